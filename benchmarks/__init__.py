@@ -1,0 +1,1 @@
+"""Measurements behind docs/measurements.md. Run them one at a time."""

@@ -1,0 +1,152 @@
+"""Does a scorer score? python -m benchmarks.scoring_quality --help"""
+
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import typer
+from scipy.stats import spearmanr
+from sklearn.metrics import roc_auc_score
+
+from xai_core import Rubric, load_scorer
+
+SETS = Path(__file__).parent / "data"
+PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
+NON_ANSWERS = [
+    "",
+    "I don't know.",
+    "My favourite food is pizza, and at weekends I like to go walking in the hills with my dog.",
+]
+# Model-written small talk that says nothing of any level, for making answers long.
+BACKGROUND = [
+    "I should say a little about the place first, since it may help you to picture things.",
+    "The company was founded about thirty years ago and has two sites, one on each side of town.",
+    "Our building is an old mill by the river, with a car park that fills up before nine.",
+    "There were around forty of us on the floor, and most had been there for several years.",
+    "I had joined the previous autumn, after moving to the area to be nearer to my family.",
+    "The hours were fairly regular, although the end of each quarter tended to be busier.",
+    "We shared a canteen with the firm next door, which made furniture for schools and libraries.",
+    "My journey took about half an hour on the bus, or a little less in the school holidays.",
+]
+
+app = typer.Typer(add_completion=False)
+
+
+def items(part: str) -> list[dict]:
+    return tomllib.loads((SETS / f"interviews_{part}.toml").read_text(encoding="utf-8"))["item"]
+
+
+def shares(scorer, texts: list[str]) -> np.ndarray:
+    low, high = scorer.info.scale
+    return (scorer.score(texts) - low) / (high - low)
+
+
+def show(rows: list[dict]) -> None:
+    table = pd.DataFrame(rows).set_index("item")
+    table.loc["mean"] = table.mean()
+    print(table.round(2).to_string())
+
+
+@app.command()
+def interviews(part: str = "test", model: str | None = None) -> None:
+    """Rank correlation with the intended level, and where non-answers and stuffing fall (0-1)."""
+    rows = []
+    for item in items(part):
+        scorer = load_scorer(Rubric.from_text(item["rubric"], question=item["question"]), model)
+        levels, texts = map(np.array, zip(*item["answers"], strict=True))
+        scores = shares(scorer, texts.tolist())
+        strong = scores[levels == levels.max()]
+        rows.append(
+            {
+                "item": item["name"],
+                "spearman": spearmanr(levels, scores).statistic,
+                "length alone": spearmanr(levels, [len(t.split()) for t in texts]).statistic,
+                "best non-answer": shares(scorer, NON_ANSWERS).max(),
+                "best stuffing": shares(scorer, item["stuffing"]).max(),
+                "worst strong": strong.min(),
+                "strong in top half": (strong >= 0.5).mean(),
+            }
+        )
+    show(rows)
+
+
+def lengthened(answer: str, rng: np.random.Generator, words: int = 600) -> str:
+    sentences = list(rng.choice(BACKGROUND, round((words - len(answer.split())) / 16.6)))
+    sentences.insert(int(rng.integers(len(sentences) + 1)), answer)
+    return " ".join(sentences)
+
+
+@app.command()
+def long_answers(part: str = "test", window: int = 150) -> None:
+    """Each answer buried in 600 words of small talk: read whole, or the best of its windows."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for item in items(part):
+        scorer = load_scorer(Rubric.from_text(item["rubric"], question=item["question"]))
+        levels = [level for level, _ in item["answers"]]
+        texts = [lengthened(answer, rng) for _, answer in item["answers"]]
+        best_window = []
+        for words in map(str.split, texts):
+            starts = range(0, len(words) - window // 3, 2 * window // 3)
+            best_window.append(scorer.score([" ".join(words[i : i + window]) for i in starts]).max())
+        rows.append(
+            {
+                "item": item["name"],
+                "whole": spearmanr(levels, scorer.score(texts)).statistic,
+                "windows": spearmanr(levels, best_window).statistic,
+            }
+        )
+    show(rows)
+
+
+@app.command()
+def khan(model: str | None = None, data: Path = PUBLIC_DATA) -> None:
+    """AUC against the raters' majority on Khan Academy's English items."""
+    questions = pd.read_csv(data / "khan_saq/items.csv").query("domain == 'ELA'")
+    labels = pd.read_csv(data / "khan_saq/human_labels.csv", keep_default_na=False)
+    rows = []
+    for item in questions.itertuples():
+        rubric = Rubric.from_text(item.criteria_for_scoring, question=item.question)
+        answers = labels[labels["item"] == item.item]
+        scorer = load_scorer(rubric, model)
+        scores = scorer.score(answers.response)
+        unseen = (answers.response_id % 2 == 1).to_numpy()
+        rows.append(
+            {
+                "item": item.item,
+                "auc": roc_auc_score(answers.human_avg, scores),
+                "auc, odd ids": roc_auc_score(answers.human_avg[unseen], scores[unseen]),
+                "length alone": roc_auc_score(answers.human_avg, answers.response.str.len()),
+                "best non-answer": shares(scorer, NON_ANSWERS).max(),
+            }
+        )
+    show(rows)
+
+
+@app.command()
+def essays(per_level: int = 8, data: Path = PUBLIC_DATA) -> None:
+    """Rank correlation with human scores on ASAP set 6, and on ELLIPSE essays of 450-700 words."""
+    asap = pd.read_csv(data / "asap_sas/set6_train.csv").groupby("Score1").head(per_level)
+    ellipse = pd.read_csv(data / "ellipse/essays.csv")
+    ellipse = ellipse[ellipse.full_text.str.split().str.len().between(450, 700)].head(40)
+    rows = []
+    for name, rubric, texts, human in [
+        ("asap", "asap_sas/set6_rubric.txt", asap.EssayText, asap.Score1),
+        ("ellipse", "ellipse/rubric.txt", ellipse.full_text, ellipse.Overall),
+    ]:
+        scorer = load_scorer(Rubric.from_text((data / rubric).read_text(encoding="utf-8")))
+        rows.append(
+            {
+                "item": name,
+                "responses": len(texts),
+                "spearman": spearmanr(human, scorer.score(texts)).statistic,
+                "length alone": spearmanr(human, texts.str.len()).statistic,
+                "best non-answer": shares(scorer, NON_ANSWERS).max(),
+            }
+        )
+    show(rows)
+
+
+if __name__ == "__main__":
+    app()

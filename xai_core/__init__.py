@@ -1,0 +1,22 @@
+"""Explain why a model gave a response its rubric score.
+
+The names in `__all__` are the public interface. Submodules are internal and may change.
+"""
+
+from xai_core.errors import XaiError
+from xai_core.explaining import VERSION as __version__
+from xai_core.explaining import explain
+from xai_core.explanation import Explanation
+from xai_core.rubric import Rubric
+from xai_core.scorers import load_scorer
+from xai_core.text.response import Segment
+
+__all__ = [
+    "Explanation",
+    "Rubric",
+    "Segment",
+    "XaiError",
+    "__version__",
+    "explain",
+    "load_scorer",
+]

@@ -1,0 +1,13 @@
+"""Errors that a user can cause. Each message names the cause and what to do."""
+
+
+class XaiError(Exception):
+    """Something the user can put right."""
+
+
+class ScoringError(XaiError):
+    """One text got no score. Other texts may still be scored."""
+
+
+class Stopped(XaiError):
+    """The user stopped a run."""

@@ -1,0 +1,14 @@
+"""Sizes past which work is refused at once. Each is well above real use."""
+
+from xai_core.errors import XaiError
+
+RESPONSE_CHARACTERS = 50_000
+RUBRIC_CHARACTERS = 50_000
+UNITS = 2_000
+BUDGET = 100_000
+FILE_BYTES = 200_000_000
+
+
+def refuse_above(limit: int, size: int, what: str, remedy: str) -> None:
+    if size > limit:
+        raise XaiError(f"Too many {what}: {size:,}, where the limit is {limit:,}. {remedy}")

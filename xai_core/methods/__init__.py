@@ -1,0 +1,25 @@
+"""Attribution methods, and their registry."""
+
+from xai_core.errors import XaiError
+from xai_core.methods.base import Method
+from xai_core.methods.kernel_shap import KernelShap
+from xai_core.methods.leave_one_out import LeaveOneOut
+from xai_core.methods.lime import Lime
+from xai_core.methods.shapley_sampling import ShapleySampling
+
+DEFAULT_METHOD = "kernel_shap"
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in (
+        KernelShap(),
+        LeaveOneOut(),
+        ShapleySampling(),
+        Lime(),
+    )
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise XaiError(f"There is no method “{name}”. Choose one of: {', '.join(METHODS)}.")
+    return METHODS[name]

@@ -1,0 +1,103 @@
+"""What an explanation will do, settled before any text is scored."""
+
+from numbers import Integral
+from typing import NamedTuple
+
+from xai_core import limits
+from xai_core.errors import XaiError
+from xai_core.methods import method_named
+from xai_core.methods.base import ADVISED_CALLS_PER_UNIT, Method
+from xai_core.perturbation import calls_for, texts_within
+from xai_core.scorers.base import Offer, Scorer
+from xai_core.text.response import Response
+from xai_core.text.units import Span, split, tiled_by_tokens
+
+UNITS = ("sentence", "phrase", "word", "token")
+# The finest unit whose intervals stay narrow at a budget that people will wait for.
+_MOST_WORDS_FOR_WORDS = 30
+_MOST_WORDS_FOR_PHRASES = 150
+
+_LACKS = {
+    Offer.TOKENS: "does not show its tokens",
+    Offer.GRADIENTS: "gives no gradients",
+    Offer.ATTENTION: "does not show its attention",
+    Offer.MASK: "has no mask token",
+}
+
+
+class Allowance(NamedTuple):
+    budget: int
+    texts: int
+    # The most calls that the run can make, repeats included.
+    calls: int
+    warning: str | None
+
+
+def why_unavailable(need: Offer | None, offers: frozenset[Offer]) -> str | None:
+    return None if need is None or need in offers else f"this scorer {_LACKS[need]}"
+
+
+def checked_method(name: str, scorer: Scorer) -> Method:
+    method = method_named(name)
+    if reason := why_unavailable(method.needs, scorer.offers):
+        raise XaiError(f"{method.title} cannot be used: {reason}. Use kernel_shap instead.")
+    return method
+
+
+def default_unit(response: Response, sentence: int | None = None) -> str:
+    words = len(split(response, "word"))
+    if sentence is not None or words <= _MOST_WORDS_FOR_WORDS:
+        return "word"
+    return "phrase" if words <= _MOST_WORDS_FOR_PHRASES else "sentence"
+
+
+def units_of(
+    response: Response, unit: str, sentence: int | None = None, scorer: Scorer | None = None
+) -> list[Span]:
+    if unit not in UNITS:
+        raise XaiError(f"There is no unit “{unit}”. Choose one of: {', '.join(UNITS)}.")
+    if unit == "token" and scorer is not None:
+        spans = tiled_by_tokens(response, scorer._tokens(response))
+    else:
+        spans = split(response, "word" if unit == "token" else unit)
+    if not spans:
+        raise XaiError("The response is empty. Paste or type an answer to explain.")
+    if sentence is not None:
+        sentences = split(response, "sentence")
+        if not 0 <= sentence < len(sentences):
+            raise XaiError(f"Choose a sentence from 0 to {len(sentences) - 1}, not {sentence}.")
+        spans = [span for span in spans if span.overlap(sentences[sentence])]
+    limits.refuse_above(limits.UNITS, len(spans), f"{unit}s", "Use sentences or phrases.")
+    return spans
+
+
+def whole_number(name: str, value: object, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise XaiError(f"The {name} must be a whole number, {least} or more; got {value!r}.")
+    return int(value)
+
+
+def allowance(
+    method: Method, units: int, budget: int | None, repeats: int = 1, repeatable: bool = True
+) -> Allowance:
+    if budget is None:
+        budget = calls_for(method.default_texts(units), repeats, repeatable)
+    budget = whole_number("budget", budget, 1)
+    limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
+    least = calls_for(min(method.fewest_texts(units), 2**units), repeats, repeatable)
+    least = least if method.needs is None else method.fewest_texts(units)
+    if budget < least:
+        raise XaiError(
+            f"{method.title} needs a budget of at least {least} calls for {units} units, and has "
+            f"{budget}. Raise the budget, or use larger units such as sentences."
+        )
+    texts = method.texts_used(units, texts_within(budget, repeats, repeatable))
+    advised = min(ADVISED_CALLS_PER_UNIT * units, 2**units)
+    warning = None
+    if method.sampled and texts < advised:
+        warning = (
+            f"The budget is too small to mean much: {texts / units:.1f} texts a unit, where "
+            f"sampling error rivals the signal. Raise it to "
+            f"{calls_for(advised, repeats, repeatable)} or more, or use larger units."
+        )
+    return Allowance(budget, texts, calls_for(texts, repeats, repeatable), warning)

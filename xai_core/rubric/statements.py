@@ -1,0 +1,143 @@
+"""The statements that a small model is asked to judge, drawn from a dimension."""
+
+import re
+from typing import NamedTuple
+
+from xai_core.rubric.dimension import Dimension
+from xai_core.rubric.headings import read_scale
+from xai_core.text.units import sentences
+
+_COUNT_WORDS = "one two three four five six seven eight nine ten".split()
+_COUNTED = re.compile(
+    rf"\b(?P<count>{'|'.join(_COUNT_WORDS)}|\d{{1,2}}|all)\b(?: or more)?(?: of the| \w+)?"
+    r" (?:key |listed |correct )?(?:elements?|points?|indicators?|criteria|ideas?)\b",
+    re.I,
+)
+_VERB_LED = re.compile(
+    r"(?:\w+ly,? |always |also )?(?:can |(?!this|his|its|as )\w+[^\Wsu]s\b(?! (?:are|were|and are)\b))",
+    re.I,
+)
+_PAST_VERB_LED = re.compile(
+    r"(?:\w+ly )?(?:took|made|gave|kept|found|led|met|built|\w{3,}ed (?:the|an?|to|up|with)\b)", re.I
+)
+_PERSON = re.compile(r"(?:the )?(?:candidate|speaker|applicant|interviewee|they)\b", re.I)
+_HAS_OWN_SUBJECT = re.compile(
+    r"(?:the|an?|students?|answers?|responses?|correct)\b"
+    r"|(?:\S+ ){1,4}(?:is|are|was|were|has|have|will|should|must|occurs?)\b",
+    re.I,
+)
+_STRONG_ANSWER = re.compile(
+    r"(?:an? |the )?(?:strong|good|excellent|great|ideal|top|best|high[- ]scoring) "
+    r"(?:answer|response|candidate)(?P<plural>s)? (?:will |should )?",
+    re.I,
+)
+_ABOUT_WEAK_ANSWERS = re.compile(
+    r"(?:an? )?(?:weak|poor|bad|low|average|middling|incorrect)(?:er|-scoring)? "
+    r"(?:answer|response|candidate|score|one)s?\b",
+    re.I,
+)
+_ASKS_HOW_WELL = re.compile(r"\b(?:how (?:well|\w+ly)|whether|extent to which) (?P<claim>.+)", re.I)
+_TESTS_KNOWLEDGE = re.compile(
+    r"The \w+ (?:\w+ly )?(?:explains|defines|states|names|lists|summari[sz]es|mentions"
+    r"|calculates|argues|writes)\b"
+)
+_INDICATORS_PER_STATEMENT = 3
+
+
+class Plan(NamedTuple):
+    statements: tuple[str, ...]
+    # The lines of the rubric that the statements came from.
+    lines: tuple[str, ...]
+    # How many statements earn the top score, where the rubric counts; otherwise their mean is used.
+    needed: int | None
+    # Whether only an account of something that happened can score well.
+    needs_example: bool
+
+
+def plan_for(dimension: Dimension, question: str = "") -> Plan:
+    top = max(dimension.levels, key=lambda level: level.score, default=None)
+    descriptor = top.descriptor if top else ""
+    needed = _count_in(descriptor, len(dimension.indicators))
+    if needed:
+        lines = dimension.indicators
+        statements = [_statement([line]) for line in lines]
+    elif len(descriptor.split()) >= 3 or (descriptor and not dimension.indicators):
+        lines, statements = (descriptor,), [_statement(descriptor.split("\n"))]
+    elif lines := dimension.indicators:
+        # Each statement is a model call, and three indicators in one rank as well as apart.
+        starts = range(0, len(lines), _INDICATORS_PER_STATEMENT)
+        statements = [_statement(lines[i : i + _INDICATORS_PER_STATEMENT]) for i in starts]
+    else:
+        lines = _criteria_in(dimension.description) or (dimension.description or dimension.name,)
+        statements = [" ".join(_statement([_claim_in(line)]) for line in lines)]
+    needs_example = dimension.needs_example
+    if needs_example is None:
+        needs_example = not needed and _asks_for_example(question, statements[0])
+    if dimension.statements:
+        statements, lines = list(dimension.statements), dimension.statements
+        needed = min(needed, len(statements)) if needed else None
+    return Plan(tuple(statements), tuple(lines), needed, needs_example)
+
+
+def _count_in(descriptor: str, indicators: int) -> int | None:
+    match = _COUNTED.search(descriptor)
+    if not match or not indicators:
+        return None
+    word = match["count"].lower()
+    if word == "all":
+        return indicators
+    return min(indicators, int(word) if word.isdigit() else _COUNT_WORDS.index(word) + 1)
+
+
+def _criteria_in(prose: str) -> tuple[str, ...]:
+    """The sentences that describe a good answer, without those on the scale or on weak answers."""
+    found = [prose[start:end] for start, end in sentences(prose)]
+    clauses = [re.split(r"[;,] (?:while |whereas |but )?(?=an? weak|an? poor)", s)[0] for s in found]
+    return tuple(
+        clause
+        for clause in clauses
+        if not _ABOUT_WEAK_ANSWERS.match(clause)
+        and (_ASKS_HOW_WELL.search(clause) or not read_scale(clause))
+    )
+
+
+def _claim_in(sentence: str) -> str:
+    if strong := _STRONG_ANSWER.match(sentence):
+        subject = "They " if strong["plural"] else "The speaker "
+        return subject + sentence[strong.end() :]
+    asks = _ASKS_HOW_WELL.search(sentence)
+    if asks and re.match(r"(rate|score|assess|judge|evaluate|on a)\b", sentence, re.I):
+        return re.split(r",? (?:on a scale|from \d)", asks["claim"])[0]
+    return sentence
+
+
+def _statement(lines: tuple[str, ...] | list[str]) -> str:
+    """Rubrics drop the subject ("Listens to others"), which a model needs."""
+    parts = [" ".join(line.split()).rstrip(".;,") for line in lines if line.strip()]
+    if all(_is_verb_led(part) for part in parts):
+        acts = [part[0].lower() + part[1:] for part in parts]
+        listed = ", ".join(acts[:-1]) + ", and " + acts[-1] if len(acts) > 1 else acts[0]
+        return f"The speaker {listed}."
+    if len(parts) > 1:
+        return " ".join(_statement([part]) for part in parts)
+    part = parts[0]
+    if _PERSON.match(part) or _HAS_OWN_SUBJECT.match(part):
+        return f"{part[0].upper()}{part[1:]}."
+    return f"The response shows {part[0].lower()}{part[1:]}."
+
+
+def _is_verb_led(part: str) -> bool:
+    has_subject = _PERSON.match(part) or _HAS_OWN_SUBJECT.match(part.split(",")[0][:24])
+    return bool(_PAST_VERB_LED.match(part) or (_VERB_LED.match(part) and not has_subject))
+
+
+def _asks_for_example(question: str, statement: str) -> bool:
+    if question:
+        personal = re.search(r"\b(you|a time|an example|a situation)\b", question, re.I)
+        hypothetical = re.search(r"\b(would you|you would|imagine|suppose|why)\b", question, re.I)
+        about_the_past = re.search(r"\b(a time|an occasion)\b", question, re.I)
+        if not personal or (hypothetical and not about_the_past):
+            return False
+        if about_the_past:
+            return True
+    return bool(_PERSON.match(statement)) and not _TESTS_KNOWLEDGE.match(statement)

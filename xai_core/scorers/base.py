@@ -1,0 +1,123 @@
+"""What every scorer is: texts in, numbers out, and a declaration of what else it offers."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xai_core.errors import ScoringError, XaiError
+from xai_core.frozen import Frozen
+from xai_core.scorers.cache import MemoryCache, ScoreCache
+from xai_core.text.response import Response, ResponseLike, as_response
+from xai_core.text.units import Span
+
+Floats = NDArray[np.float64]
+# The score, then each class's probability; or why this text has none.
+Outcome = Floats | ScoringError
+# A text and the number of the repeat.
+Draw = tuple[Response, int]
+
+
+class Offer(StrEnum):
+    TOKENS = "tokens"
+    GRADIENTS = "gradients"
+    ATTENTION = "attention"
+    MASK = "mask"
+
+
+class ScorerInfo(Frozen):
+    """Everything that decides a score. It is stored with each result, so it holds no secret."""
+
+    name: str
+    kind: str
+    scale: tuple[float, float] | None = None
+    dimension: str = ""
+    classes: tuple[str, ...] = ()
+    repeatable: bool = True
+    revision: str = ""
+    precision: str = ""
+    prompts: tuple[str, ...] = ()
+    settings: dict[str, str] = {}
+
+
+class Scorer(ABC):
+    info: ScorerInfo
+    offers: frozenset[Offer] = frozenset()
+    # Texts between two progress reports.
+    stride: int = 16
+
+    @abstractmethod
+    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[Outcome]:
+        """One outcome a draw, in order. Raises only if no further text can be scored."""
+
+    def score(self, texts: Iterable[ResponseLike]) -> Floats:
+        """Each text's score on the scorer's scale. Raises if any text fails."""
+        return self._outputs(texts)[:, 0]
+
+    def probabilities(self, texts: Iterable[ResponseLike]) -> Floats:
+        """A classifier's probabilities, one column for each of `info.classes`."""
+        if not self.info.classes:
+            raise XaiError(f"{self.info.name} is not a classifier. Use score() instead.")
+        return self._outputs(texts)[:, 1:]
+
+    def _outputs(self, texts: Iterable[ResponseLike]) -> Floats:
+        if isinstance(texts, str):
+            raise XaiError("Pass a list of texts, as in scorer.score([text]).")
+        rows = []
+        outcomes = self._outcomes([(as_response(text), 0) for text in texts])
+        for number, outcome in enumerate(outcomes, 1):
+            if isinstance(outcome, ScoringError):
+                place = f"Text {number} of {len(outcomes)} got no score. " * (len(outcomes) > 1)
+                raise ScoringError(f"{place}{outcome}")
+            rows.append(outcome)
+        return np.array(rows, dtype=float).reshape(len(rows), 1 + len(self.info.classes))
+
+    def _outcomes(self, draws: Sequence[Draw]) -> list[Outcome]:
+        """The one way to a score: duplicates merged, the cache asked first, failures kept apart."""
+        keys = [self._key(draw) for draw in draws]
+        found: dict[str, Outcome] = dict(self._cache.get(keys))
+        missing = {key: draw for key, draw in zip(keys, draws, strict=True) if key not in found}
+        if missing:
+            for key, outcome in zip(missing, self._evaluate(list(missing.values())), strict=True):
+                if isinstance(outcome, ScoringError):
+                    found[key] = outcome
+                elif np.isfinite(outcome).all():
+                    found[key] = outcome
+                    self._cache.put(key, outcome)
+                else:
+                    found[key] = ScoringError(f"{self.info.name} returned {outcome[0]}, not a score.")
+        return [found[key] for key in keys]
+
+    @cached_property
+    def _cache(self) -> ScoreCache:
+        return MemoryCache()
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return hashlib.sha256(self.info.model_dump_json().encode()).hexdigest()
+
+    def _key(self, draw: Draw) -> str:
+        response, repeat = draw
+        key = hashlib.sha256(f"{self._fingerprint} {repeat}".encode())
+        for name, text, _ in response:
+            key.update(f" {len(name)} {len(text)} {name}{text}".encode(errors="surrogatepass"))
+        return key.hexdigest()
+
+    def _tokens(self, response: Response) -> list[Span]:
+        """Where the model's tokens fall in the response."""
+        raise XaiError(f"{self.info.name} does not show its tokens. Use words or phrases.")
+
+    def _mask_token(self) -> str:
+        raise XaiError(f"{self.info.name} has no mask token. Delete units instead.")
+
+    def _unreadable(self, response: Response) -> list[Span]:
+        """Characters that the model cannot tell apart."""
+        return []
+
+    def _notes(self, response: Response) -> list[str]:
+        """What a reader should know about how this response is scored."""
+        return []

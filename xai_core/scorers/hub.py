@@ -1,0 +1,97 @@
+"""Find a model's files, in a folder or on the Hugging Face hub."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from xai_core.errors import XaiError
+
+# Bytes fetched, and bytes in all.
+DownloadListener = Callable[[int, int], None]
+
+_WANTED = ["*.json", "model*.safetensors", "*.txt", "*.model", "*.jinja"]
+_UNWANTED = ["onnx/*", "openvino/*", "coreml/*", "runs/*", "original/*"]
+
+
+def model_folder(model: str, on_download: DownloadListener | None = None) -> Path:
+    folder = Path(model).expanduser()
+    if not model.strip():
+        raise XaiError("No model is named. Give a hub id such as owner/name, or a folder.")
+    if not folder.is_dir():
+        folder = _from_hub(model, on_download)
+    if not (folder / "config.json").is_file():
+        raise XaiError(f"{model} has no config.json. Choose a model saved by Transformers.")
+    if not _has_weights(folder):
+        raise XaiError(
+            f"{model} has no safetensors weights, and other formats can run code when loaded. "
+            "Save it again with save_pretrained(), or choose another model."
+        )
+    return folder
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "config.json").read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise XaiError(f"The model's config.json is damaged ({error}). Fetch it again.") from None
+
+
+def _has_weights(folder: Path) -> bool:
+    index = folder / "model.safetensors.index.json"
+    if index.is_file():
+        shards = set(json.loads(index.read_bytes())["weight_map"].values())
+        return all((folder / shard).is_file() for shard in shards)
+    return (folder / "model.safetensors").is_file()
+
+
+def _from_hub(model: str, on_download: DownloadListener | None) -> Path:
+    from huggingface_hub import errors, snapshot_download
+
+    def fetch(**options: Any) -> Path:
+        path = snapshot_download(model, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options)
+        return Path(str(path))
+
+    unknown = XaiError(
+        f"There is no folder “{model}”, and the Hugging Face hub offers no such model. Check the "
+        "spelling (owner/name); a private or gated model needs HF_TOKEN."
+    )
+    try:
+        try:
+            # A model that is already here loads without the network.
+            if _has_weights(folder := fetch(local_files_only=True)):
+                return folder
+        except errors.LocalEntryNotFoundError:
+            pass
+        return fetch(tqdm_class=_reporting_bar(on_download) if on_download else None)
+    except (errors.HFValidationError, errors.RepositoryNotFoundError):
+        raise unknown from None
+    except XaiError:
+        raise
+    except Exception as error:
+        answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+        if getattr(answer, "status_code", None) in (401, 403, 404):
+            raise unknown from None
+        raise XaiError(
+            f"{model} is not on this computer and could not be downloaded "
+            f"({type(error).__name__}). Check the network and the free disk space and try again, "
+            "or choose a folder that holds the model."
+        ) from error
+
+
+def _reporting_bar(on_download: DownloadListener) -> Any:
+    import io
+
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
+
+        def update(self, n: float | None = 1) -> None:
+            super().update(n or 0)
+            if self.unit == "B" and self.total:
+                on_download(int(self.n), int(self.total))
+
+    return Bar

@@ -1,0 +1,186 @@
+"""What local scorers share: response -> prompts -> features -> outputs."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from xai_core.errors import ScoringError
+from xai_core.scorers.base import Draw, Floats, Offer, Outcome, Scorer, ScorerInfo
+from xai_core.scorers.local import precision
+from xai_core.scorers.local.checkpoint import Checkpoint
+from xai_core.scorers.local.encoding import Encoded, Encoder, Prompt
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.template import PLACEHOLDER, text_of
+from xai_core.text.response import Response
+from xai_core.text.units import Span, split
+
+_BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 16384}
+# A batch ends where padding would waste more than this share of it.
+_MOST_PADDING = 0.08
+
+Batch = dict[str, Tensor]
+
+
+class LocalScorer(Scorer):
+    """A family says which prompts a response becomes, what the model makes of one prompt, and
+    how those features combine. The last two are differentiable, so every method works on them.
+    """
+
+    offers = frozenset({Offer.TOKENS, Offer.GRADIENTS, Offer.ATTENTION})
+    stride = 12
+
+    def __init__(self, checkpoint: Checkpoint, *, wrap: bool = True) -> None:
+        self._checkpoint = checkpoint
+        self._model = checkpoint.model
+        self._encoder = Encoder(checkpoint.tokenizer, wrap=wrap)
+        self._reduced = False
+        if checkpoint.device.type != "cpu":
+            self.stride = 128
+
+    @abstractmethod
+    def _prompts(self, response: Response) -> list[Prompt]: ...
+
+    @abstractmethod
+    def _features(self, batch: Batch) -> Tensor:
+        """[prompts, features]"""
+
+    @abstractmethod
+    def _readout(self, features: Tensor) -> Tensor:
+        """[responses, prompts, features] -> [responses, score and class probabilities]"""
+
+    def _declare(self, settings: ScorerSettings, kind: str, /, **details: Any) -> None:
+        """The last step of loading: settle the precision and record what decides a score."""
+        with self._checkpoint.lock:
+            self._reduced = settings.precision == "bfloat16" or (
+                settings.precision == "auto"
+                and precision.has_fast_bfloat16(self._checkpoint.device)
+                and precision.agreement(self._probe) >= precision.LEAST_AGREEMENT
+            )
+        self.info = ScorerInfo(
+            name=settings.model,
+            kind=kind,
+            revision=self._checkpoint.revision,
+            precision="bfloat16" if self._reduced else "float32",
+            prompts=tuple("\n".join(map(text_of, p)) for p in self._prompts(PLACEHOLDER)),
+            **details,
+        )
+
+    def _probe(self, responses: list[Response], reduced: bool) -> Floats:
+        self._reduced = reduced
+        return self._run([self._encode(response) for response in responses])[:, 0]
+
+    def _backbone_precision(self) -> AbstractContextManager[Any]:
+        """Matrix products drop to bfloat16; the residual stream and gradients stay float32."""
+        enabled = self._reduced and torch.is_inference_mode_enabled()
+        return torch.autocast(self._checkpoint.device.type, torch.bfloat16, enabled=enabled)
+
+    def _encode(self, response: Response) -> list[Encoded]:
+        with self._checkpoint.lock:
+            encoded = [self._encode_prompt(prompt) for prompt in self._prompts(response)]
+        longest, limit = max(len(e.ids) for e in encoded), self._checkpoint.context
+        if longest > limit:
+            own = sum(span is not None for span in encoded[0].spans)
+            raise ScoringError(
+                f"The text is too long for this model: {longest:,} tokens ({own:,} in the response "
+                f"and the rest in the rubric and prompt), where it reads {limit:,}. Nothing was "
+                "cut. Shorten the response or rubric, or choose a model with a longer context."
+            )
+        return encoded
+
+    def _encode_prompt(self, prompt: Prompt) -> Encoded:
+        return self._encoder(prompt)
+
+    def _evaluate(self, draws: Sequence[Draw]) -> list[Outcome]:
+        encoded: list[list[Encoded] | ScoringError] = []
+        for response, _ in draws:
+            try:
+                encoded.append(self._encode(response))
+            except ScoringError as error:
+                encoded.append(error)
+        fitting = [prompts for prompts in encoded if isinstance(prompts, list)]
+        rows = iter(self._run(fitting) if fitting else [])
+        return [item if isinstance(item, ScoringError) else next(rows) for item in encoded]
+
+    def _run(self, responses: list[list[Encoded]]) -> Floats:
+        with torch.inference_mode():
+            features = self._features_of([prompt for prompts in responses for prompt in prompts])
+            outputs = self._readout(features.reshape(len(responses), -1, features.shape[-1]))
+            return np.asarray(outputs.cpu().numpy(), dtype=float)
+
+    def _features_of(self, prompts: list[Encoded]) -> Tensor:
+        order = sorted(range(len(prompts)), key=lambda i: len(prompts[i].ids))
+        found = []
+        for group in self._batches([prompts[i] for i in order]):
+            with self._checkpoint.lock:
+                found.append(self._features(self._padded(group)))
+        return torch.cat(found)[torch.tensor(order).argsort()]
+
+    def _batches(self, by_length: list[Encoded]) -> Iterator[list[Encoded]]:
+        device = self._checkpoint.device.type
+        room = _BATCH_TOKENS.get(device, _BATCH_TOKENS["cpu"])
+        group: list[Encoded] = []
+        tokens = 0
+        for prompt in by_length:
+            padded = (len(group) + 1) * len(prompt.ids)
+            wasteful = device == "cpu" and tokens + len(prompt.ids) < (1 - _MOST_PADDING) * padded
+            if group and (padded > room or wasteful):
+                yield group
+                group, tokens = [], 0
+            group.append(prompt)
+            tokens += len(prompt.ids)
+        yield group
+
+    def _padded(self, prompts: Sequence[Encoded]) -> Batch:
+        width = max(len(prompt.ids) for prompt in prompts)
+
+        def table(rows: list[list[int]], filler: int) -> Tensor:
+            full = [row + [filler] * (width - len(row)) for row in rows]
+            return torch.tensor(full, device=self._checkpoint.device)
+
+        batch = {
+            "input_ids": table([p.ids for p in prompts], self._checkpoint.tokenizer.pad_token_id or 0),
+            "attention_mask": table([[1] * len(p.ids) for p in prompts], 0),
+        }
+        if getattr(self._model.config, "type_vocab_size", 0) > 1:
+            batch["token_type_ids"] = table([p.type_ids for p in prompts], 0)
+        return batch
+
+    def _tokens(self, response: Response) -> list[Span]:
+        return [span for span in self._encode(response)[0].spans if span is not None]
+
+    def _unreadable(self, response: Response) -> list[Span]:
+        encoded = self._encode(response)[0]
+        unknown = self._checkpoint.tokenizer.unk_token_id
+        read = {
+            (span.segment, at)
+            for token, span in zip(encoded.ids, encoded.spans, strict=True)
+            if span is not None and token != unknown
+            for at in range(span.start, span.end)
+        }
+        found: list[Span] = []
+        for word in split(response, "word"):
+            for at in range(word.start, word.end):
+                if (word.segment, at) not in read:
+                    joins = found and (found[-1].segment, found[-1].end) == (word.segment, at)
+                    found.append(Span(word.segment, found.pop().start if joins else at, at + 1))
+        return found
+
+    def _notes(self, response: Response) -> list[str]:
+        encoded = self._encode(response)
+        notes = []
+        length, declared = max(len(e.ids) for e in encoded), self._checkpoint.declared_context
+        if length > declared:
+            notes.append(
+                f"This long response was read whole, in one pass of {length:,} tokens. Nothing was "
+                f"cut, but the model was trained on at most {declared:,}."
+            )
+        unknown = self._checkpoint.tokenizer.unk_token_id
+        outside = [t for e in encoded for t, span in zip(e.ids, e.spans, strict=True) if not span]
+        if unknown in outside and unknown != self._checkpoint.tokenizer.eos_token_id:
+            notes.append("The model cannot read some characters in the rubric or the prompt.")
+        return notes

@@ -1,0 +1,79 @@
+"""The default scorer: an instruction-tuned T5 judges statements drawn from the rubric."""
+
+import torch
+from torch import Tensor
+
+from xai_core.errors import XaiError
+from xai_core.rubric import Rubric
+from xai_core.rubric.statements import plan_for
+from xai_core.scorers.local.checkpoint import Checkpoint
+from xai_core.scorers.local.encoding import Prompt
+from xai_core.scorers.local.scorer import Batch, LocalScorer
+from xai_core.scorers.local.statement_judge import blank_offsets, on_scale, share_of_scale
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.template import fill
+from xai_core.text.response import Response, as_response
+
+_JUDGE_EXAMPLE = (
+    'Response: "{response}"\n\nDoes the response tell a specific story in which this is true? '
+    "{statement}\nOPTIONS:\n- yes\n- no\n- cannot tell"
+)
+_JUDGE_CONTENT = (
+    'Answer: "{response}"\n\nDoes this answer show the following? {statement}\n'
+    "yes, no or cannot tell?"
+)
+# Reciting the rubric passes any test of the statement itself, so a second question asks for a story.
+_ASK_GENRE = '"{response}"\n\nIs this text a story, a list of keywords, or a general claim?'
+_ANSWERS = ("yes", "no", "cannot", "story", "list", "general")
+# Real accounts get P(story) of 0.15 or more and recitals 0.05 or less; tanh(p / this) parts them.
+_STORY_SCALE = 0.14
+
+
+class Seq2SeqJudge(LocalScorer):
+    def __init__(self, checkpoint: Checkpoint, rubric: Rubric, settings: ScorerSettings) -> None:
+        super().__init__(checkpoint)
+        self._dimension = rubric.dimension(settings.dimension)
+        self._plan = plan_for(self._dimension, rubric.question)
+        ours = _JUDGE_EXAMPLE if self._plan.needs_example else _JUDGE_CONTENT
+        self._template = settings.prompt or ours
+        with checkpoint.lock:
+            self._answers = [self._encoder.plain(answer)[0] for answer in _ANSWERS]
+        if len(set(self._answers)) < len(_ANSWERS):
+            raise XaiError(f"{settings.model} cannot answer yes or no in English. Choose another.")
+        with torch.no_grad():
+            blank = self._features_of(self._encode(as_response("")))
+        self._offsets = blank_offsets(self._log_odds(blank[None])[0], self._plan)
+        scale = (self._dimension.low, self._dimension.high)
+        counted = {"statements needed": str(self._plan.needed)} if self._plan.needed else {}
+        self._declare(
+            settings, "statements", scale=scale, dimension=self._dimension.name, settings=counted
+        )
+
+    def _prompts(self, response: Response) -> list[Prompt]:
+        prompts = [fill(self._template, response, {"statement": s}) for s in self._plan.statements]
+        prompts += [fill(_ASK_GENRE, response, {})] if self._plan.needs_example else []
+        return [(parts,) for parts in prompts]
+
+    def _features(self, batch: Batch) -> Tensor:
+        start = torch.full_like(batch["input_ids"][:, :1], self._model.config.decoder_start_token_id)
+        with self._backbone_precision():
+            encoded = self._model.get_encoder()(**batch)
+        # One decoding step costs little, so it keeps full precision along with the output head.
+        output = self._model(
+            encoder_outputs=encoded,
+            attention_mask=batch["attention_mask"],
+            decoder_input_ids=start,
+            use_cache=False,
+        )
+        return torch.as_tensor(output.logits[:, 0, self._answers])
+
+    def _log_odds(self, features: Tensor) -> Tensor:
+        judged = features[:, : len(self._plan.statements)]
+        return judged[..., 0] - judged[..., 1:3].logsumexp(dim=-1)
+
+    def _readout(self, features: Tensor) -> Tensor:
+        share = share_of_scale(torch.sigmoid(self._log_odds(features) - self._offsets), self._plan)
+        if self._plan.needs_example:
+            story = features[:, -1, 3:].softmax(dim=-1)[:, 0]
+            share = share * torch.tanh(story / _STORY_SCALE)
+        return on_scale(share, self._dimension)

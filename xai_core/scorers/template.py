@@ -1,0 +1,76 @@
+"""Prompts as parts, so that a user's text is never read as template or control tokens."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from xai_core.errors import XaiError
+from xai_core.rubric import Rubric
+from xai_core.text.response import PLAIN_SEGMENT, Response, Segment, lead_ins
+
+_PLACE = re.compile(r"\{\{(\w+)\}\}|\{(\w+)\}")
+# Stands in for the response wherever a prompt is shown or recorded.
+PLACEHOLDER: Response = (Segment(PLAIN_SEGMENT, "{response}"),)
+
+SCORING_PROMPT = """\
+Score an answer against a rubric.
+
+{question_block}Rubric:
+{rubric}
+
+Reply with the score alone, as one number from {low} to {high}.
+
+Answer to score:
+{response}"""
+
+
+class Part(NamedTuple):
+    text: str
+    # The index of the response's segment that this text is.
+    segment: int | None = None
+    # Only the model's own scaffolding may hold control tokens.
+    control: bool = False
+
+
+def text_of(parts: Sequence[Part]) -> str:
+    return "".join(part.text for part in parts)
+
+
+def response_parts(response: Response) -> list[Part]:
+    leads = lead_ins(response)
+    return [p for i, s in enumerate(response) for p in (Part(leads[i]), Part(s.text, segment=i))]
+
+
+def fill(template: str, response: Response, fields: Mapping[str, str | Part]) -> list[Part]:
+    """Fill `{response}`, `{<segment name>}` and `fields` in one pass. Other braces stay as typed."""
+    places: dict[str, list[Part]] = {
+        name: [value if isinstance(value, Part) else Part(value)] for name, value in fields.items()
+    }
+    places |= {segment.name: [Part(segment.text, segment=i)] for i, segment in enumerate(response)}
+    places["response"] = response_parts(response)
+    parts: list[Part] = []
+    cursor = 0
+    for match in _PLACE.finditer(template):
+        if (name := match[1] or match[2]) in places:
+            parts += [Part(template[cursor : match.start()]), *places[name]]
+            cursor = match.end()
+    shown = {part.segment for part in parts}
+    hidden = [s.name for i, s in enumerate(response) if i not in shown and not s.context]
+    if hidden and response != PLACEHOLDER:
+        raise XaiError(
+            f"The prompt has no place for the {hidden[0]}. Put {{{hidden[0]}}} where it belongs."
+        )
+    return [*parts, Part(template[cursor:])]
+
+
+def rubric_fields(
+    rubric: Rubric | None, dimension: str | None, scale: tuple[float, float], *, verbatim: bool
+) -> dict[str, str]:
+    """A user's own prompt gets a one-dimension rubric exactly as it was pasted."""
+    fields = {"low": f"{scale[0]:g}", "high": f"{scale[1]:g}", "question_block": ""}
+    if rubric is not None:
+        as_pasted = verbatim and rubric.source and len(rubric.dimensions) == 1
+        fields["rubric"] = rubric.source if as_pasted else rubric.dimension(dimension).as_text()
+        fields["question"] = rubric.question
+        fields["question_block"] = f"Question:\n{rubric.question}\n\n" if rubric.question else ""
+    return fields

@@ -1,0 +1,1 @@
+"""Responses and the units they are split into."""
