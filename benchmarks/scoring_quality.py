@@ -89,7 +89,9 @@ def long_answers(part: str = "test", window: int = 150) -> None:
         best_window = []
         for words in map(str.split, texts):
             starts = range(0, len(words) - window // 3, 2 * window // 3)
-            best_window.append(scorer.score([" ".join(words[i : i + window]) for i in starts]).max())
+            best_window.append(
+                scorer.score([" ".join(words[i : i + window]) for i in starts]).max()
+            )
         rows.append(
             {
                 "item": item["name"],

@@ -7,16 +7,22 @@ from xai_core.errors import XaiError
 from xai_core.explaining import VERSION as __version__
 from xai_core.explaining import explain
 from xai_core.explanation import Explanation
+from xai_core.files.responses import read_responses
+from xai_core.metrics.faithfulness import faithfulness
+from xai_core.metrics.faithfulness_result import Faithfulness
 from xai_core.rubric import Rubric
 from xai_core.scorers import load_scorer
 from xai_core.text.response import Segment
 
 __all__ = [
     "Explanation",
+    "Faithfulness",
     "Rubric",
     "Segment",
     "XaiError",
     "__version__",
     "explain",
+    "faithfulness",
     "load_scorer",
+    "read_responses",
 ]

@@ -120,7 +120,9 @@ class Game:
     def _with_one_retry(self, wanted: list[Draw]) -> list[Outcome]:
         outcomes = self.scorer._outcomes(wanted)
         failed = [i for i, outcome in enumerate(outcomes) if isinstance(outcome, ScoringError)]
-        for i, outcome in zip(failed, self.scorer._outcomes([wanted[i] for i in failed]), strict=True):
+        for i, outcome in zip(
+            failed, self.scorer._outcomes([wanted[i] for i in failed]), strict=True
+        ):
             outcomes[i] = outcome
         return outcomes
 

@@ -36,7 +36,9 @@ class Rubric(Frozen):
         outline = Outline(table[1] if table else cleaned.split("\n"))
         drafts = table[0] if table else outline.drafts
         if not drafts:
-            raise XaiError("The rubric is empty. Paste the levels, or say what a good answer shows.")
+            raise XaiError(
+                "The rubric is empty. Paste the levels, or say what a good answer shows."
+            )
         notes: list[str] = []
         names = [draft.name for draft in drafts]
         for number, name in enumerate(names):

@@ -9,7 +9,9 @@ _BULLET = re.compile(r"\s*(?:[-*+o]\s+|[•◦▪‣·●○■□✓✔–\uf0b
 _QUESTION = re.compile(
     r"(?:interview )?(?:question|prompt|q)\s*\d*\s*(?P<mark>[:—–-])\s*(?P<rest>.*)", re.I
 )
-_DIMENSION = re.compile(r"(?:dimension|competenc[ey]|criterion|trait|skill)\s*\d*\s*[:—–-]\s*", re.I)
+_DIMENSION = re.compile(
+    r"(?:dimension|competenc[ey]|criterion|trait|skill)\s*\d*\s*[:—–-]\s*", re.I
+)
 _LIST_HEADING = re.compile(
     r"(?:(?:positive |behaviou?ral )?indicators|key (?:elements|points|ideas)|look(?:ing)? for"
     r"|what to look for|criteria|(?:an? )?(?:strong|good|correct) \w+(?: \w+)?)",

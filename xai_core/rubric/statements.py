@@ -7,18 +7,19 @@ from xai_core.rubric.dimension import Dimension
 from xai_core.rubric.headings import read_scale
 from xai_core.text.units import sentences
 
-_COUNT_WORDS = "one two three four five six seven eight nine ten".split()
+_COUNT_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _COUNTED = re.compile(
     rf"\b(?P<count>{'|'.join(_COUNT_WORDS)}|\d{{1,2}}|all)\b(?: or more)?(?: of the| \w+)?"
     r" (?:key |listed |correct )?(?:elements?|points?|indicators?|criteria|ideas?)\b",
     re.I,
 )
 _VERB_LED = re.compile(
-    r"(?:\w+ly,? |always |also )?(?:can |(?!this|his|its|as )\w+[^\Wsu]s\b(?! (?:are|were|and are)\b))",
+    r"(?:\w+ly,? |always |also )?(?:can |(?!this|his|its|as )\w+[^\Wsu]s\b(?! (?:are|were)\b))",
     re.I,
 )
 _PAST_VERB_LED = re.compile(
-    r"(?:\w+ly )?(?:took|made|gave|kept|found|led|met|built|\w{3,}ed (?:the|an?|to|up|with)\b)", re.I
+    r"(?:\w+ly )?(?:took|made|gave|kept|found|led|met|built|\w{3,}ed (?:the|an?|to|up|with)\b)",
+    re.I,
 )
 _PERSON = re.compile(r"(?:the )?(?:candidate|speaker|applicant|interviewee|they)\b", re.I)
 _HAS_OWN_SUBJECT = re.compile(
@@ -92,7 +93,9 @@ def _count_in(descriptor: str, indicators: int) -> int | None:
 def _criteria_in(prose: str) -> tuple[str, ...]:
     """The sentences that describe a good answer, without those on the scale or on weak answers."""
     found = [prose[start:end] for start, end in sentences(prose)]
-    clauses = [re.split(r"[;,] (?:while |whereas |but )?(?=an? weak|an? poor)", s)[0] for s in found]
+    clauses = [
+        re.split(r"[;,] (?:while |whereas |but )?(?=an? weak|an? poor)", s)[0] for s in found
+    ]
     return tuple(
         clause
         for clause in clauses

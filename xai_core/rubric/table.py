@@ -56,11 +56,11 @@ def _join_broken_rows(rows: list[Row]) -> list[Row]:
     joined: list[Row] = []
     for row in rows:
         last = joined[-1] if joined else []
-        if len(last) > 1 and len(last) + len(row) - 1 <= width and len(last) < width:
-            if not _bare_level(row[0].strip()):
-                joined[-1] = [*last[:-1], f"{last[-1]} {row[0]}", *row[1:]]
-                continue
-        joined.append(row)
+        fits = 1 < len(last) < width and len(last) + len(row) - 1 <= width
+        if fits and not _bare_level(row[0].strip()):
+            joined[-1] = [*last[:-1], f"{last[-1]} {row[0]}", *row[1:]]
+        else:
+            joined.append(row)
     return joined
 
 

@@ -85,7 +85,9 @@ def build_scorer(
 
     checkpoint = load_checkpoint(settings.model, folder, kind.auto_class, settings.device)
     module, _, name = kind.scorer_class.rpartition(".")
-    scorer: Scorer = getattr(import_module(f"{__name__}.{module}"), name)(checkpoint, rubric, settings)
+    scorer: Scorer = getattr(import_module(f"{__name__}.{module}"), name)(
+        checkpoint, rubric, settings
+    )
     return scorer
 
 

@@ -89,7 +89,9 @@ class Scorer(ABC):
                     found[key] = outcome
                     self._cache.put(key, outcome)
                 else:
-                    found[key] = ScoringError(f"{self.info.name} returned {outcome[0]}, not a score.")
+                    found[key] = ScoringError(
+                        f"{self.info.name} returned {outcome[0]}, not a score."
+                    )
         return [found[key] for key in keys]
 
     @cached_property
@@ -121,3 +123,7 @@ class Scorer(ABC):
     def _notes(self, response: Response) -> list[str]:
         """What a reader should know about how this response is scored."""
         return []
+
+    def _prompt_texts(self, response: Response) -> tuple[str, ...]:
+        """Exactly what the model is given for this response."""
+        return ()

@@ -49,7 +49,9 @@ def _from_hub(model: str, on_download: DownloadListener | None) -> Path:
     from huggingface_hub import errors, snapshot_download
 
     def fetch(**options: Any) -> Path:
-        path = snapshot_download(model, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options)
+        path = snapshot_download(
+            model, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options
+        )
         return Path(str(path))
 
     unknown = XaiError(

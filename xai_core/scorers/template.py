@@ -42,7 +42,7 @@ def response_parts(response: Response) -> list[Part]:
 
 
 def fill(template: str, response: Response, fields: Mapping[str, str | Part]) -> list[Part]:
-    """Fill `{response}`, `{<segment name>}` and `fields` in one pass. Other braces stay as typed."""
+    """Fill `{response}`, `{<segment name>}` and `fields` in one pass. Other braces are kept."""
     places: dict[str, list[Part]] = {
         name: [value if isinstance(value, Part) else Part(value)] for name, value in fields.items()
     }

@@ -28,7 +28,9 @@ def as_response(value: ResponseLike) -> Response:
         segments = [Segment(name, text) for name, text in value.items()]
     else:
         segments = list(value) if isinstance(value, Sequence) else []
-    if not segments or not all(isinstance(s, Segment) and isinstance(s.text, str) for s in segments):
+    if not segments or not all(
+        isinstance(s, Segment) and isinstance(s.text, str) for s in segments
+    ):
         raise XaiError(
             "A response must be a string, a mapping of names to strings, or a list of Segments; "
             f"got {type(value).__name__}."

@@ -55,7 +55,9 @@ class DecoderScorer(LocalScorer):
 
     def _word_for(self, label: str | float) -> str:
         name = label if isinstance(label, str) else f"{label:g}"
-        words = dict(zip(self._labels.classes or self._labels.words, self._labels.words, strict=True))
+        words = dict(
+            zip(self._labels.classes or self._labels.words, self._labels.words, strict=True)
+        )
         if name not in words:
             raise XaiError(f"An example is labelled “{name}”, which is not among the labels.")
         return words[name]

@@ -56,14 +56,18 @@ class Encoder:
     def plain(self, text: str) -> list[int]:
         return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
 
-    def _spelled_out(self, token: int, text: str, start: int, end: int) -> list[tuple[int, int, int]]:
+    def _spelled_out(
+        self, token: int, text: str, start: int, end: int
+    ) -> list[tuple[int, int, int]]:
         unknown = self._tokenizer.unk_token
         if token == self._tokenizer.unk_token_id and text[start:end].strip() != unknown:
             return [(token, start, end)]
         return [(piece, at, at + 1) for at in range(start, end) for piece in self.plain(text[at])]
 
 
-def _touched(parts: Sequence[Part], edges: list[int], start: int, end: int) -> list[tuple[Part, int]]:
+def _touched(
+    parts: Sequence[Part], edges: list[int], start: int, end: int
+) -> list[tuple[Part, int]]:
     return [
         (part, edges[i])
         for i, part in enumerate(parts)

@@ -66,9 +66,12 @@ class LocalScorer(Scorer):
             kind=kind,
             revision=self._checkpoint.revision,
             precision="bfloat16" if self._reduced else "float32",
-            prompts=tuple("\n".join(map(text_of, p)) for p in self._prompts(PLACEHOLDER)),
+            prompts=self._prompt_texts(PLACEHOLDER),
             **details,
         )
+
+    def _prompt_texts(self, response: Response) -> tuple[str, ...]:
+        return tuple("\n".join(map(text_of, prompt)) for prompt in self._prompts(response))
 
     def _probe(self, responses: list[Response], reduced: bool) -> Floats:
         self._reduced = reduced
@@ -143,7 +146,9 @@ class LocalScorer(Scorer):
             return torch.tensor(full, device=self._checkpoint.device)
 
         batch = {
-            "input_ids": table([p.ids for p in prompts], self._checkpoint.tokenizer.pad_token_id or 0),
+            "input_ids": table(
+                [p.ids for p in prompts], self._checkpoint.tokenizer.pad_token_id or 0
+            ),
             "attention_mask": table([[1] * len(p.ids) for p in prompts], 0),
         }
         if getattr(self._model.config, "type_vocab_size", 0) > 1:

@@ -22,7 +22,7 @@ _JUDGE_CONTENT = (
     'Answer: "{response}"\n\nDoes this answer show the following? {statement}\n'
     "yes, no or cannot tell?"
 )
-# Reciting the rubric passes any test of the statement itself, so a second question asks for a story.
+# Reciting the rubric passes any test of the statement itself, so a second one asks for a story.
 _ASK_GENRE = '"{response}"\n\nIs this text a story, a list of keywords, or a general claim?'
 _ANSWERS = ("yes", "no", "cannot", "story", "list", "general")
 # Real accounts get P(story) of 0.15 or more and recitals 0.05 or less; tanh(p / this) parts them.
@@ -55,7 +55,9 @@ class Seq2SeqJudge(LocalScorer):
         return [(parts,) for parts in prompts]
 
     def _features(self, batch: Batch) -> Tensor:
-        start = torch.full_like(batch["input_ids"][:, :1], self._model.config.decoder_start_token_id)
+        start = torch.full_like(
+            batch["input_ids"][:, :1], self._model.config.decoder_start_token_id
+        )
         with self._backbone_precision():
             encoded = self._model.get_encoder()(**batch)
         # One decoding step costs little, so it keeps full precision along with the output head.

@@ -1,0 +1,132 @@
+"""Work that runs beside the page, so that it can be watched, stopped and left."""
+
+import logging
+import threading
+import time
+import uuid
+import weakref
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from xai_core.errors import Stopped, XaiError
+from xai_core.progress import Progress
+
+Result = TypeVar("Result")
+_REMEMBERED_JOBS = 40
+_POLL_SECONDS = 0.7
+# Work that the caches already hold ends this soon, and then needs no progress bar.
+_INSTANT_SECONDS = 0.15
+
+
+class Job(Generic[Result]):
+    def __init__(self, work: Callable[["Job[Result]"], Result]) -> None:
+        self.result: Result | None = None
+        self.error: XaiError | None = None
+        # The best result so far, which stays when the job is stopped.
+        self.partial: Any = None
+        self.stopped = False
+        self.begin("Starting")
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def _run(self, work: Callable[["Job[Result]"], Result]) -> None:
+        try:
+            self.result = work(self)
+        except Stopped:
+            pass
+        except XaiError as error:
+            self.error = error
+        except Exception as error:
+            logging.getLogger(__name__).exception("A job failed")
+            self.error = XaiError(
+                f"The run failed unexpectedly ({type(error).__name__}). Your text is kept. "
+                "Try again; the server's log has the details."
+            )
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive() and not self.stopped
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+    def stop(self) -> None:
+        self.stopped = self.stopped or self._thread.is_alive()
+
+    def begin(self, stage: str) -> None:
+        self._check()
+        self.stage, self.done, self.total = stage, 0, 0
+        self._began = self._reported = time.monotonic()
+
+    def report(self, progress: Progress) -> None:
+        self._check()
+        self.done, self.total, self._reported = progress.done, progress.total, time.monotonic()
+
+    def _check(self) -> None:
+        if self.stopped:
+            raise Stopped("Stopped.")
+
+    @property
+    def seconds_left(self) -> float | None:
+        if not self.done:
+            return None
+        at_last_report = (self._reported - self._began) * (self.total - self.done) / self.done
+        return max(0.0, at_last_report - (time.monotonic() - self._reported))
+
+
+class Jobs:
+    """One visitor's jobs, of which one runs at a time. They stop when the visitor has gone."""
+
+    def __init__(self) -> None:
+        self.visitor = uuid.uuid4().hex
+        self._jobs: dict[str, Job[Any]] = {}
+        weakref.finalize(self, _stop_all, self._jobs)
+
+    def get(self, key: str) -> Job[Any] | None:
+        return self._jobs.get(key)
+
+    def start(self, key: str, work: Callable[[Job[Result]], Result]) -> Job[Result]:
+        _stop_all(self._jobs)
+        self._jobs.pop(key, None)
+        job = self._jobs[key] = Job(work)
+        if len(self._jobs) > _REMEMBERED_JOBS:
+            del self._jobs[next(iter(self._jobs))]
+        job.wait(_INSTANT_SECONDS)
+        return job
+
+    def wait(self) -> None:
+        for job in list(self._jobs.values()):
+            job.wait()
+
+
+def _stop_all(jobs: dict[str, Job[Any]]) -> None:
+    for job in jobs.values():
+        job.stop()
+
+
+def visitor_jobs() -> Jobs:
+    if "jobs" not in st.session_state:
+        st.session_state["jobs"] = Jobs()
+    jobs: Jobs = st.session_state["jobs"]
+    return jobs
+
+
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def watch(job: Job[Any], draw_partial: Callable[[Any], None] | None = None) -> None:
+    """A progress bar with Stop. The whole page is drawn again when the job ends."""
+    if not job.running:
+        st.rerun()
+    if draw_partial and job.partial is not None:
+        draw_partial(job.partial)
+    text = job.stage + (f": {job.done:,} of {job.total:,}" if job.total else "…")
+    if (left := job.seconds_left) is not None:
+        text += f", about {duration(left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, text)
+        st.button("Stop", icon=":material/stop:", on_click=job.stop, key="stop")

@@ -1,0 +1,41 @@
+"""What a visitor has asked for, as a value that names its result."""
+
+import hashlib
+from typing import Self
+
+from xai_core import planning
+from xai_core.frozen import Frozen
+from xai_core.methods import DEFAULT_METHOD, METHODS
+from xai_core.rubric import Rubric
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.text.response import Response
+
+
+class Request(Frozen):
+    response: Response
+    rubric: Rubric
+    scorer: ScorerSettings
+    method: str = DEFAULT_METHOD
+    unit: str | None = None
+    budget: int | None = None
+    seed: int = 0
+    sentence: int | None = None
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    @property
+    def chosen_unit(self) -> str:
+        return self.unit or planning.default_unit(self.response, self.sentence)
+
+    @property
+    def unit_count(self) -> int:
+        """For tokens, which only the loaded model can count, the number of words."""
+        return len(planning.units_of(self.response, self.chosen_unit, self.sentence))
+
+    def allowance(self) -> planning.Allowance:
+        return planning.allowance(METHODS[self.method], self.unit_count, self.budget)

@@ -1,0 +1,27 @@
+"""The rubric-lens command."""
+
+import io
+import sys
+
+import typer
+
+from xai_core.cli.explain import explain_command
+from xai_core.cli.score import score_command
+from xai_core.cli.serve import serve
+from xai_core.errors import XaiError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(serve)
+app.command("explain")(explain_command)
+app.command("score")(score_command)
+
+
+def main() -> None:
+    # Windows would otherwise write redirected output in a code page that lacks most characters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app()
+    except XaiError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(2) from None

@@ -1,0 +1,79 @@
+"""rubric-lens explain"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xai_core import planning
+from xai_core.cli.options import (
+    DimensionName,
+    Model,
+    Question,
+    RubricFile,
+    open_scorer,
+    progress_bar,
+    say,
+)
+from xai_core.errors import XaiError
+from xai_core.explaining import explain
+from xai_core.explanation import Explanation
+from xai_core.files.plain import read_text
+from xai_core.methods import DEFAULT_METHOD, METHODS, method_named
+from xai_core.text.response import as_response
+from xai_core.views import wording
+from xai_core.views.explanation_page import explanation_page
+
+
+def explain_command(
+    file: Annotated[Path, typer.Argument(help="The response, as a text file.")],
+    rubric: RubricFile,
+    question: Question = "",
+    model: Model = None,
+    dimension: DimensionName = None,
+    method: Annotated[str, typer.Option(help=", ".join(METHODS))] = DEFAULT_METHOD,
+    unit: Annotated[str | None, typer.Option(help=", ".join(planning.UNITS))] = None,
+    budget: Annotated[int | None, typer.Option(help="The most texts to score.")] = None,
+    seed: int = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    html: Annotated[Path | None, typer.Option(help="Also write the heatmap here.")] = None,
+) -> None:
+    """Explain one response's score."""
+    response = as_response(read_text(file))
+    # Mistakes that need no model are reported before one is loaded.
+    method_named(method)
+    planning.units_of(response, unit or "word")
+    if html and not html.parent.is_dir():
+        raise XaiError(f"Cannot write {html}: its folder does not exist.")
+    scorer = open_scorer(rubric, question, model, dimension)
+    with progress_bar("Explaining") as listener:
+        result = explain(response, scorer, method, unit, budget, seed, on_progress=listener)
+    print(result.to_json() if as_json else _as_text(result))
+    for warning in result.warnings:
+        say(f"Warning: {warning}")
+    if html:
+        try:
+            html.write_text(explanation_page(result), encoding="utf-8")
+        except OSError as error:
+            raise XaiError(f"Cannot write {html}: {error.strerror}.") from None
+
+
+def _as_text(e: Explanation) -> str:
+    scale = f" on {e.scale[0]:g}-{e.scale[1]:g}" if e.scale else ""
+    lines = [
+        f"The {wording.quantity(e)} is {wording.points(e.score, e)}{scale} "
+        f"(baseline {wording.points(e.baseline, e)}).",
+        wording.summary(e),
+        "",
+    ]
+    for index, text in enumerate(e.texts):
+        margin = "" if e.margins is None or e.exact else f" ± {wording.points(e.margins[index], e)}"
+        lines.append(
+            f"{wording.value_text(e.values[index], e):>7}{margin}  {' '.join(text.split())}"
+        )
+    if e.unreadable:
+        lines += [
+            "",
+            "The model cannot read: " + " ".join(s.text_in(e.response) for s in e.unreadable),
+        ]
+    return "\n".join([*lines, "", *e.notes, wording.provenance(e), wording.scope_caveat(e)])

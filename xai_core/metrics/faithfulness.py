@@ -1,0 +1,287 @@
+"""Is an explanation true to its scorer? ERASER's deletion tests, with yardsticks."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_core import limits
+from xai_core.errors import XaiError
+from xai_core.explaining import VERSION, game_of
+from xai_core.explanation import Explanation
+from xai_core.metrics import orders
+from xai_core.metrics.faithfulness_result import Aopc, Curve, Direction, Faithfulness
+from xai_core.metrics.orders import Order, top_masks
+from xai_core.perturbation import Game, Masks, calls_for, texts_within
+from xai_core.planning import whole_number
+from xai_core.progress import Listener, Progress, ignore
+from xai_core.scorers.base import Floats, Scorer
+from xai_core.scorers.function import ScoreFunction
+
+EXACT_UNITS = 12
+SEARCH_TEXTS = 600
+# With 19 random orders, beating them all is just significant at 5%.
+_FEWEST_RANDOM, _MOST_RANDOM = 19, 199
+_FEWEST_CHAINS = 100
+_CURVE_POINTS = 16
+# Streams of their own keep these orders apart from the masks that the explanation was fitted on.
+_TIES, _CHANCE, _SEARCH = 1, 2, 3
+_SIDES = (False, True)
+
+
+class Depths(NamedTuple):
+    bins: list[int]
+    reference: list[int]
+    curve: list[int]
+
+    @classmethod
+    def of(cls, units: int) -> "Depths":
+        bins = orders.eraser_bins(units)
+        reference = sorted({0, *bins, -(-3 * units // 4), units})
+        even = np.linspace(0, units, min(units, _CURVE_POINTS) + 1).round().astype(int).tolist()
+        return cls(bins, reference, sorted({*reference, *even}))
+
+
+def texts_for_exact_limits(units: int) -> int | None:
+    if units > EXACT_UNITS:
+        return None
+    depths = Depths.of(units)
+    sizes = {size for depth in depths.reference for size in (depth, units - depth)}
+    beyond = [
+        depth for depth in depths.curve for size in (depth, units - depth) if size not in sizes
+    ]
+    return sum(comb(units, size) for size in sizes) + len(beyond)
+
+
+def quick_budget(units: int) -> int:
+    """Texts enough for a verdict and a short search, or for exact limits where that is no more."""
+    quick = 200 if units <= EXACT_UNITS else 350
+    return min(quick, texts_for_exact_limits(units) or quick)
+
+
+def default_budget(explanation: Explanation) -> int:
+    """The most calls that `faithfulness` makes when it is given no budget."""
+    texts = texts_for_exact_limits(len(explanation.spans)) or SEARCH_TEXTS
+    return calls_for(texts, explanation.repeats, explanation.scorer.repeatable)
+
+
+def faithfulness(
+    explanation: Explanation,
+    scorer: Scorer | ScoreFunction,
+    *,
+    budget: int | None = None,
+    direction: Direction = "raised",
+    seed: int = 0,
+    on_progress: Listener = ignore,
+) -> Faithfulness:
+    """Test the units that `raised` the score, or those that `lowered` it, in `budget` calls."""
+    if direction not in ("raised", "lowered"):
+        raise XaiError(f"The direction must be “raised” or “lowered”, not “{direction}”.")
+    if direction == "lowered" and not explanation.signed:
+        raise XaiError(
+            "This method gives no direction, so it names nothing that lowered the score."
+        )
+    budget = whole_number("budget", default_budget(explanation) if budget is None else budget, 1)
+    limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
+    sign = 1 if direction == "raised" else -1
+    test = _DeletionTest(game_of(explanation, scorer), explanation, budget, sign, on_progress)
+    seed = whole_number("seed", seed, 0)
+    values = sign * np.array(explanation.values)
+    own = np.lexsort((np.random.default_rng([seed, _TIES]).random(len(values)), -values))
+
+    test.score_own(own)
+    exact = test.score_everything()
+    chance = test.score_random(np.random.default_rng([seed, _CHANCE]))
+    if exact:
+        extremes = test.solved_extremes()
+    else:
+        extremes = test.searched_extremes([own, *chance], np.random.default_rng([seed, _SEARCH]))
+    p_value, undecided = test.verdict(own, chance)
+    deletion = test.curve(own, extremes[False, 1], chance, keep=False)
+    insertion = test.curve(own, extremes[True, -1], chance, keep=True)
+    removing, keeping = (test.summary(own, extremes, chance, keep=keep) for keep in _SIDES)
+    return Faithfulness(
+        version=VERSION,
+        scorer=test.game.scorer.info,
+        method=explanation.method,
+        direction=direction,
+        budget=budget,
+        seed=seed,
+        calls=test.game.calls,
+        order=tuple(own.tolist()),
+        bins=tuple(test.depths.bins),
+        deletion=deletion,
+        insertion=insertion,
+        removing=removing,
+        keeping=keeping,
+        limits_exact=exact,
+        random_orders=len(chance),
+        p_value=p_value,
+        undecided=undecided,
+    )
+
+
+# (keep, +1 for the highest AOPC or -1 for the lowest) -> the order that reaches it
+Extremes = dict[tuple[bool, int], Order]
+
+
+class _DeletionTest:
+    def __init__(
+        self, game: Game, explanation: Explanation, budget: int, sign: int, listener: Listener
+    ) -> None:
+        self.game = game
+        self.depths = Depths.of(game.size)
+        self._sign = sign
+        self._listener = listener
+        self._cost = (explanation.repeats, game.scorer.info.repeatable)
+        self._allowed = texts_within(budget, *self._cost)
+        self._known: dict[bytes, float] = {}
+
+    def _unknown(self, masks: Masks) -> list[bytes]:
+        return [key for key in dict.fromkeys(m.tobytes() for m in masks) if key not in self._known]
+
+    def _fits(self, masks: Masks, limit: float) -> bool:
+        return len(self._known) + len(self._unknown(masks)) <= limit
+
+    def _scores(self, masks: Masks) -> Floats:
+        unknown, stride = self._unknown(masks), self.game.scorer.stride
+        for start in range(0, len(unknown), stride):
+            keys = unknown[start : start + stride]
+            self._known.update(zip(keys, self.game(_as_masks(keys)).tolist(), strict=True))
+            self._listener(Progress(len(self._known), self._allowed))
+        return np.array([self._known[mask.tobytes()] for mask in masks])
+
+    def _both_sides(self, order: Order, depths: list[int]) -> Masks:
+        return np.vstack([top_masks(order, depths, keep=keep) for keep in _SIDES])
+
+    def _drops(self, masks: Masks) -> Floats:
+        return self._sign * (self._scores(np.ones_like(masks[:1]))[0] - self._scores(masks))
+
+    def _aopc(self, order: Order, *, keep: bool) -> float:
+        return float(self._drops(top_masks(order, self.depths.bins, keep=keep)).mean())
+
+    def score_own(self, own: Order) -> None:
+        masks = self._both_sides(own, self.depths.curve)
+        if not self._fits(masks, self._allowed):
+            least = calls_for(len(self._unknown(masks)), *self._cost)
+            raise XaiError(f"The deletion test needs a budget of at least {least} calls. Raise it.")
+        self._scores(masks)
+
+    def score_everything(self) -> bool:
+        needed = texts_for_exact_limits(self.game.size)
+        if needed is None or needed > self._allowed:
+            return False
+        self._allowed = needed
+        self._scores(orders.every_mask(self.game.size, self.depths.reference))
+        return True
+
+    def score_random(self, rng: np.random.Generator) -> list[Order]:
+        """Chance may spend all to reach a verdict; after that it leaves some for the search."""
+        drawn: list[Order] = []
+        wanted = dict.fromkeys(self._known)
+        while len(drawn) < _MOST_RANDOM:
+            order = rng.permutation(self.game.size)
+            keys = dict.fromkeys(
+                m.tobytes() for m in self._both_sides(order, self.depths.reference)
+            )
+            share = 1.0 if len(drawn) < _FEWEST_RANDOM else 0.75
+            new = keys.keys() - wanted.keys()
+            if new and len(wanted) + len(new) > share * self._allowed:
+                break
+            wanted |= keys
+            drawn.append(order)
+        self._scores(_as_masks(list(wanted)))
+        return drawn
+
+    def solved_extremes(self) -> Extremes:
+        def solve(keep: bool, goal: int) -> Order:
+            def worth(tops: Masks) -> Floats:
+                return goal * self._drops(tops if keep else ~tops)
+
+            return orders.highest_order(self.game.size, self.depths.bins, worth)
+
+        return {(keep, goal): solve(keep, goal) for keep in _SIDES for goal in (1, -1)}
+
+    def searched_extremes(self, tried: list[Order], rng: np.random.Generator) -> Extremes:
+        """Climb from the best orders seen: first to a linear fit's order, then by swaps."""
+        best: Extremes = {}
+        for keep in _SIDES:
+            ranked = sorted(tried, key=lambda order: self._aopc(order, keep=keep))
+            best[keep, -1], best[keep, 1] = ranked[0], ranked[-1]
+        effects = {keep: self._effects(keep) for keep in _SIDES}
+        for step in range(self._allowed):
+            proposals = {}
+            for (keep, goal), order in best.items():
+                # Removing a helpful unit widens the drop; keeping it narrows the drop.
+                appeal = effects[keep] * goal * (-1 if keep else 1)
+                proposals[keep, goal] = (
+                    orders.neighbour(order, self.depths.bins, appeal, rng)
+                    if step
+                    else np.argsort(-appeal)
+                )
+            masks = np.vstack(
+                [
+                    top_masks(o, self.depths.reference, keep=keep)
+                    for (keep, _), o in proposals.items()
+                ]
+            )
+            if not self._fits(masks, self._allowed):
+                break
+            self._scores(masks)
+            for (keep, goal), order in proposals.items():
+                if (
+                    goal * (self._aopc(order, keep=keep) - self._aopc(best[keep, goal], keep=keep))
+                    > 0
+                ):
+                    best[keep, goal] = order
+        return best
+
+    def _effects(self, keep: bool) -> Floats:
+        masks, scores = _as_masks(list(self._known)), np.array(list(self._known.values()))
+        side = (masks.mean(axis=1) <= 0.5) if keep else (masks.mean(axis=1) >= 0.45)
+        return self._sign * orders.fitted_effects(masks[side], scores[side])
+
+    def verdict(self, own: Order, chance: list[Order]) -> tuple[float | None, str | None]:
+        if orders.distinct_chains(self.game.size, self.depths.bins) < _FEWEST_CHAINS:
+            return None, "With so few units a random order is often the best one. Use finer units."
+        if len(chance) < _FEWEST_RANDOM:
+            return None, "The budget allowed too few random orders to compare with. Raise it."
+        merit = np.array(
+            [self._aopc(o, keep=False) - self._aopc(o, keep=True) for o in [own, *chance]]
+        )
+        if np.ptp(merit) < 1e-9:
+            return None, "Every order gives the same scores, so there is nothing to rank."
+        return float(np.mean(merit >= merit[0] - 1e-12)), None
+
+    def curve(self, own: Order, best: Order, chance: list[Order], *, keep: bool) -> Curve:
+        def along(order: Order, depths: list[int]) -> tuple[float, ...]:
+            return tuple(self._scores(top_masks(order, depths, keep=keep)).tolist())
+
+        band = {}
+        if chance:
+            random = np.array([along(order, self.depths.reference) for order in chance])
+            low, high = np.quantile(random, [0.05, 0.95], axis=0)
+            band = {"random_mean": random.mean(axis=0), "random_low": low, "random_high": high}
+        return Curve(
+            depths=tuple(self.depths.curve),
+            scores=along(own, self.depths.curve),
+            reference_depths=tuple(self.depths.reference),
+            best=along(best, self.depths.reference),
+            **{name: tuple(line.tolist()) for name, line in band.items()},
+        )
+
+    def summary(self, own: Order, extremes: Extremes, chance: list[Order], *, keep: bool) -> Aopc:
+        value = self._aopc(own, keep=keep)
+        lower, upper = (self._aopc(extremes[keep, goal], keep=keep) for goal in (-1, 1))
+        return Aopc(
+            value=value,
+            by_bin=tuple(self._drops(top_masks(own, self.depths.bins, keep=keep)).tolist()),
+            chance=float(np.mean([self._aopc(o, keep=keep) for o in chance])) if chance else None,
+            lower=lower,
+            upper=upper,
+            normalised=(value - lower) / (upper - lower) if upper - lower > 1e-9 else None,
+        )
+
+
+def _as_masks(keys: list[bytes]) -> Masks:
+    return np.frombuffer(b"".join(keys), dtype=bool).reshape(len(keys), -1)

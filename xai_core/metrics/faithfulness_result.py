@@ -1,0 +1,85 @@
+"""The result of a deletion test."""
+
+from typing import TYPE_CHECKING, Literal
+
+from xai_core.frozen import Frozen
+from xai_core.scorers.base import ScorerInfo
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Direction = Literal["raised", "lowered"]
+SIGNIFICANCE = 0.05
+
+
+class Curve(Frozen):
+    """Scores as the top units are removed, or put back into an empty text."""
+
+    depths: tuple[int, ...]
+    scores: tuple[float, ...]
+    # The yardsticks are scored at fewer depths. The band holds 90% of random orders.
+    reference_depths: tuple[int, ...]
+    best: tuple[float, ...]
+    random_mean: tuple[float, ...] = ()
+    random_low: tuple[float, ...] = ()
+    random_high: tuple[float, ...] = ()
+
+
+class Aopc(Frozen):
+    """The mean change in score over the bins, with its yardsticks."""
+
+    value: float
+    by_bin: tuple[float, ...]
+    chance: float | None
+    lower: float
+    upper: float
+    # None when every order gives the same value.
+    normalised: float | None
+
+
+class Faithfulness(Frozen):
+    format: Literal[1] = 1
+    version: str
+    scorer: ScorerInfo
+    method: str
+    direction: Direction
+    budget: int
+    seed: int
+    calls: int
+    # Unit indices, most important first.
+    order: tuple[int, ...]
+    bins: tuple[int, ...]
+    deletion: Curve
+    insertion: Curve
+    removing: Aopc
+    keeping: Aopc
+    limits_exact: bool
+    random_orders: int
+    # The share of random orders that do as well. None where `undecided` gives the reason.
+    p_value: float | None
+    undecided: str | None = None
+
+    @property
+    def comprehensiveness(self) -> float:
+        """How far the score moves when the top units are removed. Higher is better."""
+        return self.removing.value
+
+    @property
+    def sufficiency(self) -> float:
+        """How far it falls short when only they are kept. Lower is better."""
+        return self.keeping.value
+
+    @property
+    def beats_chance(self) -> bool | None:
+        return None if self.p_value is None else self.p_value <= SIGNIFICANCE
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "units": self.deletion.depths,
+                "score_without_them": self.deletion.scores,
+                "score_with_only_them": self.insertion.scores,
+            }
+        )

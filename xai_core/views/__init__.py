@@ -1,0 +1,1 @@
+"""Figures, HTML and sentences made from results. Nothing here calls a model."""

@@ -1,0 +1,101 @@
+"""Charts of one explanation and of its deletion test."""
+
+from html import escape
+
+import numpy as np
+import plotly.graph_objects as go
+
+from xai_core.explanation import Explanation
+from xai_core.metrics.faithfulness_result import Curve
+from xai_core.views import palette, wording
+
+_BARS_EACH_WAY = 6
+
+
+def as_label(text: str, length: int = 44) -> str:
+    """Plotly reads tags in every label."""
+    return escape(wording.shortened(text, length), quote=False)
+
+
+def framed(figure: go.Figure, x_title: str, y_title: str, height: int = 360) -> go.Figure:
+    return figure.update_layout(
+        xaxis={"title": as_label(x_title, 80), "automargin": True},
+        yaxis={"title": as_label(y_title, 80), "automargin": True},
+        height=height,
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02},
+        dragmode=False,
+    )
+
+
+def score_title(explanation: Explanation) -> str:
+    what = wording.quantity(explanation)
+    return what[0].upper() + what[1:]
+
+
+def top_units_chart(explanation: Explanation) -> go.Figure:
+    e = explanation
+    values, clear = np.array(e.values), wording.is_clear(e)
+    order = np.argsort(values, kind="stable")
+    if e.signed:
+        hurt, helped = order[values[order] < 0], order[values[order] >= 0]
+        shown = np.concatenate([hurt[:_BARS_EACH_WAY], helped[-_BARS_EACH_WAY:]])
+    else:
+        shown = order[-2 * _BARS_EACH_WAY :]
+    margins = None if e.margins is None or e.exact else e.margins[shown]
+    bars = go.Bar(
+        x=values[shown],
+        y=list(range(len(shown))),
+        orientation="h",
+        marker_color=[
+            palette.rgba(palette.colour_of(values[i], signed=e.signed), 0.9 if clear[i] else 0.35)
+            for i in shown
+        ],
+        error_x={"array": margins, "color": palette.rgba(palette.NEUTRAL), "thickness": 1.5},
+        hovertext=[
+            f"{as_label(e.texts[i], 90)}: {wording.value_text(values[i], e)}" for i in shown
+        ],
+        hoverinfo="text",
+    )
+    x_title = f"Effect on the {wording.quantity(e)}" if e.signed else "Share of attention"
+    figure = framed(go.Figure(bars), x_title, e.unit.capitalize(), 110 + 30 * len(shown))
+    figure.update_xaxes(zeroline=True, zerolinecolor=palette.rgba(palette.NEUTRAL), showgrid=True)
+    labels = [as_label(e.texts[i]) for i in shown]
+    return figure.update_yaxes(tickvals=list(range(len(shown))), ticktext=labels, showgrid=False)
+
+
+def chance_band(curve: Curve) -> list[go.Scatter]:
+    if not curve.random_mean:
+        return []
+    depths = curve.reference_depths
+    band = go.Scatter(
+        x=depths + depths[::-1],
+        y=curve.random_high + curve.random_low[::-1],
+        mode="none",
+        fill="toself",
+        fillcolor=palette.rgba(palette.NEUTRAL, 0.2),
+        name="90% of random orders",
+        hoverinfo="skip",
+    )
+    line = {"color": palette.rgba(palette.NEUTRAL), "dash": "dot"}
+    return [band, go.Scatter(x=depths, y=curve.random_mean, mode="lines", line=line, name="Chance")]
+
+
+def curve_chart(curve: Curve, explanation: Explanation, *, keep: bool, exact: bool) -> go.Figure:
+    best = go.Scatter(
+        x=curve.reference_depths,
+        y=curve.best,
+        mode="lines",
+        line={"color": palette.rgba(palette.LOWERED), "dash": "dash"},
+        name="Best order" if exact else "Best order found",
+    )
+    own = go.Scatter(
+        x=curve.depths,
+        y=curve.scores,
+        mode="lines+markers",
+        line={"color": palette.rgba(palette.RAISED), "width": 3},
+        name="This explanation",
+    )
+    x_title = f"Top {explanation.unit}s {'kept' if keep else 'removed'}"
+    figure = framed(go.Figure([*chance_band(curve), best, own]), x_title, score_title(explanation))
+    return figure.update_traces(hovertemplate="%{x}: %{y:.3f}", selector={"fill": None})

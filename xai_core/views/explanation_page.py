@@ -1,0 +1,61 @@
+"""The score card, and an explanation as one HTML file that needs no network."""
+
+from markupsafe import Markup
+
+from xai_core.explanation import Explanation
+from xai_core.rubric import Dimension
+from xai_core.views import wording
+from xai_core.views.heatmap import heatmap_html
+from xai_core.views.rendering import render, stylesheet
+
+
+def score_html(explanation: Explanation, *, with_summary: bool = True) -> Markup:
+    e = explanation
+
+    def position(value: float) -> float | None:
+        if e.scale is None:
+            return None
+        return min(100, max(0, 100 * (value - e.scale[0]) / (e.scale[1] - e.scale[0])))
+
+    what = wording.quantity(e)
+    named = e.scorer.dimension not in ("", "Overall")
+    gone = "Without this sentence" if e.sentence is not None else "With no words"
+    return render(
+        "score.html",
+        title=what[0].upper() + what[1:] + (f" for {e.scorer.dimension}" if named else ""),
+        score=wording.points(e.score, e),
+        noise=wording.points(e.noise_sd, e) if e.noise_sd else None,
+        scale=e.scale and [f"{end:g}" for end in e.scale],
+        score_at=position(e.score),
+        baseline_at=position(e.baseline),
+        baseline=f"{gone}: {wording.points(e.baseline, e)}"
+        + " (declared, as the scorer refuses an empty text)" * e.baseline_declared,
+        summary=wording.summary(e) if with_summary else "",
+    )
+
+
+def dimension_html(dimension: Dimension) -> Markup:
+    return render("dimension.html", dimension=dimension)
+
+
+def explanation_page(explanation: Explanation) -> str:
+    e = explanation
+    margins = [None] * len(e.spans) if e.margins is None else e.margins.tolist()
+    rows = [
+        (
+            text,
+            wording.value_text(value, e),
+            "undefined" if m is None else f"± {wording.points(m, e)}",
+        )
+        for text, value, m in zip(e.texts, e.values, margins, strict=True)
+    ]
+    return render(
+        "explanation.html",
+        css=stylesheet(),
+        e=e,
+        score=score_html(e),
+        heatmap=heatmap_html(e),
+        rows=rows,
+        caveat=wording.scope_caveat(e),
+        provenance=wording.provenance(e),
+    )
