@@ -129,7 +129,7 @@ def khan(model: str | None = None, data: Path = PUBLIC_DATA) -> None:
 @app.command()
 def essays(per_level: int = 8, data: Path = PUBLIC_DATA) -> None:
     """Rank correlation with human scores on ASAP set 6, and on ELLIPSE essays of 450-700 words."""
-    asap = pd.read_csv(data / "asap_sas/set6_train.csv").groupby("Score1").head(per_level)
+    asap = pd.read_csv(data / "asap_sas/set6_val.csv").groupby("Score1").head(per_level)
     ellipse = pd.read_csv(data / "ellipse/essays.csv")
     ellipse = ellipse[ellipse.full_text.str.split().str.len().between(450, 700)].head(40)
     rows = []

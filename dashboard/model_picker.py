@@ -1,9 +1,13 @@
 """The sidebar's choice of scorer."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from xai_core.scorers import KINDS
 from xai_core.scorers.settings import ScorerSettings
+
+ANOTHER = "Another model…"
 
 
 def pick_scorer() -> ScorerSettings:
@@ -16,12 +20,18 @@ def pick_scorer() -> ScorerSettings:
     )
     kind = KINDS[name]
     st.caption(kind.about)
+    return ScorerSettings(kind=name, model=_pick_model(name, kind.suggested))
+
+
+def _pick_model(kind: str, suggested: Sequence[str]) -> str:
     model = st.selectbox(
-        "Model",
-        kind.suggested,
-        key=f"model {name}",
-        accept_new_options=True,
-        help="Pick one, or type a Hugging Face id or the path of a folder.",
-        persist_state="session",
+        "Model", [*suggested, ANOTHER], key=f"model {kind}", persist_state="session"
     )
-    return ScorerSettings(kind=name, model=(model or "").strip())
+    if model != ANOTHER:
+        return model
+    return st.text_input(
+        "Hugging Face id or folder",
+        key=f"other {kind}",
+        placeholder="owner/name",
+        persist_state="session",
+    ).strip()

@@ -26,7 +26,7 @@ def read_table(text: str) -> tuple[list[Draft], list[str]] | None:
     grid = [row for row in rows if len(row) > 1 and any(row[1:])]
     around = [row[0] for row in rows if row not in grid]
     across = next((i for i, row in enumerate(grid) if len(_levels_in(row)) > 1), None)
-    if across is not None and not _level_column(grid):
+    if across is not None and _level_column(grid) is None:
         around += [" ".join(row).strip() for row in grid[:across]]
         grid = _transposed(grid[across:])
     column = _level_column(grid)

@@ -32,13 +32,11 @@ _WORD = regex.compile(rf"(?={_UNSPACED})\X\p{{P}}*|(?:(?!{_UNSPACED})\S)+")
 _ENDS_CLAUSE = regex.compile(r"[,;:—–，、；：،][\"”’)]*$")
 _OPENS_CLAUSE = frozenset(
     (
-    "and but or so because which who when while where after before although though if then "
-    "until unless that"
-).split()
+        "and but or so because which who when while where after before although though if then "
+        "until unless that"
+    ).split()
 )
-_OPENS_PHRASE = frozenset((
-    "to with for by in on at from about over into through"
-).split())
+_OPENS_PHRASE = frozenset(("to with for by in on at from about over into through").split())
 _SHORTEST_PHRASE = 3
 _LONGEST_PHRASE = 8
 _LONGEST_SENTENCE = 60

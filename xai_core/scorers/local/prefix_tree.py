@@ -80,7 +80,7 @@ class TreeRunner:
             input_ids=torch.tensor([tree.tokens], device=device),
             position_ids=torch.tensor([tree.depths], device=device) + opening,
             attention_mask=tree.attention_mask(opening).to(device),
-            past_key_values=self._past_for(prompts[0][:opening]) if opening else None,
+            cache=self._past_for(prompts[0][:opening]) if opening else None,
             use_cache=bool(opening),
         )
         return torch.as_tensor(output.last_hidden_state[0, torch.tensor(wanted, device=device)])

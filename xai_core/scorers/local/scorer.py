@@ -161,16 +161,15 @@ class LocalScorer(Scorer):
     def _unreadable(self, response: Response) -> list[Span]:
         encoded = self._encode(response)[0]
         unknown = self._checkpoint.tokenizer.unk_token_id
-        read = {
-            (span.segment, at)
-            for token, span in zip(encoded.ids, encoded.spans, strict=True)
-            if span is not None and token != unknown
-            for at in range(span.start, span.end)
-        }
+        read: dict[tuple[int, int], bool] = {}
+        for token, span in zip(encoded.ids, encoded.spans, strict=True):
+            if span is not None:
+                places = ((span.segment, at) for at in range(span.start, span.end))
+                read.update(dict.fromkeys(places, token != unknown))
         found: list[Span] = []
         for word in split(response, "word"):
             for at in range(word.start, word.end):
-                if (word.segment, at) not in read:
+                if not read.get((word.segment, at)):
                     joins = found and (found[-1].segment, found[-1].end) == (word.segment, at)
                     found.append(Span(word.segment, found.pop().start if joins else at, at + 1))
         return found

@@ -22,6 +22,10 @@ _JUDGE_CONTENT = (
     'Answer: "{response}"\n\nDoes this answer show the following? {statement}\n'
     "yes, no or cannot tell?"
 )
+# Asked whether a fact is true, the model answers from its own knowledge and ignores the text.
+_FIND_ELEMENT = (
+    'Fact: {statement}\n\nText: "{response}"\n\nDoes the text mention this fact? yes or no'
+)
 # Reciting the rubric passes any test of the statement itself, so a second one asks for a story.
 _ASK_GENRE = '"{response}"\n\nIs this text a story, a list of keywords, or a general claim?'
 _ANSWERS = ("yes", "no", "cannot", "story", "list", "general")
@@ -35,7 +39,7 @@ class Seq2SeqJudge(LocalScorer):
         self._dimension = rubric.dimension(settings.dimension)
         self._plan = plan_for(self._dimension, rubric.question)
         ours = _JUDGE_EXAMPLE if self._plan.needs_example else _JUDGE_CONTENT
-        self._template = settings.prompt or ours
+        self._template = settings.prompt or (_FIND_ELEMENT if self._plan.needed else ours)
         with checkpoint.lock:
             self._answers = [self._encoder.plain(answer)[0] for answer in _ANSWERS]
         if len(set(self._answers)) < len(_ANSWERS):

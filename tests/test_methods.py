@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+import pytest
+import shap
+from hypothesis import given
+from hypothesis import strategies as st
+from lime.lime_base import LimeBase
+from sklearn.metrics import pairwise_distances
+
+from tests.games import additive, curved_table, shapley_by_definition, table_scorer, text_of
+from xai_core import explain
+from xai_core.methods.lime import Lime
+
+SHAPLEY = ["kernel_shap", "shapley_sampling"]
+PERTURBING = [*SHAPLEY, "leave_one_out", "lime"]
+
+
+@pytest.mark.parametrize("method", SHAPLEY)
+@pytest.mark.parametrize("units", [1, 2, 3, 6, 7])
+def test_shapley_values_are_exact_when_the_budget_allows(method, units):
+    table = curved_table(units, seed=units)
+    e = explain(text_of(units), table_scorer(table), method, "word", 2**units)
+    assert e.values == pytest.approx(shapley_by_definition(table))
+    assert e.exact and e.calls == 2**units and not any(e.stderr)
+
+
+def test_kernel_shap_agrees_with_the_shap_package():
+    table = curved_table(8, seed=1)
+    explainer = shap.KernelExplainer(
+        lambda m: table[(m @ 2 ** np.arange(8)).astype(int)], np.zeros((1, 8))
+    )
+    theirs = explainer.shap_values(np.ones(8), nsamples=256, l1_reg=0, silent=True)
+    assert explain(text_of(8), table_scorer(table), budget=256).values == pytest.approx(theirs)
+
+
+def test_lime_agrees_with_the_lime_package_on_the_same_masks():
+    table, units, budget = curved_table(9, seed=2), 9, 200
+
+    masks = np.vstack([np.ones(units), Lime().design(units, budget - 2, np.random.default_rng(5))])
+    scores = table[(masks @ 2 ** np.arange(units)).astype(int)]
+    distances = 100 * pairwise_distances(masks, masks[:1], metric="cosine").ravel()
+    theirs = LimeBase(lambda d: np.sqrt(np.exp(-(d**2) / 25**2))).explain_instance_with_data(
+        masks, scores[:, None], distances, 0, units, feature_selection="none"
+    )[1]
+    ours = explain(text_of(units), table_scorer(table), "lime", "word", budget, 5)
+    assert ours.values == pytest.approx([value for _, value in sorted(theirs)])
+
+
+def test_leave_one_out_misses_redundancy_and_shapley_does_not():
+    def either(texts):
+        return [float("sorry" in text) for text in texts]
+
+    assert explain("sorry so sorry", either, "leave_one_out").values == (0, 0, 0)
+    assert explain("sorry so sorry", either).values == pytest.approx([0.5, 0, 0.5])
+
+
+@given(st.sampled_from(PERTURBING), st.integers(1, 11), st.integers(14, 300), st.integers(0, 99))
+def test_the_budget_holds_and_the_seed_decides(method, units, budget, seed):
+    scorer, seen = table_scorer(curved_table(units, seed)), []
+
+    def counting(texts):
+        seen.extend(texts)
+        return scorer(texts)
+
+    e = explain(text_of(units), counting, method, "word", budget, seed)
+    assert e.calls == len(seen) == len(set(seen)) <= budget
+    assert e.values == explain(text_of(units), scorer, method, "word", budget, seed).values
+    if method in SHAPLEY:
+        assert sum(e.values) == pytest.approx(e.score - e.baseline)
+
+
+@pytest.mark.parametrize("method", [*SHAPLEY, "leave_one_out"])
+def test_an_additive_scorer_gives_back_its_weights(method):
+    weights = np.random.default_rng(0).normal(size=70)
+    e = explain(text_of(70), additive(weights), method, "word", 600)
+    assert e.values == pytest.approx(weights)
+
+
+def coverage(text, scorer, exact, method, budget):
+    runs = [explain(text, scorer, method, "word", budget, seed) for seed in range(40)]
+    return np.mean([np.abs(e.values - exact) <= 1.96 * np.array(e.stderr) for e in runs])
+
+
+@pytest.mark.parametrize("method", SHAPLEY)
+@pytest.mark.parametrize("budget", [96, 400])
+def test_intervals_cover_a_real_model_game(public_data, method, budget):
+    game = json.loads((public_data / "games/service.json").read_text())
+    scorer, exact = (
+        table_scorer(game["scores"], game["words"]),
+        shapley_by_definition(game["scores"]),
+    )
+    assert 0.88 <= coverage(" ".join(game["words"]), scorer, exact, method, budget) <= 0.98
+
+
+@pytest.mark.parametrize("method", SHAPLEY)
+def test_intervals_cover_a_made_up_game(method):
+    table = curved_table(11, seed=3)
+    covered = coverage(text_of(11), table_scorer(table), shapley_by_definition(table), method, 176)
+    assert 0.88 <= covered <= 0.98

@@ -1,0 +1,79 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from dashboard.model_picker import ANOTHER
+from tests.conftest import AWKWARD, RESPONSE, ROOT, RUBRIC
+from xai_core.scorers.base import Scorer
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    app.session_state["jobs"].wait()
+    app.run()
+    assert not app.exception
+
+
+def captions(app):
+    return (
+        " ".join(caption.value for caption in app.caption).replace("\\", "").replace("\u2060", "")
+    )
+
+
+def open_app(**state):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
+    typed = {"response": RESPONSE, "rubric": RUBRIC, "question": "", "model statements": ANOTHER}
+    for key, value in (typed | state).items():
+        app.session_state[key] = value
+    return app.run()
+
+
+@pytest.fixture
+def app(tiny):
+    return open_app(**{"other statements": tiny("t5")})
+
+
+def test_explaining_shows_the_caveat_prompt_and_downloads(app):
+    app.text_area(key="response").set_value(AWKWARD)
+    press(app, "Explain")
+    assert "uncalibrated" in captions(app) and not app.error
+    assert any(AWKWARD in code.value for code in app.code)
+    assert {"HTML", "CSV", "JSON"} <= {button.label for button in app.get("download_button")}
+
+
+def test_the_faithfulness_page_gives_a_verdict_and_views_call_no_model(app, monkeypatch):
+    press(app, "Explain")
+    app.switch_page("pages/faithfulness.py").run()
+    press(app, "Run the test")
+    assert "chance" in (app.success or app.warning)[0].value
+    monkeypatch.setattr(Scorer, "_outcomes", lambda *_: pytest.fail("A view called the model"))
+    app.select_slider[0].set_value(0).run()
+    scored = next(text.value for text in app.markdown if text.value.startswith("This text"))
+    assert scored.split("**")[1] == scored.split()[-1].rstrip(".")
+    app.switch_page("pages/explain.py").run()
+    assert app.text_area(key="response").value == RESPONSE
+    assert "KernelSHAP over 12 words" in captions(app) and not app.exception
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [
+        ({"response": " "}, "response is empty"),
+        ({"rubric": ""}, "rubric is empty"),
+        ({"response": "so " * 3000}, "too long"),
+        ({"other statements": "no/such/model"}, "no such model"),
+    ],
+)
+def test_bad_input_gets_a_message_and_is_kept(tiny, state, cause):
+    app = open_app(**{"other statements": tiny("t5")} | state)
+    if not app.error:
+        press(app, "Explain")
+    assert cause in app.error[0].value and not app.exception
+    assert app.text_area(key="response").value == state.get("response", RESPONSE)
+
+
+def test_each_dimension_is_explained_by_itself(tiny):
+    table = "Score\tCare\tSpeed\n2\tListens to them.\tActs at once.\n1\tDoes not.\tWaits."
+    app = open_app(rubric=table, **{"other statements": tiny("t5")})
+    app.selectbox(key="dimension").set_value("Speed")
+    press(app, "Explain")
+    assert "Acts at once." in [code.value for code in app.code]
