@@ -75,8 +75,8 @@ def show_html(
 def show_chart(figure: go.Figure, how_to_read: str, table: pd.DataFrame, name: str) -> None:
     config = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
     st.plotly_chart(figure, key=f"chart {name}", config=config, alt=how_to_read)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(how_to_read)
+    with st.container(horizontal=True, wrap=False):
+        st.caption(how_to_read, width="stretch")
         download("Data", csv_bytes(table), f"{name}.csv")
 
 

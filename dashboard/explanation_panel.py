@@ -49,10 +49,11 @@ def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[
 
     chart, edit, scorer = st.tabs(["What mattered most", "Try an edit", "What the model was asked"])
     with chart:
+        has_intervals = explanation.stderr is not None and not explanation.exact
         show_chart(
             top_units_chart(explanation),
-            "Bars to the right raised the score and bars to the left lowered it. "
-            "Whiskers are 95% intervals; a pale bar may be zero."
+            "Bars to the right raised the score and bars to the left lowered it."
+            + " Whiskers are 95% intervals; a pale bar may be zero." * has_intervals
             if explanation.signed
             else "Longer bars got more of the model's attention, which is no proof of cause.",
             explanation.to_frame(),
@@ -86,7 +87,8 @@ def draw_sentence_picker(response: Response) -> None:
 def _draw_new_score(label: str, response: Response, e: Explanation, request: Request) -> None:
     with errors_shown():
         score = Worker().score(request, response, e.target)
-        change = wording.points(score - e.score, e, sign=True)
+        digits = wording.decimals(e)
+        change = wording.points(round(score, digits) - round(e.score, digits), e, sign=True)
         st.markdown(f"{label}: **{wording.points(score, e)}** ({change})")
 
 

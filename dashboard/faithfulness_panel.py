@@ -25,7 +25,7 @@ def draw_faithfulness(test: Faithfulness, explanation: Explanation) -> None:
         with column:
             st.subheader(title, anchor=False)
             show_chart(
-                curve_chart(curve, explanation, keep=keep, exact=test.limits_exact),
+                curve_chart(test, explanation, keep=keep),
                 f"{reading}, the truer the explanation. The grey band is chance.",
                 tables.curve_table(curve),
                 f"{title.lower()}-curve",

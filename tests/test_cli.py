@@ -27,9 +27,8 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_explain_prints_json_and_writes_html(run, tiny, tmp_path):
-    code, out, _ = run(
-        *f"explain answer.txt --model {tiny('t5')} --budget 40 --seed 3 --json --html o.html".split()
-    )
+    options = "--budget 40 --seed 3 --json --html o.html".split()
+    code, out, _ = run("explain", "answer.txt", "--model", tiny("t5"), *options)
     e = Explanation.from_json(out)
     assert (code, e.seed, e.calls) == (0, 3, 40)
     assert "apologised" in (tmp_path / "o.html").read_text()
@@ -53,8 +52,12 @@ def test_a_missing_file_is_one_line(run):
 
 def test_no_network_says_what_to_do(run, tmp_path):
     done = subprocess.run(
-        [sys.executable, "-c", "from xai_core.cli import main; main()"]
-        + "explain answer.txt --rubric rubric.txt".split(),
+        [
+            sys.executable,
+            "-c",
+            "from xai_core.cli import main; main()",
+            *"explain answer.txt --rubric rubric.txt".split(),
+        ],
         env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)},
         capture_output=True,
         text=True,

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from xai_core.explanation import Explanation
-from xai_core.metrics.faithfulness_result import Curve
+from xai_core.metrics.faithfulness_result import Curve, Faithfulness
 from xai_core.views import palette, wording
 
 _BARS_EACH_WAY = 6
@@ -81,13 +81,16 @@ def chance_band(curve: Curve) -> list[go.Scatter]:
     return [band, go.Scatter(x=depths, y=curve.random_mean, mode="lines", line=line, name="Chance")]
 
 
-def curve_chart(curve: Curve, explanation: Explanation, *, keep: bool, exact: bool) -> go.Figure:
+def curve_chart(test: Faithfulness, explanation: Explanation, *, keep: bool) -> go.Figure:
+    curve = test.insertion if keep else test.deletion
+    # The order is best over the bins only, so its line ends with them.
+    judged = curve.reference_depths.index(test.bins[-1]) + 1
     best = go.Scatter(
-        x=curve.reference_depths,
-        y=curve.best,
+        x=curve.reference_depths[:judged],
+        y=curve.best[:judged],
         mode="lines",
         line={"color": palette.rgba(palette.LOWERED), "dash": "dash"},
-        name="Best order" if exact else "Best order found",
+        name="Best order" if test.limits_exact else "Best order found",
     )
     own = go.Scatter(
         x=curve.depths,

@@ -41,7 +41,7 @@ def is_clear(explanation: Explanation) -> NDArray[np.bool_]:
 
 def shortened(text: str, length: int = _QUOTED_CHARACTERS) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
 
 
 def summary(explanation: Explanation) -> str:
