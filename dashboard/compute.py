@@ -5,17 +5,21 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from dashboard.account import visitor_account
 from dashboard.jobs import Job, visitor_jobs
 from dashboard.requests import Request
 from xai_core import Explanation, Faithfulness, Rubric, explain, faithfulness
 from xai_core.explaining import column_of
+from xai_core.interactions import Interactions, interactions
+from xai_core.methods import METHODS
 from xai_core.metrics.faithfulness_result import Direction
 from xai_core.progress import Listener, Progress, ignore
-from xai_core.scorers import build_scorer
-from xai_core.scorers.base import Scorer
+from xai_core.scorers import build_scorer, is_remote
+from xai_core.scorers.base import Scorer, evaluated_on_this_thread
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import Response
 from xai_core.text.units import split
+from xai_core.views.comparison import Compared
 
 _MEGABYTE = 10**6
 _PREVIEW_SENTENCES = 6
@@ -26,18 +30,21 @@ class Explained(NamedTuple):
     explanation: Explanation
     prompts: tuple[str, ...]
     seconds: float
+    new_texts: int
 
 
 # Scorers of one model share its weights, so an entry costs little.
 @st.cache_resource(max_entries=12, show_spinner=False)
-def _shared_scorer(rubric: str, settings: str, _job: Job[Any] | None) -> Scorer:
+def _shared_scorer(rubric: str | None, settings: str, _job: Job[Any] | None) -> Scorer:
     def on_download(done: int, total: int) -> None:
         if _job and not _job.stopped:
             _job.stage = "Downloading the model, once only (MB)"
             _job.report(Progress(done // _MEGABYTE, total // _MEGABYTE))
 
     return build_scorer(
-        Rubric.from_json(rubric), ScorerSettings.from_json(settings), on_download=on_download
+        Rubric.from_json(rubric) if rubric else None,
+        ScorerSettings.from_json(settings),
+        on_download=on_download,
     )
 
 
@@ -46,9 +53,13 @@ class Worker:
 
     def __init__(self) -> None:
         self.visitor = visitor_jobs().visitor
+        self._account = visitor_account()
 
     def scorer(self, request: Request, job: Job[Any] | None = None) -> Scorer:
-        return _shared_scorer(request.rubric.to_json(), request.scorer.to_json(), job)
+        if is_remote(request.scorer):
+            return self._account.scorer(request.rubric, request.scorer)
+        rubric = request.rubric.to_json() if request.rubric else None
+        return _shared_scorer(rubric, request.scorer.to_json(), job)
 
     def explain(self, request: Request, job: Job[Any], *, live: bool = False) -> Explained:
         """With `live`, the job shows the score first, then a heatmap that sharpens."""
@@ -65,6 +76,27 @@ class Worker:
         key = (self.visitor, request.key, direction, budget)
         return explanation, _tested(*key, explanation, scorer, job)
 
+    def compare(
+        self, runs: dict[str, Request], budgets: dict[str, int], job: Job[Any]
+    ) -> list[Compared]:
+        explained, compared = {}, []
+        # All are explained before any is tested, so that tests do not shorten the timings.
+        for name, run in runs.items():
+            job.subject = name
+            explained[name] = self.explain(run, job)
+            job.partial = {name: done.explanation for name, done in explained.items()}
+        for name, (explanation, _, seconds, new_texts) in explained.items():
+            job.subject = name
+            test = self.test(runs[name], "raised", budgets[name], job)[1]
+            compared.append(Compared(name, explanation, test, seconds, new_texts))
+        return compared
+
+    def pairs(self, request: Request, job: Job[Any]) -> tuple[Interactions, Explanation]:
+        explanation = self.explain(request, job).explanation
+        job.begin("Trying pairs")
+        scorer = self.scorer(request, job)
+        return _paired(self.visitor, request.key, explanation, scorer, job), explanation
+
     def score(self, request: Request, response: Response, target: str | None) -> float:
         return _scored(self.visitor, request.key, response, target, self.scorer(request))
 
@@ -74,6 +106,7 @@ class Worker:
 def _explained(
     visitor: str, key: str, _request: Request, _scorer: Scorer, _job: Job[Any], _live: bool
 ) -> Explained:
+    began, known = time.perf_counter(), evaluated_on_this_thread()
     if _live and (preview := _preview_of(_request)):
         _job.begin("Scoring")
         _job.partial = _run(preview, _scorer, ignore).model_copy(update={"complete": False})
@@ -86,16 +119,20 @@ def _explained(
             _job.partial = so_far
 
     _job.begin("Explaining")
-    began = time.perf_counter()
     explanation = _run(_request, _scorer, listen)
-    seconds = time.perf_counter() - began
-    return Explained(explanation, _scorer._prompt_texts(_request.response), seconds)
+    prompts = _scorer._prompt_texts(_request.response)
+    return Explained(
+        explanation, prompts, time.perf_counter() - began, evaluated_on_this_thread() - known
+    )
 
 
 def _preview_of(request: Request) -> Request | None:
     """Leaving out each sentence takes few calls, and the main run scores those texts anyway."""
     sentences = len(split(request.response, "sentence"))
     if request.sentence is not None or sentences > _PREVIEW_SENTENCES:
+        return None
+    # Nothing is bought beyond the forecast, and attention is done sooner than a preview.
+    if is_remote(request.scorer) or not METHODS[request.method].signed:
         return None
     return request.but(method="leave_one_out", unit="sentence", budget=None)
 
@@ -118,6 +155,13 @@ def _tested(
     return faithfulness(
         _explanation, _scorer, direction=direction, budget=budget, on_progress=_job.report
     )
+
+
+@st.cache_data(max_entries=_CACHED_RESULTS, show_spinner=False)
+def _paired(
+    visitor: str, key: str, _explanation: Explanation, _scorer: Scorer, _job: Job[Any]
+) -> Interactions:
+    return interactions(_explanation, _scorer, on_progress=_job.report)
 
 
 @st.cache_data(max_entries=_CACHED_RESULTS, show_spinner="Scoring…")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -15,6 +16,8 @@ from xai_core.files.export import to_csv
 from xai_core.views.rendering import stylesheet
 
 _ASSETS = Path(__file__).parents[1] / "assets"
+# Widgets given this keep their values across pages.
+KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 @cache

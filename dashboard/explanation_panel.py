@@ -2,10 +2,12 @@
 
 import streamlit as st
 
+from dashboard import workspace
 from dashboard.compute import Worker
-from dashboard.display import csv_bytes, download, errors_shown, plain, show_chart, show_html
+from dashboard.display import KEPT, csv_bytes, download, errors_shown, plain, show_chart, show_html
 from dashboard.requests import Request
 from xai_core import Explanation
+from xai_core.explaining import EXPECTED_SCORE
 from xai_core.rubric.statements import plan_for
 from xai_core.text.removal import Remover
 from xai_core.text.response import Response
@@ -26,6 +28,8 @@ def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[
     struck_key = f"struck {request.key} {explanation.unit}"
     struck: set[int] = st.session_state.get(struck_key, set())
     with st.container(border=True):
+        if explanation.scorer.classes:
+            _draw_target_picker(explanation, request)
         show_html(score_html(explanation), "score")
         show_html(
             heatmap_html(explanation, struck=struck),
@@ -43,7 +47,7 @@ def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[
                 st.button("Restore", on_click=st.session_state.pop, args=(struck_key,))
     for warning in explanation.warnings:
         st.warning(plain(warning), icon=":material/warning:")
-    for note in explanation.notes:
+    for note in wording.notes(explanation):
         st.caption(f":material/info: {plain(note)}")
     st.caption(plain(wording.scope_caveat(explanation)))
 
@@ -63,8 +67,8 @@ def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[
         _draw_edit(edited, explanation, request)
     with scorer:
         _draw_scorer(explanation, request, prompts)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(plain(wording.provenance(explanation)))
+    st.caption(plain(wording.provenance(explanation)))
+    with st.container(horizontal=True):
         download("HTML", explanation_page(explanation), "explanation.html")
         download("CSV", csv_bytes(explanation.to_frame()), "explanation.csv")
         download("JSON", explanation.to_json(), "explanation.json")
@@ -80,8 +84,23 @@ def draw_sentence_picker(response: Response) -> None:
             format_func=lambda i: f"{i + 1}. {wording.shortened(sentences[i].text_in(response))}",
             key="sentence",
             placeholder="The whole response",
-            persist_state="session",
+            **KEPT,
         )
+
+
+def _draw_target_picker(explanation: Explanation, request: Request) -> None:
+    options = [*explanation.scorer.classes, EXPECTED_SCORE]
+    st.selectbox(
+        "Explain the",
+        options,
+        options.index(explanation.target or EXPECTED_SCORE),
+        lambda name: "expected score" if name == EXPECTED_SCORE else f"probability of “{name}”",
+        key=f"class {request.key}",
+        on_change=lambda: workspace.run_at_once(
+            **{workspace.target_key(request.scorer): st.session_state[f"class {request.key}"]}
+        ),
+        width=320,
+    )
 
 
 def _draw_new_score(label: str, response: Response, e: Explanation, request: Request) -> None:
@@ -103,9 +122,8 @@ def _draw_edit(start: Response, explanation: Explanation, request: Request) -> N
 
 
 def _draw_scorer(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
-    dimension = request.rubric.dimension(request.scorer.dimension)
-    if explanation.scorer.kind in ("statements", "nli"):
-        plan = plan_for(dimension, request.rubric.question)
+    if request.rubric and explanation.scorer.kind in ("statements", "nli"):
+        plan = plan_for(request.rubric.dimension(request.scorer.dimension), request.rubric.question)
         st.markdown("**The only lines of the rubric that it used**")
         st.code("\n".join(plan.lines), language=None, wrap_lines=True)
         how = (
@@ -120,4 +138,7 @@ def _draw_scorer(explanation: Explanation, request: Request, prompts: tuple[str,
     for prompt in prompts:
         st.code(prompt, language=None, wrap_lines=True)
     info = explanation.scorer
+    if info.settings:
+        settings = "\n".join(f"{name}: {value}" for name, value in info.settings.items())
+        st.code(settings, language=None, wrap_lines=True)
     st.caption(plain(" · ".join(filter(None, [info.name, info.revision[:12], info.precision]))))

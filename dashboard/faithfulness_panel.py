@@ -66,6 +66,9 @@ def _draw_measures(test: Faithfulness, explanation: Explanation) -> None:
     )
     with st.expander("Each step"):
         st.dataframe(tables.bins_table(test), hide_index=True)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(plain(f"{wording.provenance(explanation)} · tested in {test.calls:,} calls"))
+    tested = f"tested in {test.calls:,} calls" + (
+        f", {wording.bill(test.billed)}" if test.billed else ""
+    )
+    with st.container(horizontal=True, wrap=False):
+        st.caption(plain(f"{wording.provenance(explanation)} · {tested}"), width="stretch")
         download("JSON", test.to_json(), "faithfulness.json")

@@ -10,8 +10,10 @@ from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
+from dashboard.display import plain, show_error
 from xai_core.errors import Stopped, XaiError
 from xai_core.progress import Progress
+from xai_core.views.wording import duration
 
 Result = TypeVar("Result")
 _REMEMBERED_JOBS = 40
@@ -27,6 +29,8 @@ class Job(Generic[Result]):
         # The best result so far, which stays when the job is stopped.
         self.partial: Any = None
         self.stopped = False
+        # Which of several things the present stage is about.
+        self.subject = ""
         self.begin("Starting")
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
@@ -113,20 +117,41 @@ def visitor_jobs() -> Jobs:
     return jobs
 
 
-def duration(seconds: float) -> str:
-    return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
-
-
 @st.fragment(run_every=_POLL_SECONDS)
 def watch(job: Job[Any], draw_partial: Callable[[Any], None] | None = None) -> None:
     """A progress bar with Stop. The whole page is drawn again when the job ends."""
     if not job.running:
         st.rerun()
-    if draw_partial and job.partial is not None:
-        draw_partial(job.partial)
-    text = job.stage + (f": {job.done:,} of {job.total:,}" if job.total else "…")
+    text = f"{job.subject} · " * bool(job.subject) + job.stage
+    text += f": {job.done:,} of {job.total:,}" if job.total else "…"
     if (left := job.seconds_left) is not None:
         text += f", about {duration(left)} left"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, text)
+        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, plain(text))
         st.button("Stop", icon=":material/stop:", on_click=job.stop, key="stop")
+    if draw_partial and job.partial is not None:
+        draw_partial(job.partial)
+
+
+def outcome_of(
+    key: str,
+    work: Callable[[Job[Result]], Result],
+    *,
+    asked: bool,
+    waiting: str,
+    draw_partial: Callable[[Any], None] | None = None,
+) -> Result | None:
+    """Start `work` when asked, and draw its progress or its error until there is a result."""
+    jobs = visitor_jobs()
+    job: Job[Result] | None = jobs.get(key)
+    if asked and not (job and job.running):
+        job = jobs.start(key, work)
+    if job and job.running:
+        watch(job, draw_partial)
+    elif job and job.error:
+        show_error(job.error)
+    elif job and job.result is not None:
+        return job.result
+    else:
+        st.info("Stopped. " * bool(job) + waiting, icon=":material/play_circle:")
+    return None

@@ -1,37 +1,110 @@
-"""The sidebar's choice of scorer."""
+"""The sidebar's choice of scorer. Each kind's declared options decide what is asked."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
-from xai_core.scorers import KINDS
+from dashboard import workspace
+from dashboard.api_picker import pick_connection
+from dashboard.display import KEPT, plain
+from xai_core import XaiError
+from xai_core.scorers import settings_from
+from xai_core.scorers.kinds import API, KINDS
 from xai_core.scorers.settings import ScorerSettings
 
 ANOTHER = "Another model…"
+_PLACES = {"statements": "{response} and {statement}", "cloze": "{response} and {mask}"}
 
 
-def pick_scorer() -> ScorerSettings:
-    name = st.selectbox(
-        "Kind of scorer",
-        KINDS,
-        format_func=lambda name: KINDS[name].title,
-        key="kind",
-        persist_state="session",
+def pick_kind() -> str:
+    name: str = st.selectbox(
+        "Kind of scorer", KINDS, format_func=lambda name: KINDS[name].title, key="kind", **KEPT
     )
-    kind = KINDS[name]
-    st.caption(kind.about)
-    return ScorerSettings(kind=name, model=_pick_model(name, kind.suggested))
+    st.caption(KINDS[name].about)
+    return name
 
 
-def _pick_model(kind: str, suggested: Sequence[str]) -> str:
-    model = st.selectbox(
-        "Model", [*suggested, ANOTHER], key=f"model {kind}", persist_state="session"
-    )
-    if model != ANOTHER:
-        return model
-    return st.text_input(
-        "Hugging Face id or folder",
-        key=f"other {kind}",
-        placeholder="owner/name",
-        persist_state="session",
-    ).strip()
+def pick_scorer(kind: str) -> ScorerSettings:
+    """Raises XaiError where a setting is missing or wrong."""
+    first, rest = st.container(), st.container()
+    with rest:
+        typed = _type_options(kind, KINDS[kind].options)
+    with first:
+        model = pick_connection() if kind == API else {"model": _pick_model(kind)}
+    return settings_from(kind=kind, **model, **_read_options(typed))
+
+
+def _pick_model(kind: str) -> str:
+    listed = [*KINDS[kind].suggested, ANOTHER]
+    model: str = st.selectbox("Model", listed, key=f"model {kind}", **KEPT)
+    if model == ANOTHER:
+        model = st.text_input(
+            "Hugging Face id or folder", key=f"other {kind}", placeholder="owner/name", **KEPT
+        )
+    return model.strip()
+
+
+def _type_options(kind: str, options: Sequence[str]) -> dict[str, Any]:
+    places = _PLACES.get(kind, "{response}, {rubric} and {question}")
+    boxes = {
+        "prompt": (
+            "Your own prompt",
+            f"Sent as typed, with {places} filled in. Two segments go in {{premise}} and "
+            "{hypothesis}. Leave it empty for ours.",
+        ),
+        "system": ("System message", "Sent before the prompt. It may hold {rubric}."),
+        "labels": ("Labels, lowest first", "One a line, as in: negative = terrible"),
+        "order": ("Classes, lowest first", "One a line. Leave it empty for the model's order."),
+        "examples": (
+            "Example answers",
+            "One a line, as in: 5: I heard both sides. Put | between two segments.",
+        ),
+    }
+    typed: dict[str, Any] = {}
+    asked = [option for option in boxes if option in options]
+    if not asked:
+        return typed
+    with st.expander("Prompt and scale" if "prompt" in options else "Scale and more"):
+        for option in asked:
+            label, tip = boxes[option]
+            typed[option] = st.text_area(label, key=f"{option} {kind}", help=plain(tip), **KEPT)
+        if "scale" in options:
+            typed["scale"] = [
+                column.number_input(
+                    end,
+                    value=None,
+                    format="%g",
+                    placeholder="Rubric's",
+                    key=f"{end} {kind}",
+                    **KEPT,
+                )
+                for column, end in zip(st.columns(2), ("Lowest", "Highest"), strict=True)
+            ]
+    return typed
+
+
+def _read_options(typed: dict[str, Any]) -> dict[str, Any]:
+    def lines(option: str) -> list[str]:
+        return [line.strip() for line in typed.get(option, "").split("\n") if line.strip()]
+
+    ends = typed.get("scale", [None, None])
+    if ends.count(None) == 1:
+        raise XaiError("Give both ends of the scale in the sidebar, or neither.")
+    labels = [[part.strip() for part in line.split("=")] for line in lines("labels")]
+    return {
+        **{option: typed[option] for option in ("prompt", "system") if lines(option)},
+        "scale": None if None in ends else ends,
+        "labels": {label[0]: label[-1] for label in labels} or None,
+        "order": lines("order"),
+        "examples": [_example(number, line) for number, line in enumerate(lines("examples"), 1)],
+    }
+
+
+def _example(number: int, line: str) -> tuple[str | dict[str, str], str]:
+    label, _, text = (part.strip() for part in line.replace("\t", ":", 1).partition(":"))
+    if not text:
+        raise XaiError(f"Example answer {number} needs its score, a colon, then the answer.")
+    if workspace.has_two_segments() and "|" in text:
+        return dict(zip(workspace.SEGMENTS, map(str.strip, text.split("|", 1)), strict=True)), label
+    return text, label

@@ -7,19 +7,23 @@ from xai_core import planning
 from xai_core.frozen import Frozen
 from xai_core.methods import DEFAULT_METHOD, METHODS
 from xai_core.rubric import Rubric
+from xai_core.scorers import is_remote
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import Response
 
 
 class Request(Frozen):
     response: Response
-    rubric: Rubric
+    rubric: Rubric | None
     scorer: ScorerSettings
     method: str = DEFAULT_METHOD
     unit: str | None = None
     budget: int | None = None
     seed: int = 0
     sentence: int | None = None
+    target: str | None = None
+    masked: bool = False
+    repeats: int | None = None
 
     @property
     def key(self) -> str:
@@ -37,5 +41,8 @@ class Request(Frozen):
         """For tokens, which only the loaded model can count, the number of words."""
         return len(planning.units_of(self.response, self.chosen_unit, self.sentence))
 
-    def allowance(self) -> planning.Allowance:
-        return planning.allowance(METHODS[self.method], self.unit_count, self.budget)
+    def allowance(self, advised_repeats: int = 1) -> planning.Allowance:
+        method, repeatable = METHODS[self.method], not is_remote(self.scorer)
+        return planning.allowance(
+            method, self.unit_count, self.budget, self.repeats, repeatable, advised_repeats
+        )

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import workspace
-from dashboard.display import errors_shown, plain, show_html
+from dashboard.display import KEPT, errors_shown, plain, show_html
 from xai_core import Rubric, XaiError
 from xai_core.rubric import Dimension, Level
 from xai_core.rubric.statements import plan_for
@@ -15,7 +15,7 @@ def draw_rubric_review(rubric: Rubric) -> None:
     name = workspace.current_dimension(rubric)
     if len(rubric.dimensions) > 1:
         names = [dimension.name for dimension in rubric.dimensions]
-        st.selectbox("Dimension to score", names, key="dimension", persist_state="session")
+        st.selectbox("Dimension to score", names, key="dimension", **KEPT)
     dimension = rubric.dimension(name)
     for note in rubric.notes:
         st.caption(f":material/info: {plain(note)}")
@@ -28,7 +28,9 @@ def draw_rubric_review(rubric: Rubric) -> None:
             if st.button("Correct it", icon=":material/edit:"):
                 _correct(dimension, rubric.question)
             if name in workspace.corrections():
-                st.button("Undo corrections", on_click=workspace.corrections().pop, args=(name,))
+                st.button(
+                    "Undo corrections", on_click=workspace.corrections().__delitem__, args=(name,)
+                )
 
 
 def _lines(text: str) -> tuple[str, ...]:

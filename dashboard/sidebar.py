@@ -1,45 +1,86 @@
 """The settings that every page shares, and the request that they make up."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from dashboard import workspace
-from dashboard.display import plain, show_error
-from dashboard.model_picker import pick_scorer
+from dashboard.display import KEPT, plain, show_error
+from dashboard.model_picker import pick_kind, pick_scorer
 from dashboard.requests import Request
 from xai_core import XaiError, limits, planning
 from xai_core.methods import METHODS
+from xai_core.scorers.base import Offer
+from xai_core.scorers.kinds import API, KINDS
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import joined
 from xai_core.views.wording import shortened
 
 
-def draw_sidebar() -> tuple[ScorerSettings, dict[str, Any]]:
+class Choices(NamedTuple):
+    # An error waits here so that the page can show it where results go.
+    scorer: ScorerSettings | XaiError
+    options: dict[str, Any]
+
+
+def draw_sidebar() -> Choices:
     workspace.open_workspace()
     with st.sidebar:
-        return pick_scorer(), _pick_method()
+        kind = pick_kind()
+        try:
+            scorer: ScorerSettings | XaiError = pick_scorer(kind)
+        except XaiError as error:
+            scorer = error
+        return Choices(scorer, _pick_method(kind))
 
 
-def _pick_method() -> dict[str, Any]:
-    method = st.selectbox(
-        "Method",
-        METHODS,
-        format_func=lambda name: METHODS[name].title,
-        key="method",
-        persist_state="session",
+def usable_methods(kind: str) -> list[str]:
+    reasons = {n: planning.why_unavailable(m.needs, KINDS[kind].offers) for n, m in METHODS.items()}
+    return [name for name, reason in reasons.items() if reason is None]
+
+
+def draw_unusable_methods(kind: str, key: str) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for method in METHODS.values():
+        if reason := planning.why_unavailable(method.needs, KINDS[kind].offers):
+            by_reason.setdefault(reason, []).append(method.title)
+    for reason, titles in by_reason.items():
+        st.pills(f"Not available: {reason}", titles, disabled=True, key=f"{key} {reason}")
+
+
+def _choose(label: str, options: list[str], key: str, **more: Any) -> str:
+    if st.session_state.get(key) not in options:
+        st.session_state[key] = options[0]
+    return str(st.selectbox(label, options, key=key, **more, **KEPT))
+
+
+def _pick_method(kind: str) -> dict[str, Any]:
+    offers = KINDS[kind].offers
+    method = _choose(
+        "Method", usable_methods(kind), "method", format_func=lambda name: METHODS[name].title
     )
     st.caption(METHODS[method].tells)
-    unit = st.selectbox(
+    draw_unusable_methods(kind, "sidebar")
+    unit = _choose(
         "Explain by",
-        ["automatic", *planning.UNITS],
+        [
+            "automatic",
+            *(unit for unit in planning.UNITS if unit != "token" or Offer.TOKENS in offers),
+        ],
+        "unit",
         format_func=str.capitalize,
-        key="unit",
         help="Automatic: words for a short answer, phrases up to 150 words, then sentences.",
-        persist_state="session",
     )
+    options: dict[str, Any] = {"method": method, "unit": None if unit == "automatic" else unit}
+    if Offer.MASK in offers:
+        options["masked"] = st.toggle(
+            "Mask words instead of deleting them",
+            key="masked",
+            help="The other words keep their places, but the model sees that something is hidden.",
+            **KEPT,
+        )
     with st.expander("Budget and seed"):
-        budget = st.number_input(
+        options["budget"] = st.number_input(
             "Budget (model calls)",
             1,
             limits.BUDGET,
@@ -48,24 +89,34 @@ def _pick_method() -> dict[str, Any]:
             key="budget",
             placeholder="Automatic",
             help="More calls take longer and narrow the intervals.",
-            persist_state="session",
+            **KEPT,
         )
-        seed = st.number_input("Seed", 0, 2**31, key="seed", persist_state="session")
-    unit_or_none = None if unit == "automatic" else unit
-    return {"method": method, "unit": unit_or_none, "budget": budget, "seed": seed}
+        if kind == API:
+            options["repeats"] = st.number_input(
+                "Repeats of each text", 1, 100, None, key="repeats", placeholder="Automatic", **KEPT
+            )
+        options["seed"] = st.number_input("Seed", 0, 2**31, key="seed", **KEPT)
+    return options
 
 
-def current_request(scorer: ScorerSettings, options: dict[str, Any]) -> Request:
+def current_request(choices: Choices) -> Request:
     """Raises XaiError where the inputs cannot be explained as they stand."""
-    rubric = workspace.current_rubric()
+    scorer, options = choices
+    if isinstance(scorer, XaiError):
+        raise scorer
+    rubric = None
+    if st.session_state["rubric"].strip() or KINDS[str(scorer.kind)].needs_rubric:
+        rubric = workspace.current_rubric()
+        scorer = scorer.model_copy(update={"dimension": workspace.current_dimension(rubric)})
     sentence = st.session_state.get("sentence")
     if sentence is not None and options["unit"] != "token":
         options = options | {"unit": "word"}
     request = Request(
         response=workspace.current_response(),
         rubric=rubric,
-        scorer=scorer.model_copy(update={"dimension": workspace.current_dimension(rubric)}),
+        scorer=scorer,
         sentence=sentence,
+        target=st.session_state.get(workspace.target_key(scorer)),
         **options,
     )
     request.allowance()
@@ -74,15 +125,16 @@ def current_request(scorer: ScorerSettings, options: dict[str, Any]) -> Request:
 
 def request_or_stop() -> Request:
     """For pages that work on the Explain page's inputs."""
-    scorer, options = draw_sidebar()
+    choices = draw_sidebar()
     try:
-        request = current_request(scorer, options)
+        request = current_request(choices)
     except XaiError as error:
         show_error(error)
-        first = next(iter(workspace.examples()))
-        st.button("Use an example", on_click=workspace.load_example, args=(first,))
+        if not isinstance(choices.scorer, XaiError):
+            first = next(iter(workspace.examples()))
+            st.button("Use an example", on_click=workspace.load_example, args=(first,))
         st.stop()
     source = "Model-written example" if workspace.shows_an_example() else "Your response"
-    quoted = plain(shortened(joined(request.response), 150))
+    quoted = plain(shortened(joined(request.response), 110))
     st.caption(f"**{source}**, from the Explain page: “{quoted}”")
     return request

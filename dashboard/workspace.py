@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from dashboard.display import asset
+from dashboard.display import KEPT, asset
 from xai_core import Rubric
 from xai_core.rubric import Dimension
+from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import Response, as_response
+
+SEGMENTS = ("premise", "hypothesis")
 
 
 class Example(NamedTuple):
@@ -38,12 +41,13 @@ def load_example(name: str) -> None:
         question=example.question,
         example=name,
         sentence=None,
+        paired=False,
     )
 
 
 def shows_an_example() -> bool:
     typed = tuple(st.session_state.get(key) for key in Example._fields[1:])
-    return any(example[1:] == typed for example in examples().values())
+    return not has_two_segments() and any(example[1:] == typed for example in examples().values())
 
 
 def draw_inputs() -> None:
@@ -60,26 +64,49 @@ def draw_inputs() -> None:
         key="example",
         on_change=picked,
         placeholder="Your own text; or pick an example",
-        persist_state="session",
+        **KEPT,
     )
-    st.text_area(
-        "Response",
-        key="response",
-        height=170,
-        on_change=lambda: st.session_state.update(sentence=None),
-        persist_state="session",
+    boxes = (
+        {"response": "Premise", "second": "Hypothesis"}
+        if has_two_segments()
+        else {"response": "Response"}
     )
-    st.text_area("Interview question", key="question", height=68, persist_state="session")
+    for key, label in boxes.items():
+        st.text_area(label, key=key, height=170 // len(boxes), on_change=_forget_sentence, **KEPT)
+    st.toggle(
+        "Two segments (premise and hypothesis)", key="paired", on_change=_forget_sentence, **KEPT
+    )
+    st.text_area("Interview question", key="question", height=68, **KEPT)
     st.text_area(
         "Rubric",
         key="rubric",
         height=190,
         help="Paste levels, bullets, prose, or a table from Word or Excel.",
-        persist_state="session",
+        **KEPT,
     )
 
 
+def _forget_sentence() -> None:
+    st.session_state["sentence"] = None
+
+
+def has_two_segments() -> bool:
+    return bool(st.session_state.get("paired"))
+
+
+def target_key(scorer: ScorerSettings) -> str:
+    return f"target {scorer.kind} {scorer.model} {scorer.labels}"
+
+
+def run_at_once(**choices: object) -> None:
+    """Change the sidebar's choices, and have the Explain page start without being asked."""
+    st.session_state.update(choices, run_at_once=True)
+
+
 def current_response() -> Response:
+    if has_two_segments():
+        texts = (st.session_state["response"], st.session_state.get("second", ""))
+        return as_response(dict(zip(SEGMENTS, texts, strict=True)))
     return as_response(st.session_state["response"])
 
 

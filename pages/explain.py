@@ -7,37 +7,47 @@ from dashboard.compute import Worker
 from dashboard.display import plain, show_error, start_page
 from dashboard.explanation_panel import draw_explanation, draw_partial, draw_sentence_picker
 from dashboard.jobs import visitor_jobs, watch
+from dashboard.preflight import allowance_of, cleared_to_run
 from dashboard.rubric_review import draw_rubric_review
 from dashboard.sidebar import current_request, draw_sidebar
 from xai_core import XaiError
 from xai_core.scorers.settings import DEFAULT_MODEL
 
 start_page("Why this score?", "See which words drove a model's rubric score.")
-scorer, options = draw_sidebar()
+choices = draw_sidebar()
 inputs, results = st.container(key="workbench").columns([2, 3], gap="large")
 
 with inputs:
     workspace.draw_inputs()
     asked = st.button("Explain", type="primary", width="stretch")
 try:
-    request = current_request(scorer, options)
+    request = current_request(choices)
 except XaiError as error:
     with results:
         show_error(error)
     st.stop()
 with inputs:
-    draw_rubric_review(request.rubric)
+    if request.rubric:
+        draw_rubric_review(request.rubric)
     draw_sentence_picker(request.response)
 
 jobs, worker = visitor_jobs(), Worker()
 job = jobs.get(request.key)
-opens_by_itself = job is None and workspace.shows_an_example() and scorer.model == DEFAULT_MODEL
-if opens_by_itself or (asked and not (job and job.running)):
-    job = jobs.start(request.key, lambda job: worker.explain(request, job, live=True))
+is_default = request.scorer.model == DEFAULT_MODEL and request.scorer.prompt is None
+asked |= st.session_state.pop("run_at_once", False)
+asked |= job is None and workspace.shows_an_example() and is_default
+if not (job and (job.running or job.result)):
+    with results:
+        cleared = cleared_to_run([request])
+        if asked and not cleared:
+            st.warning("Test the connection first.", icon=":material/cable:")
+    if asked and cleared:
+        jobs.start(request.key, lambda job: worker.explain(request, job, live=True))
+        st.rerun()
 
 with results:
     if job is None:
-        allowed = request.allowance()
+        allowed = allowance_of(request)
         st.info(
             f"Press **Explain** to score this response and weigh its {request.chosen_unit}s, "
             f"in about {allowed.calls:,} model calls.",
@@ -57,4 +67,4 @@ with results:
             "Stopped before the end. Press **Explain** to go on.", icon=":material/stop_circle:"
         )
         if job.partial:
-            draw_explanation(job.partial, request, job.partial.scorer.prompts)
+            draw_explanation(job.partial, request, ())

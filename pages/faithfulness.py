@@ -3,11 +3,13 @@
 import streamlit as st
 
 from dashboard.compute import Worker
-from dashboard.display import show_error, start_page
+from dashboard.display import start_page
 from dashboard.faithfulness_panel import draw_faithfulness
-from dashboard.jobs import visitor_jobs, watch
+from dashboard.jobs import outcome_of
+from dashboard.preflight import allowance_of, cleared_to_run, explaining_calls
 from dashboard.sidebar import request_or_stop
 from xai_core import limits
+from xai_core.methods import METHODS
 from xai_core.metrics.faithfulness import quick_budget, texts_for_exact_limits
 from xai_core.metrics.faithfulness_result import Direction
 
@@ -18,9 +20,11 @@ start_page(
 )
 request = request_or_stop()
 
-exact = texts_for_exact_limits(request.unit_count)
+allowed, exact = allowance_of(request), texts_for_exact_limits(request.unit_count)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    directions: list[Direction] = ["raised", "lowered"]
+    directions: list[Direction] = (
+        ["raised", "lowered"] if METHODS[request.method].signed else ["raised"]
+    )
     direction = st.selectbox(
         "Test what", directions, format_func=lambda way: f"{way} the score", width=220
     )
@@ -28,28 +32,21 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Most model calls",
         1,
         limits.BUDGET,
-        quick_budget(request.unit_count),
+        allowed.calls_for(quick_budget(request.unit_count)),
         step=50,
         width=200,
-        help=f"{exact:,} calls find the best order exactly." if exact else None,
+        help=f"{allowed.calls_for(exact):,} calls find the best order exactly." if exact else None,
     )
-    asked = st.button("Run the test", type="primary")
+    run_button = st.empty()
 
-jobs, worker = visitor_jobs(), Worker()
-key = f"faithfulness {request.key} {direction} {budget}"
-job = jobs.get(key)
-if asked and not (job and job.running):
-    job = jobs.start(key, lambda job: worker.test(request, direction, budget, job))
-
-if job and job.running:
-    watch(job)
-elif job and job.error:
-    show_error(job.error)
-elif job and job.result:
-    explanation, test = job.result
+worker = Worker()
+cleared = cleared_to_run([request], lambda request: explaining_calls(request) + budget)
+result = outcome_of(
+    f"faithfulness {request.key} {direction} {budget}",
+    lambda job: worker.test(request, direction, budget, job),
+    asked=run_button.button("Run the test", type="primary", disabled=not cleared),
+    waiting="Press **Run the test**. The response is explained first, if that is not yet done.",
+)
+if result:
+    explanation, test = result
     draw_faithfulness(test, explanation)
-else:
-    st.info(
-        "Press **Run the test**. The response is explained first, if that is not yet done.",
-        icon=":material/play_circle:",
-    )

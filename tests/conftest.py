@@ -8,6 +8,7 @@ from hypothesis import settings
 from tests import tiny_models
 from xai_core import Rubric, XaiError
 from xai_core.scorers.hub import model_folder
+from xai_core.scorers.local import precision
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -29,7 +30,13 @@ def missing(reason):
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("RUBRIC_LENS_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def same_precision_on_every_processor(monkeypatch):
+    monkeypatch.setattr(precision, "has_fast_bfloat16", lambda device: False)
 
 
 @pytest.fixture(scope="session")

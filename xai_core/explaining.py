@@ -9,16 +9,17 @@ from xai_core import planning
 from xai_core.errors import XaiError
 from xai_core.explanation import Explanation
 from xai_core.methods import DEFAULT_METHOD
-from xai_core.methods.base import Estimate
+from xai_core.methods.base import Z95, Estimate
 from xai_core.perturbation import Game
 from xai_core.progress import Listener, Progress, ignore
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.function import ScoreFunction, as_scorer
+from xai_core.scorers.spending import usage_since_now
 from xai_core.text.response import Response, ResponseLike, as_response
 
 VERSION = version("rubric-lens")
 EXPECTED_SCORE = "score"
-_MOSTLY = 0.5
+_NOTICEABLE_NOISE = 0.25
 
 
 def explain(
@@ -32,20 +33,23 @@ def explain(
     target: str | int | None = None,
     sentence: int | None = None,
     masked: bool = False,
-    repeats: int = 1,
+    repeats: int | None = None,
     baseline: float | None = None,
     on_progress: Listener = ignore,
 ) -> Explanation:
     """Say how much each unit of `response` added to its score. docs/library.md has the options."""
     segments = as_response(response)
-    repeats = planning.whole_number("number of repeats", repeats, 1)
+    if repeats is not None:
+        repeats = planning.whole_number("number of repeats", repeats, 1)
     seed = planning.whole_number("seed", seed, 0)
-    model = as_scorer(scorer, repeatable=repeats == 1)
+    model = as_scorer(scorer, repeatable=repeats in (None, 1))
+    billed = usage_since_now(model.meter)
     chosen = planning.checked_method(method, model)
-    repeats = 1 if model.info.repeatable else repeats
     unit = unit or planning.default_unit(segments, sentence)
     spans = planning.units_of(segments, unit, sentence, model)
-    allowed = planning.allowance(chosen, len(spans), budget, repeats, model.info.repeatable)
+    allowed = planning.allowance(
+        chosen, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
+    )
     target_class = _target_class(segments, model, target)
     game = Game(
         segments,
@@ -53,7 +57,7 @@ def explain(
         model,
         column=column_of(model, target_class),
         masked=masked,
-        repeats=repeats,
+        repeats=allowed.repeats,
         declared_baseline=baseline,
     )
     score, without_any = game.ends()
@@ -73,7 +77,8 @@ def explain(
             score=score,
             baseline=without_any,
             baseline_declared=game.baseline_declared,
-            calls=game.calls,
+            calls=game.calls + estimate.passes,
+            billed=billed(),
             exact=estimate.exact and model.info.repeatable,
             complete=complete,
             scorer=model.info,
@@ -85,7 +90,7 @@ def explain(
             target=target_class,
             sentence=sentence,
             masked=masked,
-            repeats=repeats,
+            repeats=allowed.repeats,
             noise_sd=noise**0.5 if freedom else None,
             unreadable=unreadable,
             warnings=tuple(filter(None, warnings)),
@@ -136,13 +141,16 @@ def _target_class(response: Response, scorer: Scorer, target: str | int | None) 
 def _noise_warning(estimate: Estimate, variance: float) -> str | None:
     if not variance or estimate.noise_variance is None:
         return None
-    spread = float(np.var(estimate.values))
-    share = float(np.mean(estimate.noise_variance)) / spread if spread else 1.0
-    if share < _MOSTLY / 2:
+    values, noise = estimate.values, estimate.noise_variance
+    size = float(np.mean(values**2))
+    share = min(1.0, float(np.mean(noise)) / size) if size else 1.0
+    if share < _NOTICEABLE_NOISE:
         return None
-    verdict = "This heatmap is mostly noise" if share >= _MOSTLY else "Noise blurs this heatmap"
+    lost = int((np.abs(values) <= Z95 * np.sqrt(noise)).sum())
+    mostly = 2 * lost > len(values)
     return (
-        f"{verdict}: the scorer's repeats of one text differ (SD {variance**0.5:.2g}), which "
-        f"accounts for about {min(share, 1):.0%} of the differences between units. "
+        ("This heatmap is mostly noise" if mostly else "Noise blurs this heatmap")
+        + f": the scorer's repeats of one text differ (SD {variance**0.5:.2g}). That alone could "
+        f"give {lost} of the {len(values)} values, and makes about {share:.0%} of their variance. "
         "Use more repeats or larger units."
     )

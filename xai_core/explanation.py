@@ -7,6 +7,7 @@ import numpy as np
 from xai_core.frozen import Frozen
 from xai_core.methods.base import Z95
 from xai_core.scorers.base import Floats, ScorerInfo
+from xai_core.scorers.spending import Usage
 from xai_core.text.response import Response
 from xai_core.text.units import Span
 
@@ -28,6 +29,8 @@ class Explanation(Frozen):
     baseline: float
     baseline_declared: bool = False
     calls: int
+    # What this run bought, which is less than `calls` where results were already saved.
+    billed: Usage | None = None
     exact: bool = False
     # False for a run that was stopped, or is still going.
     complete: bool = True

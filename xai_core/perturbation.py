@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xai_core.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Floats, Outcome, Scorer
-from xai_core.text.removal import Remover
+from xai_core.scorers.base import Draw, Floats, Offer, Outcome, Scorer
+from xai_core.text.removal import HIDDEN, Remover
 from xai_core.text.response import Response
 from xai_core.text.units import Span
 
@@ -58,8 +58,10 @@ class Game:
 
     def _fillers(self) -> list[str]:
         """One mask token for each token hidden, so that the other tokens keep their places."""
-        mask, tokens = self.scorer._mask_token(), self.scorer._tokens(self.response)
-        return [mask * max(1, sum(span.overlap(t) > 0 for t in tokens)) for span in self.spans]
+        if Offer.MASK not in self.scorer.offers:
+            raise XaiError(f"{self.scorer.info.name} has no mask token. Delete units instead.")
+        tokens = self.scorer._tokens(self.response)
+        return [HIDDEN * max(1, sum(span.overlap(t) > 0 for t in tokens)) for span in self.spans]
 
     @property
     def calls(self) -> int:
@@ -118,11 +120,10 @@ class Game:
         self._draws.update(scored)
 
     def _with_one_retry(self, wanted: list[Draw]) -> list[Outcome]:
-        outcomes = self.scorer._outcomes(wanted)
+        outcomes = self.scorer._outcomes(wanted, self.response)
         failed = [i for i, outcome in enumerate(outcomes) if isinstance(outcome, ScoringError)]
-        for i, outcome in zip(
-            failed, self.scorer._outcomes([wanted[i] for i in failed]), strict=True
-        ):
+        again = self.scorer._outcomes([wanted[i] for i in failed], self.response)
+        for i, outcome in zip(failed, again, strict=True):
             outcomes[i] = outcome
         return outcomes
 

@@ -28,9 +28,17 @@ _LACKS = {
 class Allowance(NamedTuple):
     budget: int
     texts: int
-    # The most calls that the run can make, repeats included.
-    calls: int
+    repeats: int
+    repeatable: bool
     warning: str | None
+
+    @property
+    def calls(self) -> int:
+        """The most calls that the run can make, repeats included."""
+        return self.calls_for(self.texts)
+
+    def calls_for(self, texts: int) -> int:
+        return calls_for(texts, self.repeats, self.repeatable)
 
 
 def why_unavailable(need: Offer | None, offers: frozenset[Offer]) -> str | None:
@@ -78,12 +86,26 @@ def whole_number(name: str, value: object, least: int) -> int:
 
 
 def allowance(
-    method: Method, units: int, budget: int | None, repeats: int = 1, repeatable: bool = True
+    method: Method,
+    units: int,
+    budget: int | None,
+    repeats: int | None = None,
+    repeatable: bool = True,
+    advised_repeats: int = 1,
 ) -> Allowance:
+    if budget is not None:
+        budget = whole_number("budget", budget, 1)
+        limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
+    if repeatable:
+        repeats = 1
+    elif repeats is None:
+        # A new text averages out noise as well as a repeat does, so repeats come last.
+        every = method.texts_used(units, limits.BUDGET)
+        repeats = advised_repeats if budget or method.default_texts(units) >= every else 1
+        while budget and repeats > 1 and calls_for(every, repeats, repeatable) > budget:
+            repeats -= 1
     if budget is None:
         budget = calls_for(method.default_texts(units), repeats, repeatable)
-    budget = whole_number("budget", budget, 1)
-    limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
     least = calls_for(min(method.fewest_texts(units), 2**units), repeats, repeatable)
     least = least if method.needs is None else method.fewest_texts(units)
     if budget < least:
@@ -100,4 +122,4 @@ def allowance(
             f"sampling error rivals the signal. Raise it to "
             f"{calls_for(advised, repeats, repeatable)} or more, or use larger units."
         )
-    return Allowance(budget, texts, calls_for(texts, repeats, repeatable), warning)
+    return Allowance(budget, texts, repeats, repeatable, warning)

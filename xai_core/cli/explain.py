@@ -8,10 +8,15 @@ import typer
 from xai_core import planning
 from xai_core.cli.options import (
     DimensionName,
+    DryRun,
+    KindName,
     Model,
+    PromptFile,
     Question,
     RubricFile,
-    open_scorer,
+    SettingsFile,
+    announce,
+    choose_scorer,
     progress_bar,
     say,
 )
@@ -20,6 +25,7 @@ from xai_core.explaining import explain
 from xai_core.explanation import Explanation
 from xai_core.files.plain import read_text
 from xai_core.methods import DEFAULT_METHOD, METHODS, method_named
+from xai_core.scorers import build_scorer
 from xai_core.text.response import as_response
 from xai_core.views import wording
 from xai_core.views.explanation_page import explanation_page
@@ -27,27 +33,64 @@ from xai_core.views.explanation_page import explanation_page
 
 def explain_command(
     file: Annotated[Path, typer.Argument(help="The response, as a text file.")],
-    rubric: RubricFile,
+    rubric: RubricFile = None,
     question: Question = "",
     model: Model = None,
     dimension: DimensionName = None,
+    kind: KindName = None,
+    prompt: PromptFile = None,
+    settings: SettingsFile = None,
+    dry_run: DryRun = False,
     method: Annotated[str, typer.Option(help=", ".join(METHODS))] = DEFAULT_METHOD,
     unit: Annotated[str | None, typer.Option(help=", ".join(planning.UNITS))] = None,
     budget: Annotated[int | None, typer.Option(help="The most texts to score.")] = None,
     seed: int = 0,
+    hypothesis: Annotated[
+        Path | None, typer.Option(help="A second segment; FILE is then the premise.")
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(help="A class, or score. Default: the predicted class.")
+    ] = None,
+    masked: Annotated[
+        bool, typer.Option("--masked", help="Mask units instead of deleting them.")
+    ] = False,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, help="Calls for each text, for an API.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     html: Annotated[Path | None, typer.Option(help="Also write the heatmap here.")] = None,
 ) -> None:
     """Explain one response's score."""
-    response = as_response(read_text(file))
+    text = read_text(file)
+    response = as_response(
+        {"premise": text, "hypothesis": read_text(hypothesis)} if hypothesis else text
+    )
     # Mistakes that need no model are reported before one is loaded.
     method_named(method)
     planning.units_of(response, unit or "word")
     if html and not html.parent.is_dir():
         raise XaiError(f"Cannot write {html}: its folder does not exist.")
-    scorer = open_scorer(rubric, question, model, dimension)
+    chosen = choose_scorer(
+        rubric, question, prompt, settings, model=model, dimension=dimension, kind=kind
+    )
+    scorer = build_scorer(*chosen)
+    units = planning.units_of(response, unit or planning.default_unit(response), None, scorer)
+    cost = (repeats, scorer.info.repeatable, scorer.advised_repeats)
+    allowed = planning.allowance(planning.checked_method(method, scorer), len(units), budget, *cost)
+    announce(chosen, scorer, [response], allowed.calls, dry_run=dry_run)
     with progress_bar("Explaining") as listener:
-        result = explain(response, scorer, method, unit, budget, seed, on_progress=listener)
+        result = explain(
+            response,
+            scorer,
+            method,
+            unit,
+            budget,
+            seed,
+            target=target,
+            masked=masked,
+            repeats=repeats,
+            on_progress=listener,
+        )
     print(result.to_json() if as_json else _as_text(result))
     for warning in result.warnings:
         say(f"Warning: {warning}")
@@ -76,4 +119,6 @@ def _as_text(e: Explanation) -> str:
             "",
             "The model cannot read: " + " ".join(s.text_in(e.response) for s in e.unreadable),
         ]
-    return "\n".join([*lines, "", *e.notes, wording.provenance(e), wording.scope_caveat(e)])
+    return "\n".join(
+        [*lines, "", *wording.notes(e), wording.provenance(e), wording.scope_caveat(e)]
+    )

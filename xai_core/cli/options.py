@@ -1,39 +1,102 @@
 """What the commands share: choosing a scorer, and showing progress."""
 
 import sys
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 from rich.console import Console
 from rich.progress import Progress as Bars
 
+from xai_core.errors import XaiError
 from xai_core.files.plain import read_text
 from xai_core.progress import Listener
 from xai_core.rubric import Rubric
-from xai_core.scorers import load_scorer
+from xai_core.scorers import is_remote, settings_from
+from xai_core.scorers.api.forecast import forecast
 from xai_core.scorers.base import Scorer
+from xai_core.scorers.kinds import KINDS
+from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
+from xai_core.text.response import Response
+from xai_core.views import wording
 
-RubricFile = Annotated[Path, typer.Option("--rubric", help="The rubric, as a text file.")]
+RubricFile = Annotated[Path | None, typer.Option("--rubric", help="The rubric, as a text file.")]
 Question = Annotated[str, typer.Option(help="The interview question, if the rubric lacks it.")]
-Model = Annotated[str | None, typer.Option(help="A hub id or a folder.")]
+Model = Annotated[str | None, typer.Option(help="A hub id, a folder, or openai:NAME.")]
 DimensionName = Annotated[str | None, typer.Option("--dimension", help="Default: the first.")]
+KindName = Annotated[
+    str | None, typer.Option("--kind", help=f"{', '.join(KINDS)}. Default: the model's own.")
+]
+PromptFile = Annotated[
+    Path | None, typer.Option("--prompt", help="Your own prompt, as a text file.")
+]
+SettingsFile = Annotated[
+    Path | None, typer.Option("--settings", help="More scorer options, as TOML (docs/models.md).")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Test the scorer and say what a run would take.")
+]
+
+
+class Chosen(NamedTuple):
+    rubric: Rubric | None
+    settings: ScorerSettings
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def open_scorer(path: Path, question: str, model: str | None, dimension: str | None) -> Scorer:
-    rubric = Rubric.from_text(read_text(path), question=question)
+def choose_scorer(
+    rubric_file: Path | None,
+    question: str,
+    prompt_file: Path | None,
+    settings_file: Path | None,
+    **flags: str | None,
+) -> Chosen:
+    try:
+        options = tomllib.loads(read_text(settings_file)) if settings_file else {}
+    except tomllib.TOMLDecodeError as error:
+        raise XaiError(f"{settings_file} is not valid TOML: {error}.") from None
+    if "api_key" in options:
+        raise XaiError(
+            "Keys do not go in files. Set OPENAI_API_KEY, with OPENAI_BASE_URL if needed."
+        )
+    flags["prompt"] = read_text(prompt_file) if prompt_file else None
+    settings = settings_from(**options | {k: v for k, v in flags.items() if v is not None})
+    if rubric_file is None:
+        if settings.model == DEFAULT_MODEL:
+            raise XaiError("The default scorer needs a rubric. Give one with --rubric FILE.")
+        return Chosen(None, settings)
+    rubric = Rubric.from_text(read_text(rubric_file), question=question)
     for note in rubric.notes:
         say(f"Note: {note}")
-    if dimension is None and len(rubric.dimensions) > 1:
+    if settings.dimension is None and len(rubric.dimensions) > 1:
         first, *others = (d.name for d in rubric.dimensions)
         say(f"Note: scoring “{first}”. Use --dimension for: {', '.join(others)}.")
-    return load_scorer(rubric, model, dimension=dimension)
+    return Chosen(rubric, settings)
+
+
+def announce(
+    chosen: Chosen, scorer: Scorer, texts: list[Response], calls: int, *, dry_run: bool
+) -> None:
+    """Say what is about to be sent and bought. A dry run ends here."""
+    if is_remote(chosen.settings):
+        from xai_core.scorers.api.scorer import ApiScorer
+
+        assert isinstance(scorer, ApiScorer)
+        trial = scorer._trial(afresh=dry_run)
+        expected = forecast(*chosen, trial, texts, calls)
+        say(f"The text goes to {expected.server}. {wording.forecast(expected)}")
+        if trial.failure:
+            say(f"Warning: the trial call gave no score. {trial.failure}")
+    elif dry_run:
+        say(f"Up to {calls:,} calls, on this computer.")
+    if dry_run:
+        raise typer.Exit
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """Open the dashboard."""
 
-import ipaddress
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from xai_core.scorers.api.endpoint import is_loopback
 
 _ROOT = Path(__file__).parents[2]
 
@@ -13,13 +14,6 @@ _ROOT = Path(__file__).parents[2]
 def app_script() -> Path:
     in_checkout = (_ROOT / "dashboard" / "workspace.py").is_file()
     return _ROOT / "app.py" if in_checkout else _ROOT / "rubric_lens_app" / "app.py"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def serve(
@@ -33,7 +27,7 @@ def serve(
     import runpy
 
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
-    if not _is_loopback(host):
+    if not is_loopback(host):
         options.append("--server.allowedHosts=*")
         print(
             f"Warning: there is no login. Anyone who can reach {host} can use it.", file=sys.stderr

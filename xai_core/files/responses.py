@@ -69,7 +69,7 @@ def _table(path: Path, wanted: list[str]) -> tuple[list[str], list[Row]]:
             start = (wide or headers)[0]
             found.append((grid[start][1], grid[start + 1 :]))
     if not found:
-        seen = ", ".join(filter(None, max(first_rows[:1] or [[]], key=len)))[:200] or "nothing"
+        seen = ", ".join(filter(None, first_rows[0] if first_rows else []))[:200] or "nothing"
         raise XaiError(
             f"{path} has no column named “{wanted[0]}” (its first row holds: {seen}). "
             "Rename the column that holds the answers, or name it with --response-column."

@@ -1,7 +1,10 @@
 """Attribution methods, and their registry."""
 
 from xai_core.errors import XaiError
+from xai_core.methods.attention import Attention, AttentionRollout
 from xai_core.methods.base import Method
+from xai_core.methods.gradient_shap import GradientShap
+from xai_core.methods.integrated_gradients import IntegratedGradients
 from xai_core.methods.kernel_shap import KernelShap
 from xai_core.methods.leave_one_out import LeaveOneOut
 from xai_core.methods.lime import Lime
@@ -15,6 +18,10 @@ METHODS: dict[str, Method] = {
         LeaveOneOut(),
         ShapleySampling(),
         Lime(),
+        IntegratedGradients(),
+        GradientShap(),
+        Attention(),
+        AttentionRollout(),
     )
 }
 

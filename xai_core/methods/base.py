@@ -28,6 +28,8 @@ class Estimate:
     noise_variance: Floats | None = None
     warnings: tuple[str, ...] = ()
     details: dict[str, float] = field(default_factory=dict)
+    # Runs of the model on something other than a text, which count as calls.
+    passes: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,10 @@ class Method(ABC):
     misleads: str
     needs: Offer | None = None
     signed = True
-    # Whether a larger budget gives a better estimate.
+    # Whether it samples masks, so that the budget should grow with the units.
     sampled = False
+    # Whether the seed matters.
+    random = False
 
     @abstractmethod
     def fewest_texts(self, units: int) -> int: ...
@@ -83,26 +87,32 @@ class PerturbationMethod(Method):
     def estimate(self, sample: Sample) -> Estimate: ...
 
     def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        return self.estimate(self.sample(game, texts, seed, report))
+
+    def sample(self, game: Game, texts: int, seed: int, report: Report) -> Sample:
         ends = np.array([[True], [False]]).repeat(game.size, axis=1)
         masks = np.vstack([ends, self.design(game.size, texts - 2, np.random.default_rng(seed))])
         scores, draws = np.empty(len(masks)), np.empty(len(masks))
 
-        def estimate_from(done: int) -> Estimate:
+        def first(done: int) -> Sample:
             variance, freedom = game.noise
             noise = variance / draws[:done]
             noise[1] *= not game.baseline_declared
-            return self.estimate(Sample(masks[:done], scores[:done], noise, freedom))
+            return Sample(masks[:done], scores[:done], noise, freedom)
+
+        def estimate_from(done: int) -> Estimate:
+            return self.estimate(first(done))
 
         for start in range(0, len(masks), game.scorer.stride):
             done = min(start + game.scorer.stride, len(masks))
             scores[start:done], draws[start:done] = game.measure(masks[start:done])
             usable = self.sampled and done >= self.fewest_texts(game.size)
             report(done, len(masks), partial(estimate_from, done) if usable else None)
-        return estimate_from(len(masks))
+        return first(len(masks))
 
 
 class SampledMethod(PerturbationMethod):
-    sampled = True
+    sampled = random = True
 
     def default_texts(self, units: int) -> int:
         # Up to seven units, every subset costs little more than a sample would.

@@ -56,7 +56,7 @@ class KernelShap(SampledMethod):
         spread = solver @ targets
         values = total / units + spread
 
-        seen = drawn / np.array([float(min(_pairs_at(units, int(s)), 2**60)) for s in sizes])
+        seen = drawn / np.array([float(min(pairs_at(units, int(s)), 2**60)) for s in sizes])
         complete = pairs == 2 ** (units - 1) - 1
         pair_noise = sample.noise[kept] + sample.noise[rest]
         from_ends = (1 / units - solver @ tilt) ** 2 * (sample.noise[0] + sample.noise[1])
@@ -76,13 +76,13 @@ class KernelShap(SampledMethod):
 _LEVERAGE_POWER = 1.5
 
 
-def _pairs_at(units: int, size: int) -> int:
+def pairs_at(units: int, size: int) -> int:
     return comb(units, size) // (2 if 2 * size == units else 1)
 
 
 def _pairs_by_size(units: int, pairs: int, rng: np.random.Generator) -> dict[int, int]:
     """Even shares; what a small stratum cannot take goes to the others."""
-    room = {size: _pairs_at(units, size) for size in range(1, units // 2 + 1)}
+    room = {size: pairs_at(units, size) for size in range(1, units // 2 + 1)}
     shares = dict.fromkeys(room, 0)
     while pairs and (open_sizes := [size for size in room if shares[size] < room[size]]):
         for size in rng.permutation(open_sizes)[:pairs].tolist():
@@ -95,7 +95,7 @@ def _distinct_masks(units: int, size: int, count: int, rng: np.random.Generator)
     # At half size a mask's complement has the same size, so unit 0 tells the two apart.
     fixed = (0,) if 2 * size == units else ()
     free, take = range(len(fixed), units), size - len(fixed)
-    if 2 * count > _pairs_at(units, size):
+    if 2 * count > pairs_at(units, size):
         every = list(combinations(free, take))
         chosen = [every[i] for i in rng.permutation(len(every))[:count]]
     else:

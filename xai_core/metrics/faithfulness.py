@@ -17,6 +17,7 @@ from xai_core.planning import whole_number
 from xai_core.progress import Listener, Progress, ignore
 from xai_core.scorers.base import Floats, Scorer
 from xai_core.scorers.function import ScoreFunction
+from xai_core.scorers.spending import usage_since_now
 
 EXACT_UNITS = 12
 SEARCH_TEXTS = 600
@@ -85,6 +86,7 @@ def faithfulness(
     limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
     sign = 1 if direction == "raised" else -1
     test = _DeletionTest(game_of(explanation, scorer), explanation, budget, sign, on_progress)
+    billed = usage_since_now(test.game.scorer.meter)
     seed = whole_number("seed", seed, 0)
     values = sign * np.array(explanation.values)
     own = np.lexsort((np.random.default_rng([seed, _TIES]).random(len(values)), -values))
@@ -108,6 +110,7 @@ def faithfulness(
         budget=budget,
         seed=seed,
         calls=test.game.calls,
+        billed=billed(),
         order=tuple(own.tolist()),
         bins=tuple(test.depths.bins),
         deletion=deletion,
@@ -155,7 +158,7 @@ class _DeletionTest:
         return np.vstack([top_masks(order, depths, keep=keep) for keep in _SIDES])
 
     def _drops(self, masks: Masks) -> Floats:
-        return self._sign * (self._scores(np.ones_like(masks[:1]))[0] - self._scores(masks))
+        return self._sign * (float(self._scores(np.ones_like(masks[:1]))[0]) - self._scores(masks))
 
     def _aopc(self, order: Order, *, keep: bool) -> float:
         return float(self._drops(top_masks(order, self.depths.bins, keep=keep)).mean())

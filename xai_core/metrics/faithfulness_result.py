@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from xai_core.frozen import Frozen
 from xai_core.scorers.base import ScorerInfo
+from xai_core.scorers.spending import Usage
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +47,7 @@ class Faithfulness(Frozen):
     budget: int
     seed: int
     calls: int
+    billed: Usage | None = None
     # Unit indices, most important first.
     order: tuple[int, ...]
     bins: tuple[int, ...]

@@ -1,10 +1,12 @@
 """What every scorer is: texts in, numbers out, and a declaration of what else it offers."""
 
 import hashlib
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +14,24 @@ from numpy.typing import NDArray
 from xai_core.errors import ScoringError, XaiError
 from xai_core.frozen import Frozen
 from xai_core.scorers.cache import MemoryCache, ScoreCache
-from xai_core.text.response import Response, ResponseLike, as_response
+from xai_core.scorers.spending import Meter
+from xai_core.text.response import Response, ResponseLike, as_response, digest
 from xai_core.text.units import Span
+
+if TYPE_CHECKING:
+    from xai_core.scorers.local.embedding_view import EmbeddingView
 
 Floats = NDArray[np.float64]
 # The score, then each class's probability; or why this text has none.
 Outcome = Floats | ScoringError
 # A text and the number of the repeat.
 Draw = tuple[Response, int]
+_evaluated = threading.local()
+
+
+def evaluated_on_this_thread() -> int:
+    """Texts that the cache did not have, so that a timing can say how much work it covers."""
+    return getattr(_evaluated, "count", 0)
 
 
 class Offer(StrEnum):
@@ -49,10 +61,13 @@ class Scorer(ABC):
     offers: frozenset[Offer] = frozenset()
     # Texts between two progress reports.
     stride: int = 16
+    # How often to score a text when a method cannot average noise out over more texts.
+    advised_repeats: int = 1
+    meter: Meter | None = None
 
     @abstractmethod
-    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[Outcome]:
-        """One outcome a draw, in order. Raises only if no further text can be scored."""
+    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
+        """Each draw's index and outcome, as it is ready. Raises only if no more can be scored."""
 
     def score(self, texts: Iterable[ResponseLike]) -> Floats:
         """Each text's score on the scorer's scale. Raises if any text fails."""
@@ -76,22 +91,24 @@ class Scorer(ABC):
             rows.append(outcome)
         return np.array(rows, dtype=float).reshape(len(rows), 1 + len(self.info.classes))
 
-    def _outcomes(self, draws: Sequence[Draw]) -> list[Outcome]:
-        """The one way to a score: duplicates merged, the cache asked first, failures kept apart."""
+    def _outcomes(self, draws: Sequence[Draw], origin: Response | None = None) -> list[Outcome]:
+        """The one way to a score: duplicates merged, the cache asked first, failures kept apart.
+
+        `origin` is the response that the texts were made from, by which their scores are erased.
+        """
         keys = [self._key(draw) for draw in draws]
         found: dict[str, Outcome] = dict(self._cache.get(keys))
-        missing = {key: draw for key, draw in zip(keys, draws, strict=True) if key not in found}
-        if missing:
-            for key, outcome in zip(missing, self._evaluate(list(missing.values())), strict=True):
-                if isinstance(outcome, ScoringError):
-                    found[key] = outcome
-                elif np.isfinite(outcome).all():
-                    found[key] = outcome
-                    self._cache.put(key, outcome)
-                else:
-                    found[key] = ScoringError(
-                        f"{self.info.name} returned {outcome[0]}, not a score."
-                    )
+        missing = list({k: d for k, d in zip(keys, draws, strict=True) if k not in found}.items())
+        for index, outcome in self._evaluate([draw for _, draw in missing]) if missing else ():
+            key, (text, _) = missing[index]
+            if isinstance(outcome, ScoringError):
+                found[key] = outcome
+            elif np.isfinite(outcome).all():
+                found[key] = outcome
+                self._cache.put(key, outcome, origin or text)
+            else:
+                found[key] = ScoringError(f"{self.info.name} returned {outcome[0]}, not a score.")
+        _evaluated.count = evaluated_on_this_thread() + len(missing)
         return [found[key] for key in keys]
 
     @cached_property
@@ -104,17 +121,23 @@ class Scorer(ABC):
 
     def _key(self, draw: Draw) -> str:
         response, repeat = draw
-        key = hashlib.sha256(f"{self._fingerprint} {repeat}".encode())
-        for name, text, _ in response:
-            key.update(f" {len(name)} {len(text)} {name}{text}".encode(errors="surrogatepass"))
-        return key.hexdigest()
+        return digest(response, f"{self._fingerprint} {repeat}")
 
     def _tokens(self, response: Response) -> list[Span]:
         """Where the model's tokens fall in the response."""
         raise XaiError(f"{self.info.name} does not show its tokens. Use words or phrases.")
 
-    def _mask_token(self) -> str:
-        raise XaiError(f"{self.info.name} has no mask token. Delete units instead.")
+    def _embedding_view(
+        self, response: Response, units: Sequence[Span]
+    ) -> tuple[list[Span], "EmbeddingView"]:
+        """The tokens of these units, and the scorer as a function of their embeddings."""
+        raise XaiError(f"{self.info.name} gives no gradients.")
+
+    def _attention(
+        self, response: Response, units: Sequence[Span], *, rollout: bool
+    ) -> tuple[list[Span], Floats]:
+        """The tokens of these units, and their shares of the attention."""
+        raise XaiError(f"{self.info.name} does not show its attention.")
 
     def _unreadable(self, response: Response) -> list[Span]:
         """Characters that the model cannot tell apart."""

@@ -1,6 +1,6 @@
 """Any function from a list of strings to their scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,10 @@ class FunctionScorer(Scorer):
         name = getattr(function, "__name__", type(function).__name__)
         self.info = ScorerInfo(name=name, kind="function", repeatable=repeatable)
 
-    def _evaluate(self, draws: Sequence[Draw]) -> list[Outcome]:
+    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
+        return enumerate(self._called(draws))
+
+    def _called(self, draws: Sequence[Draw]) -> list[Outcome]:
         try:
             result = self._function([joined(response) for response, _ in draws])
         except Exception as error:
@@ -30,7 +33,7 @@ class FunctionScorer(Scorer):
                 return [failure]
             # Halving finds the texts that fail without giving up batches for the rest.
             half = len(draws) // 2
-            return self._evaluate(draws[:half]) + self._evaluate(draws[half:])
+            return self._called(draws[:half]) + self._called(draws[half:])
         try:
             return list(np.asarray(result, dtype=float).reshape(len(draws), 1))
         except (TypeError, ValueError) as error:

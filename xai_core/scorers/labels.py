@@ -24,6 +24,14 @@ class Labels(NamedTuple):
     def scale(self) -> Scale:
         return min(self.values), max(self.values)
 
+    def declared(self) -> dict[str, object]:
+        """What a ScorerInfo records of them."""
+        settings = {"labels": ", ".join(self.words)}
+        if self.classes:
+            worth = zip(self.classes, self.values, strict=True)
+            settings["classes count as"] = ", ".join(f"{name} {value:g}" for name, value in worth)
+        return {"scale": self.scale, "classes": self.classes, "settings": settings}
+
 
 def scale_for(rubric: Rubric | None, settings: ScorerSettings) -> Scale | None:
     if settings.scale and settings.scale[0] >= settings.scale[1]:
@@ -39,7 +47,8 @@ def class_values(names: Sequence[str], scale: Scale | None) -> tuple[float, ...]
     numbers = [re.match(r"-?\d+(\.\d+)?\b", name) for name in names]
     if all(numbers):
         return tuple(float(number[0]) for number in numbers if number)
-    return tuple(np.linspace(*(scale or (0, len(names) - 1)), len(names)).tolist())
+    low, high = scale or (0, len(names) - 1)
+    return tuple(np.linspace(low, high, len(names)).tolist())
 
 
 def labels_for(rubric: Rubric | None, settings: ScorerSettings) -> Labels:

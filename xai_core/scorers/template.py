@@ -1,7 +1,7 @@
 """Prompts as parts, so that a user's text is never read as template or control tokens."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from xai_core.errors import XaiError
@@ -11,17 +11,6 @@ from xai_core.text.response import PLAIN_SEGMENT, Response, Segment, lead_ins
 _PLACE = re.compile(r"\{\{(\w+)\}\}|\{(\w+)\}")
 # Stands in for the response wherever a prompt is shown or recorded.
 PLACEHOLDER: Response = (Segment(PLAIN_SEGMENT, "{response}"),)
-
-SCORING_PROMPT = """\
-Score an answer against a rubric.
-
-{question_block}Rubric:
-{rubric}
-
-Reply with the score alone, as one number from {low} to {high}.
-
-Answer to score:
-{response}"""
 
 
 class Part(NamedTuple):
@@ -61,6 +50,13 @@ def fill(template: str, response: Response, fields: Mapping[str, str | Part]) ->
             f"The prompt has no place for the {hidden[0]}. Put {{{hidden[0]}}} where it belongs."
         )
     return [*parts, Part(template[cursor:])]
+
+
+def sample_for(template: str, text: str, fields: Container[str]) -> Response:
+    """`text` as a response that fits this prompt, for trying a model out."""
+    names = [a or b for a, b in _PLACE.findall(template) if (a or b) not in fields]
+    wanted = [PLAIN_SEGMENT] if PLAIN_SEGMENT in names or not names else dict.fromkeys(names)
+    return tuple(Segment(name, text) for name in wanted)
 
 
 def rubric_fields(

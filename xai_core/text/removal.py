@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 from xai_core.text.response import Response
 from xai_core.text.units import Span
 
+# Stands for one masked token. Unicode keeps this code point out of all exchanged text.
+HIDDEN = "\ufdd0"
+
 
 class Remover:
     """Keeping every unit gives the original exactly. Text outside the units always stays.

@@ -1,7 +1,8 @@
 """A response: one string, or named segments of which some are context."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from xai_core import limits
 from xai_core.errors import XaiError
@@ -27,7 +28,7 @@ def as_response(value: ResponseLike) -> Response:
     elif isinstance(value, Mapping):
         segments = [Segment(name, text) for name, text in value.items()]
     else:
-        segments = list(value) if isinstance(value, Sequence) else []
+        segments = [*cast(Sequence[Segment], value)] if isinstance(value, Sequence) else []
     if not segments or not all(
         isinstance(s, Segment) and isinstance(s.text, str) for s in segments
     ):
@@ -42,6 +43,13 @@ def as_response(value: ResponseLike) -> Response:
         "Take one answer at a time.",
     )
     return tuple(segments)
+
+
+def digest(response: Response, salt: str = "") -> str:
+    hashed = hashlib.sha256(salt.encode())
+    for name, text, _ in response:
+        hashed.update(f" {len(name)} {len(text)} {name}{text}".encode(errors="surrogatepass"))
+    return hashed.hexdigest()
 
 
 def lead_ins(response: Response) -> list[str]:

@@ -1,6 +1,8 @@
 """Charts of one explanation and of its deletion test."""
 
+from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
@@ -33,6 +35,36 @@ def score_title(explanation: Explanation) -> str:
     return what[0].upper() + what[1:]
 
 
+class Bar(NamedTuple):
+    label: str
+    value: float
+    margin: float | None
+    clear: bool
+    tip: str
+
+
+def bar_chart(
+    bars: Sequence[Bar], x_title: str, y_title: str, *, signed: bool = True, row_height: int = 30
+) -> go.Figure:
+    labels, values, margins, _, tips = zip(*bars, strict=True)
+    places, grey = list(range(len(bars))), palette.rgba(palette.NEUTRAL)
+    trace = go.Bar(
+        x=values,
+        y=places,
+        orientation="h",
+        marker_color=[
+            palette.rgba(palette.colour_of(bar.value, signed=signed), 0.9 if bar.clear else 0.35)
+            for bar in bars
+        ],
+        error_x={"array": margins, "color": grey, "thickness": 1.5, "visible": None not in margins},
+        hovertext=tips,
+        hoverinfo="text",
+    )
+    figure = framed(go.Figure(trace), x_title, y_title, 110 + row_height * len(bars))
+    figure.update_xaxes(zeroline=True, zerolinecolor=grey, showgrid=True)
+    return figure.update_yaxes(tickvals=places, ticktext=labels, showgrid=False)
+
+
 def top_units_chart(explanation: Explanation) -> go.Figure:
     e = explanation
     values, clear = np.array(e.values), wording.is_clear(e)
@@ -42,26 +74,20 @@ def top_units_chart(explanation: Explanation) -> go.Figure:
         shown = np.concatenate([hurt[:_BARS_EACH_WAY], helped[-_BARS_EACH_WAY:]])
     else:
         shown = order[-2 * _BARS_EACH_WAY :]
-    margins = None if e.margins is None or e.exact else e.margins[shown]
-    bars = go.Bar(
-        x=values[shown],
-        y=list(range(len(shown))),
-        orientation="h",
-        marker_color=[
-            palette.rgba(palette.colour_of(values[i], signed=e.signed), 0.9 if clear[i] else 0.35)
-            for i in shown
-        ],
-        error_x={"array": margins, "color": palette.rgba(palette.NEUTRAL), "thickness": 1.5},
-        hovertext=[
-            f"{as_label(e.texts[i], 90)}: {wording.value_text(values[i], e)}" for i in shown
-        ],
-        hoverinfo="text",
-    )
+    margins = None if e.exact else e.margins
+    texts = e.texts
+    bars = [
+        Bar(
+            as_label(texts[i]),
+            values[i],
+            None if margins is None else margins[i],
+            clear[i],
+            f"{as_label(texts[i], 90)}: {wording.value_text(values[i], e)}",
+        )
+        for i in shown
+    ]
     x_title = f"Effect on the {wording.quantity(e)}" if e.signed else "Share of attention"
-    figure = framed(go.Figure(bars), x_title, e.unit.capitalize(), 110 + 30 * len(shown))
-    figure.update_xaxes(zeroline=True, zerolinecolor=palette.rgba(palette.NEUTRAL), showgrid=True)
-    labels = [as_label(e.texts[i]) for i in shown]
-    return figure.update_yaxes(tickvals=list(range(len(shown))), ticktext=labels, showgrid=False)
+    return bar_chart(bars, x_title, e.unit.capitalize(), signed=e.signed)
 
 
 def chance_band(curve: Curve) -> list[go.Scatter]:

@@ -19,7 +19,13 @@ def score_html(explanation: Explanation, *, with_summary: bool = True) -> Markup
 
     what = wording.quantity(e)
     named = e.scorer.dimension not in ("", "Overall")
-    gone = "Without this sentence" if e.sentence is not None else "With no words"
+    gone = (
+        "Without this sentence"
+        if e.sentence is not None
+        else "All masked"
+        if e.masked
+        else "With no words"
+    )
     return render(
         "score.html",
         title=what[0].upper() + what[1:] + (f" for {e.scorer.dimension}" if named else ""),
@@ -56,6 +62,7 @@ def explanation_page(explanation: Explanation) -> str:
         score=score_html(e),
         heatmap=heatmap_html(e),
         rows=rows,
+        notes=wording.notes(e),
         caveat=wording.scope_caveat(e),
         provenance=wording.provenance(e),
     )

@@ -5,8 +5,7 @@ import pandas as pd
 from xai_core.explanation import Explanation
 from xai_core.metrics.faithfulness_result import Curve, Faithfulness
 from xai_core.views import wording
-
-UNDEFINED = "undefined"
+from xai_core.views.wording import UNDEFINED
 
 
 def aopc_table(test: Faithfulness, explanation: Explanation) -> pd.DataFrame:

@@ -6,7 +6,10 @@ from numpy.typing import NDArray
 from xai_core.explanation import Explanation
 from xai_core.methods import METHODS
 from xai_core.metrics.faithfulness_result import Faithfulness
+from xai_core.scorers.api.forecast import Forecast
+from xai_core.scorers.spending import Usage, money
 
+UNDEFINED = "undefined"
 _QUOTED_CHARACTERS = 60
 
 
@@ -69,10 +72,58 @@ def summary(explanation: Explanation) -> str:
 def provenance(explanation: Explanation) -> str:
     e = explanation
     state = "unfinished" if not e.complete else "exact" if e.exact else "estimated"
+    facts = [
+        f"{METHODS[e.method].title} over {len(e.spans)} {e.unit}s" + f", {state}" * e.signed,
+        f"{e.calls:,} calls" + f", {e.repeats} for each text" * (e.repeats > 1),
+        bill(e.billed) if e.billed else "",
+        f"completeness gap {e.details['completeness_gap']:.1%}"
+        if "completeness_gap" in e.details
+        else "",
+        "masked" * e.masked,
+        f"seed {e.seed}",
+        e.scorer.name,
+    ]
+    return " · ".join(filter(None, facts))
+
+
+def reference_note(e: Explanation) -> str | None:
+    if "reference_score" not in e.details:
+        return None
     return (
-        f"{METHODS[e.method].title} over {len(e.spans)} {e.unit}s, {state} · {e.calls:,} calls · "
-        f"seed {e.seed} · {e.scorer.name}"
+        f"These values are measured from {points(e.details['reference_score'], e)}, the "
+        f"{quantity(e)} with every word replaced by a neutral token."
     )
+
+
+def notes(explanation: Explanation) -> list[str]:
+    """What a reader needs beside the heatmap, short of a warning."""
+    e = explanation
+    classes = e.scorer.settings.get("classes count as") if e.target is None else None
+    found = [*e.notes, reference_note(e), classes and f"The classes count as: {classes}."]
+    if e.method == "attention_rollout" and e.scorer.kind == "decoder":
+        found.append("In a chat model, rollout piles onto the first words, whatever they say.")
+    return [note for note in found if note]
+
+
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
+
+
+def bill(usage: Usage) -> str:
+    return f"{usage.requests:,} billed" + ("" if usage.cost is None else f" ({money(usage.cost)})")
+
+
+def forecast(expected: Forecast) -> str:
+    used = expected.usage
+    cost = "no price set" if used.cost is None else money(used.cost)
+    text = (
+        f"Expect up to {used.requests:,} calls: about {used.input_tokens:,} tokens sent and "
+        f"{used.output_tokens:,} received, {cost}, {duration(expected.seconds)}."
+    )
+    if expected.cap is None:
+        return f"{text} There is no spending cap."
+    over = " The run would stop there." * ((used.cost or 0) > expected.cap)
+    return f"{text} The cap is {money(expected.cap)}.{over}"
 
 
 def scope_caveat(explanation: Explanation) -> str:

@@ -24,6 +24,7 @@ _loading = threading.Lock()
 class Checkpoint:
     model: Any
     tokenizer: Any
+    folder: Path
     revision: str
     # Held for every use of the model or tokenizer: hooks and attention settings are shared state.
     lock: threading.RLock = field(default_factory=threading.RLock)
@@ -52,7 +53,7 @@ def load_checkpoint(name: str, folder: Path, auto_class: str, device: str | None
     key = (str(folder.resolve()), _revision(folder), auto_class, device or _best_device())
     with _loading:
         if (checkpoint := _loaded.get(key)) is None:
-            checkpoint = _loaded[key] = Checkpoint(*_read(name, folder, *key[2:]), revision=key[1])
+            checkpoint = _loaded[key] = Checkpoint(*_read(name, folder, *key[2:]), folder, key[1])
         return checkpoint
 
 

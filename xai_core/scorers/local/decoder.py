@@ -7,17 +7,17 @@ from torch import Tensor
 
 from xai_core.errors import XaiError
 from xai_core.rubric import Rubric
+from xai_core.scorers import prompts as wordings
 from xai_core.scorers.labels import labels_for
 from xai_core.scorers.local.checkpoint import Checkpoint
 from xai_core.scorers.local.encoding import Encoded, Prompt
 from xai_core.scorers.local.label_tree import LabelTree, expected_outputs
 from xai_core.scorers.local.prefix_tree import TreeRunner, shared_length
-from xai_core.scorers.local.scorer import Batch, LocalScorer
+from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import SCORING_PROMPT, Part, fill, rubric_fields
+from xai_core.scorers.template import Part, fill, rubric_fields, sample_for
 from xai_core.text.response import Response, as_response
 
-_LABELLING_PROMPT = "Label the text. Reply with one of: {labels}.\n\nText:\n{response}"
 _SLOT = "\ue000{}\ue001"
 _SLOTS = re.compile("\ue000(\\d+)\ue001")
 
@@ -32,7 +32,7 @@ class DecoderScorer(LocalScorer):
         self._fields = rubric_fields(
             rubric, settings.dimension, labels.scale, verbatim=bool(settings.prompt)
         ) | {"labels": ", ".join(labels.words)}
-        ours = _LABELLING_PROMPT if labels.classes or not rubric else SCORING_PROMPT
+        ours = wordings.LABELLING if labels.classes or not rubric else wordings.SCORING
         self._template = settings.prompt or ours
         self._cue = "Label:" if labels.classes else "Score:"
         self._examples = [(text, self._word_for(label)) for text, label in settings.examples]
@@ -44,14 +44,7 @@ class DecoderScorer(LocalScorer):
             self._runner = TreeRunner(self._model.base_model)
             self._shares_prefixes = self._tree_matches_plain_run()
         dimension = rubric.dimension(settings.dimension).name if rubric else ""
-        self._declare(
-            settings,
-            "decoder",
-            scale=labels.scale,
-            classes=labels.classes,
-            dimension=dimension,
-            settings={"labels": ", ".join(labels.words)},
-        )
+        self._declare(settings, "decoder", dimension=dimension, **labels.declared())
 
     def _word_for(self, label: str | float) -> str:
         name = label if isinstance(label, str) else f"{label:g}"
@@ -83,13 +76,20 @@ class DecoderScorer(LocalScorer):
             parts += turns[int(piece)] if index % 2 else [Part(piece, control=True)]
         return [([*parts, Part(self._cue)],)]
 
+    def _sample(self, text: str) -> Response:
+        return sample_for(self._template, text, self._fields)
+
     def _encode_prompt(self, prompt: Prompt) -> Encoded:
         ids, type_ids, spans = self._encoder(prompt)
         stem = self._tree.stem
         return Encoded(ids + stem, type_ids + [0] * len(stem), spans + [None] * len(stem))
 
-    def _features(self, batch: Batch) -> Tensor:
-        """The plain path, for gradients and for architectures that cannot take a tree."""
+    def _predicting_position(self, prompt: Encoded) -> int:
+        return -1
+
+    def _features(self, prompts: list[Encoded]) -> Tensor:
+        """The plain path, for architectures that cannot take a tree."""
+        batch = self._padded(prompts)
         ids, lengths = batch["input_ids"], batch["attention_mask"].sum(dim=1)
         rows = torch.arange(len(ids), device=ids.device)
         logits = []
@@ -112,7 +112,7 @@ class DecoderScorer(LocalScorer):
         return super()._features_of(prompts)
 
     def _features_by_tree(self, prompts: list[Encoded]) -> Tensor:
-        blank = self._encode(as_response(""))[0].ids
+        blank = self._encode(self._sample(""))[0].ids
         ids = [prompt.ids for prompt in prompts]
         # One token short of the response, which may merge with the token before it.
         opening = max(0, min(self._opening, *(shared_length(blank, row) for row in ids)))
@@ -129,18 +129,18 @@ class DecoderScorer(LocalScorer):
 
     def _tree_matches_plain_run(self) -> bool:
         """Some architectures ignore a custom mask or positions, or rescale their logits."""
-        prompts = [self._encode(as_response(text))[0] for text in ("We met twice.", "We left.")]
+        prompts = [self._encode(self._sample(text))[0] for text in ("We met twice.", "We left.")]
         first = next((i for i, span in enumerate(prompts[0].spans) if span), 1)
         self._opening = first - 1
         with torch.inference_mode():
             # The check is on the architecture, so the prompts' last tokens are enough.
-            short = [Encoded(*(column[max(0, first - 4) :] for column in p)) for p in prompts]
+            short = [prompt.ids[max(0, first - 4) :] for prompt in prompts]
             try:
-                hidden = self._runner.hidden_states([p.ids for p in short], min(2, first), [()])
+                hidden = self._runner.hidden_states(short, min(2, first), [()])
                 by_tree = self._model.get_output_embeddings()(hidden[:, 0])
             except (RuntimeError, TypeError, ValueError, AttributeError):
                 return False
-            rows = [torch.tensor([p.ids], device=self._checkpoint.device) for p in short]
+            rows = [torch.tensor([ids], device=self._checkpoint.device) for ids in short]
             plain = torch.cat([self._model(input_ids=row).logits[:, -1] for row in rows])
         return bool((by_tree - plain).abs().max() <= 1e-3 * plain.std())
 

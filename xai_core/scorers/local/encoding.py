@@ -1,10 +1,11 @@
 """Prompts to token ids, remembering which characters of the response each token is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from xai_core.scorers.template import Part, text_of
+from xai_core.text.removal import HIDDEN
 from xai_core.text.units import Span
 
 # One run of parts, or two for a model that takes a pair.
@@ -30,8 +31,9 @@ class Encoder:
         added = {i for i, token in tokenizer.added_tokens_decoder.items() if token.special}
         self._control = added | set(tokenizer.all_special_ids)
 
-    def __call__(self, prompt: Prompt, *, allowed: int | None = None) -> Encoded:
-        """`allowed` is a control token that the response may hold: the mask that hides a unit."""
+    def __call__(self, prompt: Prompt) -> Encoded:
+        if mask := self._tokenizer.mask_token:
+            prompt = tuple([p for part in side for p in _with_masks(part, mask)] for side in prompt)
         texts = [text_of(parts) for parts in prompt]
         # A pair goes in as a batch of one, or an empty second text would drop its separator.
         batch = [tuple(texts)] if len(texts) == 2 else texts
@@ -41,7 +43,7 @@ class Encoder:
         columns = zip(found.ids, found.type_ids, found.offsets, found.sequence_ids, strict=True)
         for token, type_id, (start, end), side in columns:
             pieces = [(token, start, end)]
-            if side is not None and token in self._control and token != allowed:
+            if side is not None and token in self._control:
                 touched = _touched(prompt[side], edges[side], start, end)
                 if not any(part.control for part, _ in touched):
                     pieces = self._spelled_out(token, texts[side], start, end)
@@ -63,6 +65,14 @@ class Encoder:
         if token == self._tokenizer.unk_token_id and text[start:end].strip() != unknown:
             return [(token, start, end)]
         return [(piece, at, at + 1) for at in range(start, end) for piece in self.plain(text[at])]
+
+
+def _with_masks(part: Part, mask: str) -> Iterator[Part]:
+    """A hidden token becomes the model's mask, while a typed "[MASK]" stays text."""
+    for number, text in enumerate(part.text.split(HIDDEN)):
+        if number:
+            yield Part(mask, part.segment, control=True)
+        yield part._replace(text=text)
 
 
 def _touched(

@@ -6,7 +6,6 @@ import numpy as np
 import torch
 
 from xai_core.scorers.base import Floats
-from xai_core.text.response import Response, as_response
 
 LEAST_AGREEMENT = 0.99
 _PROBE = (
@@ -23,10 +22,10 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
-def agreement(score: Callable[[list[Response], bool], Floats]) -> float:
+def agreement(score: Callable[[list[str], bool], Floats]) -> float:
     """The correlation of leave-one-out values in the two precisions, on a fixed answer."""
     words = _PROBE.split()
-    texts = [as_response(" ".join(words[:i] + words[i + 1 :])) for i in range(len(words))]
+    texts = [" ".join(words[:i] + words[i + 1 :]) for i in range(len(words))]
     full, reduced = score(texts, False), score(texts, True)
     if not (np.isfinite(reduced).all() and full.std() and reduced.std()):
         return 0.0

@@ -59,7 +59,7 @@ class TreeRunner:
         """Indices of prompts that make one tree; sorting puts like beginnings together."""
         group: list[int] = []
         size = 0
-        for index in sorted(range(len(prompts)), key=lambda i: prompts[i]):
+        for index in sorted(range(len(prompts)), key=lambda i: tuple(prompts[i])):
             known = shared_length(prompts[group[-1]], prompts[index]) if group else opening
             if group and size + len(prompts[index]) - known > _TREE_TOKENS + known - opening:
                 yield group

@@ -1,7 +1,7 @@
 """What local scorers share: response -> prompts -> features -> outputs."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -9,14 +9,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from xai_core.errors import ScoringError
+from xai_core import limits
+from xai_core.errors import ScoringError, XaiError
 from xai_core.scorers.base import Draw, Floats, Offer, Outcome, Scorer, ScorerInfo
 from xai_core.scorers.local import precision
+from xai_core.scorers.local.attention_maps import attention_row
 from xai_core.scorers.local.checkpoint import Checkpoint
+from xai_core.scorers.local.embedding_view import EmbeddingView
 from xai_core.scorers.local.encoding import Encoded, Encoder, Prompt
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.template import PLACEHOLDER, text_of
-from xai_core.text.response import Response
+from xai_core.text.response import Response, as_response
 from xai_core.text.units import Span, split
 
 _BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 16384}
@@ -39,6 +42,11 @@ class LocalScorer(Scorer):
         self._model = checkpoint.model
         self._encoder = Encoder(checkpoint.tokenizer, wrap=wrap)
         self._reduced = False
+        self._is_causal = not self._model.config.is_encoder_decoder and any(
+            getattr(module, "is_causal", False) for module in self._model.modules()
+        )
+        if checkpoint.tokenizer.mask_token and not self._is_causal:
+            self.offers |= {Offer.MASK}
         if checkpoint.device.type != "cpu":
             self.stride = 128
 
@@ -46,12 +54,20 @@ class LocalScorer(Scorer):
     def _prompts(self, response: Response) -> list[Prompt]: ...
 
     @abstractmethod
-    def _features(self, batch: Batch) -> Tensor:
+    def _features(self, prompts: list[Encoded]) -> Tensor:
         """[prompts, features]"""
 
     @abstractmethod
     def _readout(self, features: Tensor) -> Tensor:
         """[responses, prompts, features] -> [responses, score and class probabilities]"""
+
+    def _sample(self, text: str) -> Response:
+        """`text` in the shape that the prompt takes."""
+        return as_response(text)
+
+    def _predicting_position(self, prompt: Encoded) -> int | None:
+        """The token whose state gives the score, or None where all are averaged."""
+        return -1 if self._is_causal else 0
 
     def _declare(self, settings: ScorerSettings, kind: str, /, **details: Any) -> None:
         """The last step of loading: settle the precision and record what decides a score."""
@@ -73,9 +89,9 @@ class LocalScorer(Scorer):
     def _prompt_texts(self, response: Response) -> tuple[str, ...]:
         return tuple("\n".join(map(text_of, prompt)) for prompt in self._prompts(response))
 
-    def _probe(self, responses: list[Response], reduced: bool) -> Floats:
+    def _probe(self, texts: list[str], reduced: bool) -> Floats:
         self._reduced = reduced
-        return self._run([self._encode(response) for response in responses])[:, 0]
+        return self._run([self._encode(self._sample(text)) for text in texts])[:, 0]
 
     def _backbone_precision(self) -> AbstractContextManager[Any]:
         """Matrix products drop to bfloat16; the residual stream and gradients stay float32."""
@@ -98,7 +114,7 @@ class LocalScorer(Scorer):
     def _encode_prompt(self, prompt: Prompt) -> Encoded:
         return self._encoder(prompt)
 
-    def _evaluate(self, draws: Sequence[Draw]) -> list[Outcome]:
+    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
         encoded: list[list[Encoded] | ScoringError] = []
         for response, _ in draws:
             try:
@@ -106,8 +122,8 @@ class LocalScorer(Scorer):
             except ScoringError as error:
                 encoded.append(error)
         fitting = [prompts for prompts in encoded if isinstance(prompts, list)]
-        rows = iter(self._run(fitting) if fitting else [])
-        return [item if isinstance(item, ScoringError) else next(rows) for item in encoded]
+        rows: Iterator[Floats] = iter(self._run(fitting) if fitting else [])
+        return enumerate(item if isinstance(item, ScoringError) else next(rows) for item in encoded)
 
     def _run(self, responses: list[list[Encoded]]) -> Floats:
         with torch.inference_mode():
@@ -120,7 +136,7 @@ class LocalScorer(Scorer):
         found = []
         for group in self._batches([prompts[i] for i in order]):
             with self._checkpoint.lock:
-                found.append(self._features(self._padded(group)))
+                found.append(self._features(group))
         return torch.cat(found)[torch.tensor(order).argsort()]
 
     def _batches(self, by_length: list[Encoded]) -> Iterator[list[Encoded]]:
@@ -157,6 +173,49 @@ class LocalScorer(Scorer):
 
     def _tokens(self, response: Response) -> list[Span]:
         return [span for span in self._encode(response)[0].spans if span is not None]
+
+    def _inspected(
+        self, response: Response, units: Sequence[Span]
+    ) -> tuple[list[Encoded], list[list[int]], list[Span]]:
+        """The prompts, the places in each of the tokens that belong to a unit, and those tokens."""
+        prompts = self._encode(response)
+        limits.refuse_above(
+            limits.INSPECTED_TOKENS,
+            max(len(prompt.ids) for prompt in prompts),
+            "tokens to look inside the model",
+            "Use KernelSHAP over sentences for a text this long.",
+        )
+        inside = {(unit.segment, at) for unit in units for at in range(unit.start, unit.end)}
+
+        def is_explained(token: Span) -> bool:
+            places = enumerate(token.text_in(response), token.start)
+            return any((token.segment, at) in inside and not c.isspace() for at, c in places)
+
+        found = [{i: t for i, t in enumerate(p.spans) if t and is_explained(t)} for p in prompts]
+        if not all(found):
+            raise XaiError("The model reads none of this response's characters. Choose another.")
+        return prompts, [list(at) for at in found], [t for at in found for t in at.values()]
+
+    def _embedding_view(
+        self, response: Response, units: Sequence[Span]
+    ) -> tuple[list[Span], EmbeddingView]:
+        prompts, places, tokens = self._inspected(response, units)
+        view = EmbeddingView(self._checkpoint, prompts, places, self._features_of, self._readout)
+        return tokens, view
+
+    def _attention(
+        self, response: Response, units: Sequence[Span], *, rollout: bool
+    ) -> tuple[list[Span], Floats]:
+        prompts, places, tokens = self._inspected(response, units)
+        rows = []
+        for prompt, wanted in zip(prompts, places, strict=True):
+            batch, position = self._padded([prompt]), self._predicting_position(prompt)
+            with self._checkpoint.lock:
+                row = attention_row(self._model, batch, position, rollout=rollout)[wanted]
+            rows.append(row.cpu().double().numpy())
+        if not all(row.sum() > 0 for row in rows):
+            raise XaiError("The model pays the response no attention here. Use kernel_shap.")
+        return tokens, np.concatenate([row / row.sum() for row in rows]) / len(rows)
 
     def _unreadable(self, response: Response) -> list[Span]:
         encoded = self._encode(response)[0]

@@ -6,28 +6,15 @@ from torch import Tensor
 from xai_core.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.rubric.statements import plan_for
+from xai_core.scorers import prompts as wordings
 from xai_core.scorers.local.checkpoint import Checkpoint
-from xai_core.scorers.local.encoding import Prompt
-from xai_core.scorers.local.scorer import Batch, LocalScorer
-from xai_core.scorers.local.statement_judge import blank_offsets, on_scale, share_of_scale
+from xai_core.scorers.local.encoding import Encoded, Prompt
+from xai_core.scorers.local.scorer import LocalScorer
+from xai_core.scorers.local.statement_judge import blank_offsets, declared, on_scale, share_of_scale
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.template import fill
 from xai_core.text.response import Response, as_response
 
-_JUDGE_EXAMPLE = (
-    'Response: "{response}"\n\nDoes the response tell a specific story in which this is true? '
-    "{statement}\nOPTIONS:\n- yes\n- no\n- cannot tell"
-)
-_JUDGE_CONTENT = (
-    'Answer: "{response}"\n\nDoes this answer show the following? {statement}\n'
-    "yes, no or cannot tell?"
-)
-# Asked whether a fact is true, the model answers from its own knowledge and ignores the text.
-_FIND_ELEMENT = (
-    'Fact: {statement}\n\nText: "{response}"\n\nDoes the text mention this fact? yes or no'
-)
-# Reciting the rubric passes any test of the statement itself, so a second one asks for a story.
-_ASK_GENRE = '"{response}"\n\nIs this text a story, a list of keywords, or a general claim?'
 _ANSWERS = ("yes", "no", "cannot", "story", "list", "general")
 # Real accounts get P(story) of 0.15 or more and recitals 0.05 or less; tanh(p / this) parts them.
 _STORY_SCALE = 0.14
@@ -38,8 +25,10 @@ class Seq2SeqJudge(LocalScorer):
         super().__init__(checkpoint)
         self._dimension = rubric.dimension(settings.dimension)
         self._plan = plan_for(self._dimension, rubric.question)
-        ours = _JUDGE_EXAMPLE if self._plan.needs_example else _JUDGE_CONTENT
-        self._template = settings.prompt or (_FIND_ELEMENT if self._plan.needed else ours)
+        ours = wordings.JUDGE_EXAMPLE if self._plan.needs_example else wordings.JUDGE_CONTENT
+        self._template = settings.prompt or (wordings.FIND_ELEMENT if self._plan.needed else ours)
+        if "{statement}" not in self._template:
+            raise XaiError("The prompt has no place for the statement. Put {statement} in it.")
         with checkpoint.lock:
             self._answers = [self._encoder.plain(answer)[0] for answer in _ANSWERS]
         if len(set(self._answers)) < len(_ANSWERS):
@@ -47,18 +36,15 @@ class Seq2SeqJudge(LocalScorer):
         with torch.no_grad():
             blank = self._features_of(self._encode(as_response("")))
         self._offsets = blank_offsets(self._log_odds(blank[None])[0], self._plan)
-        scale = (self._dimension.low, self._dimension.high)
-        counted = {"statements needed": str(self._plan.needed)} if self._plan.needed else {}
-        self._declare(
-            settings, "statements", scale=scale, dimension=self._dimension.name, settings=counted
-        )
+        self._declare(settings, "statements", **declared(self._dimension, self._plan))
 
     def _prompts(self, response: Response) -> list[Prompt]:
         prompts = [fill(self._template, response, {"statement": s}) for s in self._plan.statements]
-        prompts += [fill(_ASK_GENRE, response, {})] if self._plan.needs_example else []
+        prompts += [fill(wordings.ASK_GENRE, response, {})] if self._plan.needs_example else []
         return [(parts,) for parts in prompts]
 
-    def _features(self, batch: Batch) -> Tensor:
+    def _features(self, prompts: list[Encoded]) -> Tensor:
+        batch = self._padded(prompts)
         start = torch.full_like(
             batch["input_ids"][:, :1], self._model.config.decoder_start_token_id
         )

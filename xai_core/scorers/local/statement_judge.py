@@ -29,5 +29,13 @@ def share_of_scale(held: Tensor, plan: Plan) -> Tensor:
     return torch.stack(at_least[1:]).mean(dim=0)
 
 
+def declared(dimension: Dimension, plan: Plan) -> dict[str, object]:
+    return {
+        "scale": (dimension.low, dimension.high),
+        "dimension": dimension.name,
+        "settings": {"statements needed": str(plan.needed)} if plan.needed else {},
+    }
+
+
 def on_scale(share: Tensor, dimension: Dimension) -> Tensor:
     return (dimension.low + (dimension.high - dimension.low) * share)[:, None]

@@ -1,0 +1,74 @@
+"""Do methods, models, wordings and seeds tell the same story?"""
+
+import streamlit as st
+
+from dashboard.comparison_panel import draw_comparison, draw_heatmaps, draw_interactions
+from dashboard.comparison_picker import PICKERS
+from dashboard.compute import Worker
+from dashboard.display import KEPT, errors_shown, start_page
+from dashboard.jobs import outcome_of
+from dashboard.preflight import allowance_of, cleared_to_run, explaining_calls
+from dashboard.requests import Request
+from dashboard.sidebar import request_or_stop
+from xai_core import XaiError
+from xai_core.interactions import default_texts
+from xai_core.metrics.faithfulness import quick_budget
+
+PAIRS = "Pairs of parts"
+
+start_page(
+    "How stable is the explanation?",
+    "An explanation worth acting on survives a change of method, model, wording or seed.",
+)
+request, worker = request_or_stop(), Worker()
+what = st.segmented_control(
+    "Compare", [*PICKERS, PAIRS], default="Methods", required=True, key="compare", **KEPT
+)
+
+
+def testing_calls(run: Request) -> int:
+    return allowance_of(run).calls_for(quick_budget(run.unit_count))
+
+
+def compare() -> None:
+    runs = PICKERS[what](request)
+    if len(runs) < 2:
+        st.info("Pick at least two to compare.", icon=":material/playlist_add:")
+        return
+    budgets = {name: testing_calls(run) for name, run in runs.items()}
+    calls = sum(map(explaining_calls, runs.values())) + sum(budgets.values())
+    cleared = cleared_to_run(list(runs.values()), lambda r: explaining_calls(r) + testing_calls(r))
+    compared = outcome_of(
+        "compare " + " ".join(run.key for run in runs.values()),
+        lambda job: worker.compare(runs, budgets, job),
+        asked=st.button("Run the comparison", type="primary", disabled=not cleared),
+        waiting=f"Each run is explained and tested: at most {calls:,} model calls, and far fewer "
+        "where runs share a model.",
+        draw_partial=draw_heatmaps,
+    )
+    if compared:
+        draw_comparison(compared)
+
+
+def find_pairs() -> None:
+    st.caption("One value a part hides parts that only work together, or that repeat each other.")
+    unit = st.radio("Between", ["phrase", "sentence"], format_func="{}s".format, horizontal=True)
+    if request.sentence is not None:
+        raise XaiError(
+            "Pairs are found in the whole response. Clear the sentence on the Explain page."
+        )
+    run = request.but(unit=unit, method="leave_one_out", budget=None, repeats=request.repeats or 1)
+    calls = allowance_of(run).calls_for(default_texts(run.unit_count))
+    cleared = cleared_to_run([run], lambda run: calls + explaining_calls(run))
+    found = outcome_of(
+        f"pairs {run.key}",
+        lambda job: worker.pairs(run, job),
+        asked=st.button("Find the pairs", type="primary", disabled=not cleared),
+        waiting=f"This takes about {calls:,} model calls, less those already made.",
+    )
+    if found:
+        draw_interactions(*found)
+
+
+with errors_shown():
+    find_pairs() if what == PAIRS else compare()

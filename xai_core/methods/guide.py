@@ -1,0 +1,43 @@
+"""Three questions that lead to a method."""
+
+from typing import Literal, NamedTuple
+
+Compute = Literal["little", "some", "plenty"]
+
+
+class Advice(NamedTuple):
+    method: str
+    why: str
+    # The default budget is multiplied by this.
+    effort: int = 1
+
+
+def advise(*, internals: bool, compute: Compute, convince: bool) -> Advice:
+    if compute == "plenty":
+        return Advice(
+            "kernel_shap",
+            "With calls to spare, fair shares with narrow intervals are the strongest evidence, "
+            "and they need no access to the model.",
+            effort=3,
+        )
+    if compute == "some" and (convince or not internals):
+        return Advice(
+            "kernel_shap",
+            "Its values add up to the score and come with intervals, which an audience can check.",
+        )
+    if compute == "some":
+        return Advice(
+            "integrated_gradients",
+            "It gives every word a direction at a cost that hardly grows with the number of "
+            "words. Check it with the deletion test.",
+        )
+    if internals and not convince:
+        return Advice(
+            "attention",
+            "One pass shows where the model looked. Take it as a hint for yourself, not evidence.",
+        )
+    return Advice(
+        "leave_one_out",
+        "It takes one call for each part, and anyone can follow it: take this out, and the score "
+        "moves by that.",
+    )

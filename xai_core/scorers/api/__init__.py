@@ -1,0 +1,1 @@
+"""Models behind the OpenAI API, or a server that speaks it."""

@@ -1,0 +1,59 @@
+"""Paid results, written to disk as each arrives. It holds hashes and numbers, and no text."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xai_core.errors import XaiError
+from xai_core.home import data_folder
+from xai_core.text.response import Response, digest
+
+# Format 1. `origin` is the hash of the response that a text was made from.
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS paid (key TEXT PRIMARY KEY, origin TEXT NOT NULL, value TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS paid_origin ON paid (origin);
+PRAGMA user_version = 1;
+"""
+
+
+class DiskCache:
+    def __init__(self) -> None:
+        self.path = data_folder() / "paid-scores.sqlite"
+        with self._connection() as connection:
+            connection.executescript(_SCHEMA)
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
+                connection.execute("PRAGMA secure_delete = ON")
+                yield connection
+        except sqlite3.Error as error:
+            raise XaiError(
+                f"The saved API results in {self.path} cannot be used ({error}), so no more are "
+                "bought. Free some disk space; if the file is damaged, move it away."
+            ) from None
+
+    def read(self, keys: Sequence[str]) -> dict[str, str]:
+        query = "SELECT key, value FROM paid WHERE key IN (SELECT value FROM json_each(?))"
+        with self._connection() as connection:
+            return dict(connection.execute(query, (json.dumps(keys),)))
+
+    def write(self, key: str, value: str, origin: str = "") -> None:
+        with self._connection() as connection:
+            connection.execute("REPLACE INTO paid VALUES (?, ?, ?)", (key, origin, value))
+
+    def get(self, keys: Sequence[str]) -> dict[str, NDArray[np.float64]]:
+        return {key: np.array(json.loads(value)) for key, value in self.read(keys).items()}
+
+    def put(self, key: str, outputs: NDArray[np.float64], origin: Response) -> None:
+        self.write(key, json.dumps(outputs.tolist()), digest(origin))
+
+    def erase(self, origin: Response) -> None:
+        with self._connection() as connection:
+            connection.execute("DELETE FROM paid WHERE origin = ?", (digest(origin),))

@@ -1,0 +1,133 @@
+"""The registry of scorer families: what can be said of each without importing torch."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from xai_core.errors import XaiError
+from xai_core.scorers import prompts
+from xai_core.scorers.base import Offer
+from xai_core.scorers.hub import read_config
+from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
+
+API = "api"
+_INSIDE = frozenset({Offer.TOKENS, Offer.GRADIENTS, Offer.ATTENTION})
+_ON_THIS_COMPUTER = ("precision", "device")
+
+
+class Kind(NamedTuple):
+    title: str
+    about: str
+    scorer_class: str
+    auto_class: str
+    suggested: tuple[str, ...]
+    options: tuple[str, ...]
+    offers: frozenset[Offer] = _INSIDE | {Offer.MASK}
+    needs_rubric: bool = False
+    # Another way to put its prompt, for testing how much an explanation depends on wording.
+    reworded: str = ""
+
+
+KINDS = {
+    "statements": Kind(
+        "Statement judge (default)",
+        "A small model asked whether statements drawn from the rubric hold.",
+        "local.seq2seq.Seq2SeqJudge",
+        "AutoModelForSeq2SeqLM",
+        (DEFAULT_MODEL, "google/flan-t5-small", "google/flan-t5-large"),
+        ("prompt", *_ON_THIS_COMPUTER),
+        _INSIDE,
+        needs_rubric=True,
+        reworded=prompts.JUDGE_REWORDED,
+    ),
+    API: Kind(
+        "API model",
+        "OpenAI, Azure or any compatible server, with your own prompt or ours.",
+        "api.scorer.ApiScorer",
+        "",
+        (),
+        (
+            *("prompt", "system", "scale", "examples", "base_url", "reading", "score_label"),
+            *("temperature", "max_tokens", "price", "spend_cap", "concurrency", "timeout"),
+        ),
+        frozenset(),
+        reworded=prompts.SCORING_REWORDED,
+    ),
+    "decoder": Kind(
+        "Local chat model",
+        "Reads the whole rubric and names a score. Small ones score little better than chance.",
+        "local.decoder.DecoderScorer",
+        "AutoModelForCausalLM",
+        tuple(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "135M", "1.7B")),
+        ("prompt", "scale", "labels", "examples", *_ON_THIS_COMPUTER),
+        _INSIDE,
+        reworded=prompts.SCORING_REWORDED,
+    ),
+    "classifier": Kind(
+        "Fine-tuned classifier or regressor",
+        "Gives the class or number that it was trained to give. It never reads the rubric.",
+        "local.classifier.ClassifierScorer",
+        "AutoModelForSequenceClassification",
+        (
+            "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+            "cross-encoder/nli-MiniLM2-L6-H768",
+        ),
+        ("scale", "order", *_ON_THIS_COMPUTER),
+    ),
+    "cloze": Kind(
+        "Masked language model",
+        "Fills a gap in a prompt with one of the label words. It never reads the rubric.",
+        "local.cloze.ClozeScorer",
+        "AutoModelForMaskedLM",
+        ("distilbert/distilbert-base-uncased", "FacebookAI/roberta-base"),
+        ("prompt", "scale", "labels", *_ON_THIS_COMPUTER),
+        reworded=prompts.CLOZE_REWORDED,
+    ),
+    "nli": Kind(
+        "Entailment (NLI) judge",
+        "Judges whether the response implies statements drawn from the rubric.",
+        "local.entailment.EntailmentJudge",
+        "AutoModelForSequenceClassification",
+        ("cross-encoder/nli-MiniLM2-L6-H768", "facebook/bart-large-mnli"),
+        _ON_THIS_COMPUTER,
+        needs_rubric=True,
+    ),
+    "similarity": Kind(
+        "Sentence encoder",
+        "Scores by likeness to exemplar answers, or else to the rubric's levels. Likeness "
+        "follows the topic more than the quality.",
+        "local.similarity.SimilarityScorer",
+        "AutoModel",
+        ("sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"),
+        ("scale", "examples", *_ON_THIS_COMPUTER),
+    ),
+}
+_FAMILY_OPTIONS = sorted({option for kind in KINDS.values() for option in kind.options})
+
+
+def checked_kind(name: str, settings: ScorerSettings, *, has_rubric: bool) -> Kind:
+    if name not in KINDS:
+        raise XaiError(f"There is no kind of scorer “{name}”. Choose one of: {', '.join(KINDS)}.")
+    kind = KINDS[name]
+    if kind.needs_rubric and not has_rubric:
+        raise XaiError(f"A scorer of the kind “{name}” needs a rubric.")
+    for option in _FAMILY_OPTIONS:
+        is_set = getattr(settings, option) != ScorerSettings.model_fields[option].default
+        if is_set and option not in kind.options:
+            raise XaiError(f"A scorer of the kind “{name}” takes no {option}. Leave it out.")
+    return kind
+
+
+def kind_in(folder: Path, *, has_rubric: bool) -> str:
+    """The family that a saved model was trained for."""
+    config = read_config(folder)
+    head = "".join(config.get("architectures") or [])
+    if (folder / "modules.json").is_file() and "Classification" not in head:
+        return "similarity"
+    if head.endswith("ForSequenceClassification"):
+        entails = any(name.lower() == "entailment" for name in config.get("id2label", {}).values())
+        return "nli" if entails and has_rubric else "classifier"
+    if head.endswith(("ForMaskedLM", "ForPreTraining")):
+        return "cloze"
+    if config.get("is_encoder_decoder"):
+        return "statements"
+    return "decoder" if head.endswith(("ForCausalLM", "LMHeadModel")) else "similarity"

@@ -1,0 +1,105 @@
+"""Charts and tables of several explanations of one response."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from xai_core.explanation import Explanation
+from xai_core.metrics.faithfulness_result import Faithfulness
+from xai_core.views import palette, wording
+from xai_core.views.charts import as_label, chance_band, framed, score_title
+
+Matrix = Sequence[Sequence[float | None]]
+_DASHES = ("solid", "dash", "dashdot", "longdash")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "hexagon")
+
+
+class Compared(NamedTuple):
+    name: str
+    explanation: Explanation
+    test: Faithfulness
+    seconds: float
+    new_texts: int
+
+
+def series_style(index: int) -> dict[str, object]:
+    colour = palette.SERIES[index % len(palette.SERIES)]
+    return {
+        "line": {"color": colour, "dash": _DASHES[index % len(_DASHES)], "width": 2.5},
+        "marker": {"color": colour, "symbol": _SYMBOLS[index % len(_SYMBOLS)], "size": 8},
+    }
+
+
+def deletion_chart(runs: Sequence[Compared]) -> go.Figure:
+    first = runs[0].explanation
+    one_scorer = all(
+        (r.explanation.scorer, r.explanation.target) == (first.scorer, first.target) for r in runs
+    )
+    lines = chance_band(runs[0].test.deletion) if one_scorer else []
+    for index, (name, e, test, *_) in enumerate(runs):
+        scores = np.array(test.deletion.scores)
+        lines.append(
+            go.Scatter(
+                x=test.deletion.depths,
+                y=scores if one_scorer else 100 * (scores - e.score) / wording.scale_width(e),
+                name=as_label(name),
+                mode="lines+markers",
+                **series_style(index),
+            )
+        )
+    y_title = score_title(first) if one_scorer else "Change, as % of each scorer's scale"
+    return framed(go.Figure(lines), f"Top {first.unit}s removed", y_title, 420)
+
+
+def deletion_table(runs: Sequence[Compared]) -> pd.DataFrame:
+    lines = {
+        run.name: pd.Series(run.test.deletion.scores, run.test.deletion.depths) for run in runs
+    }
+    return pd.DataFrame(lines).rename_axis("units removed").reset_index()
+
+
+def matrix_chart(names: Sequence[str], matrix: Matrix, measure: str) -> go.Figure:
+    places, labels = list(range(len(names))), [as_label(name, 28) for name in names]
+    ends = (palette.rgba(palette.LOWERED, 0.7), palette.rgba(palette.RAISED, 0.7))
+    cells = go.Heatmap(
+        z=matrix,
+        zmin=-1,
+        zmax=1,
+        colorscale=[[0, ends[0]], [0.5, palette.rgba(palette.NEUTRAL, 0.08)], [1, ends[1]]],
+        colorbar={"title": {"text": measure, "side": "right"}, "thickness": 10},
+        hoverinfo="skip",
+        xgap=3,
+        ygap=3,
+    )
+    figure = framed(go.Figure(cells), "", "", max(420, 40 * len(names)))
+    for row, values in enumerate(matrix):
+        for column, value in enumerate(values):
+            text = wording.UNDEFINED if value is None else f"{value:.2f}".replace("-", "−")
+            figure.add_annotation(x=column, y=row, text=text, showarrow=False)
+    axis = {"tickvals": places, "ticktext": labels, "showgrid": False, "zeroline": False}
+    return figure.update_xaxes(axis).update_yaxes(axis, autorange="reversed")
+
+
+def matrix_table(names: Sequence[str], matrix: Matrix) -> pd.DataFrame:
+    return pd.DataFrame(matrix, names, names).rename_axis("").reset_index()
+
+
+def summary_table(runs: Sequence[Compared]) -> pd.DataFrame:
+    verdicts = {True: "yes", False: "not clearly", None: "no verdict"}
+    return pd.DataFrame(
+        {
+            "Run": run.name,
+            "Comprehensiveness": run.test.comprehensiveness,
+            "Its chance level": run.test.removing.chance,
+            "Normalised": run.test.removing.normalised,
+            "Sufficiency": run.test.sufficiency,
+            "Beats chance": verdicts[run.test.beats_chance],
+            "Calls": run.explanation.calls,
+            "New texts": run.new_texts,
+            "Seconds": round(run.seconds, 1),
+        }
+        for run in runs
+    ).round(3)
