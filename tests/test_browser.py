@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import urllib.request
@@ -12,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tenacity import retry, stop_after_delay, wait_fixed
 
 from tests.conftest import AWKWARD, missing
+from tests.processes import free_port
 from xai_core import Explanation
 
 pytestmark = pytest.mark.real_model
@@ -24,8 +24,7 @@ def page(real_model, tmp_path_factory):
     if not chromium:
         missing("Chromium is not on the PATH, so the browser tests cannot run.")
     real_model("google/flan-t5-base")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     elsewhere = tmp_path_factory.mktemp("server")
     server = subprocess.Popen(
         [sys.executable, "-c", "from xai_core.cli import main; main()", "--port", str(port)],

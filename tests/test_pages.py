@@ -3,6 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard.model_picker import ANOTHER
 from tests.conftest import AWKWARD, RESPONSE, ROOT, RUBRIC
+from tests.scripted_server import ScriptedServer, asked, reply
 from xai_core.scorers.base import Scorer
 
 
@@ -77,3 +78,50 @@ def test_each_dimension_is_explained_by_itself(tiny):
     app.selectbox(key="dimension").set_value("Speed")
     press(app, "Explain")
     assert "Acts at once." in [code.value for code in app.code]
+
+
+def test_methods_are_compared_side_by_side(app):
+    app.switch_page("pages/compare.py").run()
+    press(app, "Run the comparison")
+    table = app.dataframe[0].value
+    assert list(table.Run) == ["KernelSHAP", "Leave-one-out", "Integrated Gradients", "Attention"]
+    assert list(table.Calls)[1::2] == [14, 3] and len(app.get("plotly_chart")) == 2
+
+
+@pytest.mark.parametrize(("what", "runs"), [("Seeds", 3), ("Prompt wordings", 2)])
+def test_one_method_is_compared_with_itself(app, what, runs):
+    app.session_state["compare"] = what
+    app.switch_page("pages/compare.py").run()
+    press(app, "Run the comparison")
+    assert app.dataframe[0].value.Run.nunique() == runs
+
+
+def test_pairs_of_phrases(app):
+    app.session_state["compare"] = "Pairs of parts"
+    app.switch_page("pages/compare.py").run()
+    press(app, "Find the pairs")
+    assert "Shapley interaction index, exact" in captions(app)
+
+
+def test_the_guide_runs_what_it_recommends(app):
+    app.switch_page("pages/guide.py").run()
+    app.radio(key="compute").set_value("little").run()
+    press(app, "Run Leave-one-out")
+    app.switch_page("pages/explain.py").run()
+    assert "Leave-one-out over 12 words" in captions(app)
+
+
+def test_an_api_is_tested_first_and_its_key_stays_with_its_visitor():
+    with ScriptedServer(lambda body: reply(str(1 + len(asked(body)) % 5))) as server:
+        api = {"kind": "api", "base_url": server.url, "api model": "m", "method": "leave_one_out"}
+        app = open_app(**api, **{f"api key {server.url}": "sk-first"})
+        assert "gives no gradients" in " ".join(pills.label for pills in app.pills)
+        press(app, "Explain")
+        assert not server.bodies
+        press(app, "Test the connection")
+        assert any("Expect up to 42 calls" in text.value for text in app.markdown)
+        press(app, "Explain")
+        assert "42 billed" in captions(app) and set(server.keys) == {"sk-first"}
+        server.keys.clear()
+        press(open_app(**api), "Test the connection")
+        assert server.keys == ["none"]

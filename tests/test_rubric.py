@@ -81,7 +81,8 @@ def test_several_dimensions(text):
 
 def test_the_question_and_red_flags_are_no_criteria():
     rubric = Rubric.from_text(
-        "Question: Tell me about a time you led.\nLook for:\n- Sets a goal\nRed flags:\n- Blames others"
+        "Question: Tell me about a time you led.\n"
+        "Look for:\n- Sets a goal\nRed flags:\n- Blames others"
     )
     assert rubric.question == "Tell me about a time you led."
     assert rubric.dimension().indicators == ("Sets a goal",)

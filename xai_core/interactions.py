@@ -25,6 +25,8 @@ from xai_core.scorers.base import Floats, Scorer
 from xai_core.scorers.function import ScoreFunction
 
 _TEXTS_PER_PAIR = 4
+# The ridge leaks a little of a strong pair into the others, which their errors do not show.
+_FIT_BIAS = 0.01
 _RIDGES = (0.01, 0.1, 1.0, 10.0, 100.0)
 
 
@@ -39,7 +41,8 @@ class Interactions(Frozen):
     def clear(self) -> list[bool]:
         """The largest of many noisy values looks real by chance, so all pairs share the 5%."""
         z = ndtri(1 - 0.025 / len(self.pairs))
-        return [abs(v) > z * e + 1e-9 for v, e in zip(self.values, self.stderr, strict=True)]
+        floor = 1e-9 if self.exact else _FIT_BIAS * max(map(abs, self.values)) + 1e-9
+        return [abs(v) > z * e + floor for v, e in zip(self.values, self.stderr, strict=True)]
 
 
 def default_texts(units: int) -> int:

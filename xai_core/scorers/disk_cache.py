@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,8 @@ from xai_core.text.response import Response, digest
 # Format 1. `origin` is the hash of the response that a text was made from.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS paid (key TEXT PRIMARY KEY, origin TEXT NOT NULL, value TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS paid_origin ON paid (origin);
 PRAGMA user_version = 1;
@@ -24,15 +28,19 @@ PRAGMA user_version = 1;
 class DiskCache:
     def __init__(self) -> None:
         self.path = data_folder() / "paid-scores.sqlite"
+        self._lock = threading.Lock()
         with self._connection() as connection:
             connection.executescript(_SCHEMA)
+
+    @cached_property
+    def _opened(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=30, check_same_thread=False)
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
-                connection.execute("PRAGMA secure_delete = ON")
-                yield connection
+            with self._lock, self._opened:
+                yield self._opened
         except sqlite3.Error as error:
             raise XaiError(
                 f"The saved API results in {self.path} cannot be used ({error}), so no more are "
@@ -57,3 +65,5 @@ class DiskCache:
     def erase(self, origin: Response) -> None:
         with self._connection() as connection:
             connection.execute("DELETE FROM paid WHERE origin = ?", (digest(origin),))
+        with self._connection() as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

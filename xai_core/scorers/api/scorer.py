@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 
 import numpy as np
 
@@ -81,14 +82,20 @@ class ApiScorer(Scorer):
                 halt.set()
                 return None
 
-        with ThreadPoolExecutor(self._settings.concurrency) as pool:
+        waiting, room = enumerate(draws), self._settings.concurrency
+        under_way: dict[Future[Outcome | None], int] = {}
+        with ThreadPoolExecutor(room) as pool:
             try:
-                futures: dict[Future[Outcome | None], int] = {
-                    pool.submit(attempt, response): i for i, (response, _) in enumerate(draws)
-                }
-                for future in as_completed(futures):
+                # A call starts only once an earlier one is saved, so a crash loses no finished one.
+                while True:
+                    for index, (response, _) in islice(waiting, room - len(under_way)):
+                        under_way[pool.submit(attempt, response)] = index
+                    if not under_way:
+                        break
+                    future = wait(under_way, return_when=FIRST_COMPLETED).done.pop()
+                    index = under_way.pop(future)
                     if (outcome := future.result()) is not None:
-                        yield futures[future], outcome
+                        yield index, outcome
             finally:
                 halt.set()
         if fatal:
