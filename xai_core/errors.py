@@ -9,5 +9,9 @@ class ScoringError(XaiError):
     """One text got no score. Other texts may still be scored."""
 
 
+class Unavailable(XaiError):
+    """The scorer can score no more texts, so a run over many responses ends."""
+
+
 class Stopped(XaiError):
     """The user stopped a run."""

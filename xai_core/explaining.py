@@ -50,12 +50,12 @@ def explain(
     allowed = planning.allowance(
         chosen, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
     )
-    target_class = _target_class(segments, model, target)
+    target_name = target_class(segments, model, target)
     game = Game(
         segments,
         spans,
         model,
-        column=column_of(model, target_class),
+        column=column_of(model, target_name),
         masked=masked,
         repeats=allowed.repeats,
         declared_baseline=baseline,
@@ -87,7 +87,7 @@ def explain(
             unit=unit,
             budget=allowed.budget,
             seed=seed,
-            target=target_class,
+            target=target_name,
             sentence=sentence,
             masked=masked,
             repeats=allowed.repeats,
@@ -125,7 +125,7 @@ def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction) -> Game:
     )
 
 
-def _target_class(response: Response, scorer: Scorer, target: str | int | None) -> str | None:
+def target_class(response: Response, scorer: Scorer, target: str | int | None) -> str | None:
     classes = scorer.info.classes
     if target is None:
         return classes[int(scorer.probabilities([response]).argmax())] if classes else None

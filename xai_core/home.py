@@ -1,4 +1,4 @@
-"""The folder that holds the user's data."""
+"""Where this installation keeps its data, is reached and runs its jobs."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,9 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from xai_core.errors import XaiError
+
+PUBLIC_URL_VARIABLE = "RUBRIC_LENS_PUBLIC_URL"
+SCHEDULER_VARIABLE = "RUBRIC_LENS_SCHEDULER"
 
 
 def data_folder() -> Path:
@@ -17,3 +20,7 @@ def data_folder() -> Path:
             f"Cannot use {folder} for data: {error.strerror}. Set RUBRIC_LENS_HOME to another."
         ) from None
     return folder.expanduser()
+
+
+def trained_folder() -> Path:
+    return data_folder() / "models"

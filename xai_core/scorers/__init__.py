@@ -7,11 +7,13 @@ from pydantic import ValidationError
 
 from xai_core.errors import XaiError
 from xai_core.rubric import Rubric
-from xai_core.scorers.base import Scorer
+from xai_core.scorers.base import Offer, Scorer
+from xai_core.scorers.calibrated import LOST, CalibratedScorer
 from xai_core.scorers.hub import DownloadListener, model_folder
-from xai_core.scorers.kinds import API, Kind, checked_kind, kind_in
+from xai_core.scorers.kinds import API, KINDS, Kind, checked_kind, kind_in
 from xai_core.scorers.settings import API_PREFIX, ScorerSettings
 from xai_core.scorers.spending import Meter
+from xai_core.scorers.trained import as_trained
 
 
 def load_scorer(
@@ -42,6 +44,25 @@ def is_remote(settings: ScorerSettings) -> bool:
     return settings.kind == API or settings.model.startswith(API_PREFIX)
 
 
+def kind_of(settings: ScorerSettings) -> str:
+    """For settings from a picker or a project, which name any kind but the default."""
+    return API if is_remote(settings) else settings.kind or "statements"
+
+
+def offers_of(settings: ScorerSettings) -> frozenset[Offer]:
+    """What a scorer will offer, known without loading it."""
+    offers = KINDS[kind_of(settings)].offers
+    return offers - LOST if settings.calibration else offers
+
+
+def with_kind(rubric: Rubric | None, settings: ScorerSettings) -> ScorerSettings:
+    """The settings with their kind spelled out, as they are saved in a project."""
+    if settings.kind or is_remote(settings):
+        return settings.model_copy(update={"kind": kind_of(settings)})
+    found = kind_in(model_folder(settings.model), has_rubric=rubric is not None)
+    return settings.model_copy(update={"kind": as_trained(settings).kind or found})
+
+
 def build_scorer(
     rubric: Rubric | None,
     settings: ScorerSettings,
@@ -52,12 +73,16 @@ def build_scorer(
 ) -> Scorer:
     if rubric is not None and not isinstance(rubric, Rubric):
         raise XaiError("Pass a Rubric, as in load_scorer(Rubric.from_text(text)).")
+    if settings.calibration:
+        plain = settings.model_copy(update={"calibration": None})
+        inner = build_scorer(rubric, plain, api_key=api_key, meter=meter, on_download=on_download)
+        return CalibratedScorer(inner, settings.calibration)
     if has_rubric := rubric is not None:
         rubric.dimension(settings.dimension)
     if is_remote(settings):
         kind = checked_kind(API, settings, has_rubric=has_rubric)
         return _made(kind, rubric, settings, api_key, meter or Meter())
-    folder = model_folder(settings.model, on_download)
+    folder, settings = model_folder(settings.model, on_download), as_trained(settings)
     name = settings.kind or kind_in(folder, has_rubric=has_rubric)
     kind = checked_kind(name, settings, has_rubric=has_rubric)
 

@@ -139,6 +139,12 @@ class Scorer(ABC):
         """The tokens of these units, and their shares of the attention."""
         raise XaiError(f"{self.info.name} does not show its attention.")
 
+    def _at_first_token(self, response: Response) -> tuple["Scorer", str | None]:
+        """Where a model would not begin its reply with a label: a scorer that has its first
+        token as one more class, and that class. Otherwise this scorer and None.
+        """
+        return self, None
+
     def _unreadable(self, response: Response) -> list[Span]:
         """Characters that the model cannot tell apart."""
         return []

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from xai_core.errors import XaiError
+from xai_core.errors import Unavailable
 from xai_core.home import data_folder
 from xai_core.text.response import Response, digest
 
@@ -42,7 +42,7 @@ class DiskCache:
             with self._lock, self._opened:
                 yield self._opened
         except sqlite3.Error as error:
-            raise XaiError(
+            raise Unavailable(
                 f"The saved API results in {self.path} cannot be used ({error}), so no more are "
                 "bought. Free some disk space; if the file is damaged, move it away."
             ) from None
@@ -62,8 +62,8 @@ class DiskCache:
     def put(self, key: str, outputs: NDArray[np.float64], origin: Response) -> None:
         self.write(key, json.dumps(outputs.tolist()), digest(origin))
 
-    def erase(self, origin: Response) -> None:
+    def erase(self, origins: Sequence[Response]) -> None:
         with self._connection() as connection:
-            connection.execute("DELETE FROM paid WHERE origin = ?", (digest(origin),))
+            connection.executemany("DELETE FROM paid WHERE origin = ?", zip(map(digest, origins)))
         with self._connection() as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from xai_core.errors import XaiError
+from xai_core.scorers.allowed import require_model
 
 # Bytes fetched, and bytes in all.
 DownloadListener = Callable[[int, int], None]
@@ -18,6 +19,7 @@ def model_folder(model: str, on_download: DownloadListener | None = None) -> Pat
     folder = Path(model).expanduser()
     if not model.strip():
         raise XaiError("No model is named. Give a hub id such as owner/name, or a folder.")
+    require_model(model)
     if not folder.is_dir():
         folder = _from_hub(model, on_download)
     if not (folder / "config.json").is_file():

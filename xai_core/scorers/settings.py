@@ -1,6 +1,7 @@
 """A choice of scorer, as a value that can be stored. It never holds a key."""
 
-from typing import Annotated, Literal
+from pathlib import PurePath
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
@@ -11,6 +12,16 @@ DEFAULT_MODEL = "google/flan-t5-base"
 API_PREFIX = "openai:"
 Precision = Literal["auto", "float32", "bfloat16"]
 Reading = Literal["auto", "logprobs", "parsed"]
+
+
+class Calibration(Frozen):
+    """A monotone map from a scorer's output to the human scale, straight between its knots."""
+
+    outputs: tuple[float, ...]
+    scores: tuple[float, ...]
+    scale: tuple[float, float]
+    # For the fingerprint of each response that it was fitted on, a score from the other folds.
+    held_out: dict[str, float]
 
 
 class ScorerSettings(Frozen):
@@ -41,3 +52,27 @@ class ScorerSettings(Frozen):
     spend_cap: NonNegativeFloat | None = None
     concurrency: Annotated[int, Field(ge=1, le=limits.CONNECTIONS)] = 8
     timeout: PositiveFloat = 60.0
+
+    calibration: Calibration | None = None
+    # Fingerprints of the responses that trained it, kept for when its folder is out of reach.
+    trained_on: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        details = [
+            self.dimension if self.dimension != "Overall" else None,
+            "own prompt" if self.prompt and not self.trained_on else None,
+            "calibrated" if self.calibration else None,
+        ]
+        return ", ".join(filter(None, [PurePath(self.model).name or self.model, *details]))
+
+    def scores_like(self, other: Self) -> bool:
+        pacing = {"price", "spend_cap", "concurrency", "timeout", "device"}
+        return self._settled().model_dump(exclude=pacing) == other._settled().model_dump(
+            exclude=pacing
+        )
+
+    def _settled(self) -> Self:
+        """With what is left to the defaults spelled out."""
+        kind = self.kind or ("statements" if self.model == DEFAULT_MODEL else None)
+        return self.model_copy(update={"kind": kind, "dimension": self.dimension or "Overall"})

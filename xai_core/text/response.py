@@ -52,6 +52,12 @@ def digest(response: Response, salt: str = "") -> str:
     return hashed.hexdigest()
 
 
+def fingerprint(response: Response) -> str:
+    """The same for copies that differ only in spacing or letter case."""
+    words = " ".join(s.text for s in response if not s.context).casefold().split()
+    return digest((Segment("", " ".join(words)),))[:20]
+
+
 def lead_ins(response: Response) -> list[str]:
     """What stands before each segment when the response is read as one text."""
     if len(response) == 1:

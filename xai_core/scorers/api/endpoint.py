@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from xai_core.errors import XaiError
+from xai_core.scorers import allowed
 
 OPENAI = "https://api.openai.com/v1"
 
@@ -51,6 +52,13 @@ def configured_keys() -> dict[str, str]:
 def endpoint_for(base_url: str | None, api_key: str | None = None) -> Endpoint:
     keys = configured_keys()
     url = _normalised(base_url) if base_url else next(iter(keys))
+    if allowed.is_restricted():
+        known = [*keys, *map(_normalised, allowed.listed(allowed.SERVERS_VARIABLE))]
+        if url not in known:
+            raise XaiError(
+                f"This server may call only {', '.join(known)}. Ask its operator to add your "
+                f"address to {allowed.SERVERS_VARIABLE}."
+            )
     key = (api_key or keys.get(url, "")).strip()
     if not (key.isascii() and key.isprintable()):
         raise XaiError("The API key holds a character that no key has. Paste it again.")

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from xai_core.errors import ScoringError, XaiError
+from xai_core.errors import ScoringError, Unavailable, XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers.api.client import Client
 from xai_core.scorers.api.conversation import Conversation
@@ -99,7 +99,7 @@ class ApiScorer(Scorer):
             finally:
                 halt.set()
         if fatal:
-            raise fatal[0]
+            raise Unavailable(str(fatal[0]))
 
     def _score(self, response: Response, halt: threading.Event) -> float:
         scale = self._conversation.scale

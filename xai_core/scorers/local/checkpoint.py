@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,14 @@ def load_checkpoint(name: str, folder: Path, auto_class: str, device: str | None
         return checkpoint
 
 
+def private_checkpoint(
+    name: str, folder: Path, auto_class: str, new_classes: Sequence[str] = ()
+) -> Checkpoint:
+    """A copy to train. With `new_classes`, its head for them starts at random."""
+    parts = _read(name, folder, auto_class, _best_device(), new_classes)
+    return Checkpoint(*parts, folder, _revision(folder))
+
+
 def _best_device() -> str:
     if torch.cuda.is_available():
         return "cuda"
@@ -70,7 +79,15 @@ def _revision(folder: Path) -> str:
     return "folder-" + hashlib.sha256(repr(files).encode()).hexdigest()[:12]
 
 
-def _read(name: str, folder: Path, auto_class: str, device: str) -> tuple[Any, Any]:
+def _read(
+    name: str, folder: Path, auto_class: str, device: str, new_classes: Sequence[str] = ()
+) -> tuple[Any, Any]:
+    new_head = {
+        "id2label": dict(enumerate(new_classes)),
+        "label2id": {label: number for number, label in enumerate(new_classes)},
+        "problem_type": "single_label_classification",
+        "ignore_mismatched_sizes": True,
+    }
     library: Any = transformers
     library.logging.set_verbosity_error()
     library.logging.disable_progress_bar()
@@ -82,6 +99,7 @@ def _read(name: str, folder: Path, auto_class: str, device: str) -> tuple[Any, A
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,
+            **(new_head if new_classes else {}),
         )
         model = model.to(device).eval().requires_grad_(False)
     except Exception as error:
@@ -92,7 +110,7 @@ def _read(name: str, folder: Path, auto_class: str, device: str) -> tuple[Any, A
         ) from error
     # Transformers fills missing weights at random, which would give scores that mean nothing.
     missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
-    if missing:
+    if missing and not new_classes:
         raise XaiError(
             f"{name} has no trained weights for this kind of scorer (it lacks {missing[0]}). "
             "Choose another kind, or a model that was fine-tuned for it."

@@ -30,8 +30,8 @@ class ClozeScorer(LocalScorer):
         chosen = settings.model_copy(update={"labels": settings.labels or wordings.CLOZE_LABELS})
         self._labels = labels_for(rubric, chosen)
         # Some vocabularies spell a word differently after a space.
-        space = " " * (" {mask}" in self._template)
-        self._words = [self._one_token(space + word) for word in self._labels.words]
+        self._space = " " * (" {mask}" in self._template)
+        self._words = [self._one_token(self._space + word) for word in self._labels.words]
         if len(set(self._words)) < len(self._words):
             raise XaiError("The model reads two of the labels as the same word. Choose others.")
         self._declare(settings, "cloze", **self._labels.declared())
@@ -45,6 +45,12 @@ class ClozeScorer(LocalScorer):
                 "with it. Choose a commoner word."
             )
         return ids[0]
+
+    def _whole_word(self, token: int) -> str | None:
+        """The word that a token is, if that could serve as a label."""
+        word: str = self._checkpoint.tokenizer.decode([token]).strip()
+        usable = word.isalpha() and self._encoder.plain(self._space + word) == [token]
+        return word if usable else None
 
     def _prompts(self, response: Response) -> list[Prompt]:
         gap = Part(self._checkpoint.tokenizer.mask_token, control=True)
@@ -61,6 +67,9 @@ class ClozeScorer(LocalScorer):
         )
 
     def _features(self, prompts: list[Encoded]) -> Tensor:
+        return self._gap_logits(prompts)[:, self._words]
+
+    def _gap_logits(self, prompts: list[Encoded]) -> Tensor:
         gaps = [self._predicting_position(prompt) for prompt in prompts]
 
         def keep_gaps(module: object, inputs: object, output: Any) -> None:
@@ -69,7 +78,7 @@ class ClozeScorer(LocalScorer):
 
         with self._model.base_model.register_forward_hook(keep_gaps), self._backbone_precision():
             logits = self._model(**self._padded(prompts)).logits
-        return torch.as_tensor(logits[:, 0, self._words]).float()
+        return torch.as_tensor(logits[:, 0]).float()
 
     def _readout(self, features: Tensor) -> Tensor:
         return expected_outputs(features[:, 0], self._labels)

@@ -1,5 +1,6 @@
 """Chat models and other decoders: the expected score over the labels' probabilities."""
 
+import copy
 import re
 
 import torch
@@ -8,7 +9,8 @@ from torch import Tensor
 from xai_core.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers import prompts as wordings
-from xai_core.scorers.labels import labels_for
+from xai_core.scorers.base import Scorer
+from xai_core.scorers.labels import Labels, labels_for
 from xai_core.scorers.local.checkpoint import Checkpoint
 from xai_core.scorers.local.encoding import Encoded, Prompt
 from xai_core.scorers.local.label_tree import LabelTree, expected_outputs
@@ -40,7 +42,8 @@ class DecoderScorer(LocalScorer):
             self._frame = self._conversation_frame()
             cue = self._encoder.plain(self._cue)
             spoken = [self._encoder.plain(f"{self._cue} {word}") for word in labels.words]
-            self._tree = LabelTree([ids[shared_length(cue, ids) :] for ids in spoken])
+            self._spoken = [ids[shared_length(cue, ids) :] for ids in spoken]
+            self._tree = LabelTree(self._spoken)
             self._runner = TreeRunner(self._model.base_model)
             self._shares_prefixes = self._tree_matches_plain_run()
         dimension = rubric.dimension(settings.dimension).name if rubric else ""
@@ -143,6 +146,22 @@ class DecoderScorer(LocalScorer):
             rows = [torch.tensor([ids], device=self._checkpoint.device) for ids in short]
             plain = torch.cat([self._model(input_ids=row).logits[:, -1] for row in rows])
         return bool((by_tree - plain).abs().max() <= 1e-3 * plain.std())
+
+    def _at_first_token(self, response: Response) -> tuple[Scorer, str | None]:
+        ids = torch.tensor([self._encode(response)[0].ids], device=self._checkpoint.device)
+        with self._checkpoint.lock, torch.inference_mode():
+            token = int(self._model(input_ids=ids, logits_to_keep=1).logits[0, -1].argmax())
+        said = [*self._tree.stem, token]
+        if any(label[: len(said)] == said for label in self._spoken):
+            return self, None
+        name = f"first token {self._checkpoint.tokenizer.decode([token])!r}"
+        words, values, classes = self._labels
+        other = copy.copy(self)
+        other._labels = Labels((*words, name), (*values, min(values)), (*classes, name))
+        other._tree = LabelTree([*self._spoken, said])
+        other.info = self.info.model_copy(update=other._labels.declared())
+        vars(other).pop("_fingerprint", None)
+        return other, name
 
     def _readout(self, features: Tensor) -> Tensor:
         return expected_outputs(features[:, 0], self._labels)

@@ -1,0 +1,72 @@
+"""A scorer whose output is put on the human scale by a monotone map."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from xai_core.errors import ScoringError, XaiError
+from xai_core.scorers.base import Draw, Floats, Offer, Outcome, Scorer
+from xai_core.scorers.labels import Scale
+from xai_core.scorers.settings import Calibration
+from xai_core.text.response import Response, digest
+
+FEWEST = 20
+_FOLDS = 5
+# The map is flat past its ends and bends at its knots, which gradients would misread.
+LOST = frozenset({Offer.GRADIENTS})
+
+
+def _knots(outputs: Floats, human: Floats) -> tuple[Floats, Floats]:
+    """Centred isotonic regression. Plain steps would hide small changes from every heatmap."""
+    from sklearn.isotonic import IsotonicRegression
+
+    scores, step = np.unique(
+        IsotonicRegression().fit_transform(outputs, human), return_inverse=True
+    )
+    return np.bincount(step, outputs) / np.bincount(step), scores
+
+
+def calibrate(outputs: Floats, human: Floats, texts: Sequence[str], scale: Scale) -> Calibration:
+    """`texts` are the responses' fingerprints. Copies of one text share a fold."""
+    distinct, text_number = np.unique(texts, return_inverse=True)
+    if len(distinct) < FEWEST:
+        raise XaiError(
+            f"Calibration needs {FEWEST} different responses with a human score; "
+            f"there are {len(distinct)}."
+        )
+    knots = _knots(outputs, human)
+    if len(knots[0]) < 2:
+        raise XaiError("Higher machine scores do not go with higher human ones, so no map fits.")
+    folds = np.random.default_rng(0).permutation(len(distinct))[text_number] % _FOLDS
+    held_out = np.empty(len(outputs))
+    for out in (folds == fold for fold in range(_FOLDS)):
+        held_out[out] = np.interp(outputs[out], *_knots(outputs[~out], human[~out]))
+    return Calibration(
+        outputs=tuple(knots[0].tolist()),
+        scores=tuple(knots[1].tolist()),
+        scale=scale,
+        held_out=dict(zip(texts, held_out.tolist(), strict=True)),
+    )
+
+
+class CalibratedScorer(Scorer):
+    def __init__(self, inner: Scorer, calibration: Calibration) -> None:
+        self._inner, self._knots = inner, (calibration.outputs, calibration.scores)
+        self.offers, self.stride, self.meter = inner.offers - LOST, inner.stride, inner.meter
+        self.advised_repeats = inner.advised_repeats
+        made = f"{digest((), repr(self._knots))[:8]}, on {len(calibration.held_out)} responses"
+        settings = inner.info.settings | {"calibration": made}
+        self.info = inner.info.model_copy(
+            update={"scale": calibration.scale, "classes": (), "settings": settings}
+        )
+        for name in ("_tokens", "_attention", "_unreadable", "_notes", "_prompt_texts"):
+            setattr(self, name, getattr(inner, name))
+
+    def _outcomes(self, draws: Sequence[Draw], origin: Response | None = None) -> list[Outcome]:
+        return [
+            found if isinstance(found, ScoringError) else np.interp(found[:1], *self._knots)
+            for found in self._inner._outcomes(draws, origin)
+        ]
+
+    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
+        return enumerate(self._outcomes(draws))

@@ -1,0 +1,1 @@
+"""Projects that last: one SQLite file in the data folder."""
