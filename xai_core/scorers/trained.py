@@ -1,0 +1,55 @@
+"""Models trained here: the record saved beside their weights, and what a scorer has seen."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from xai_core.frozen import Frozen
+from xai_core.home import trained_folder
+from xai_core.scorers.allowed import allows_model
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.text.response import as_response, fingerprint
+
+RECORD_FILE = "rubric_lens.json"
+
+
+class TrainingRecord(Frozen):
+    format: Literal[1] = 1
+    version: str
+    way: str
+    base_model: str
+    base_revision: str
+    seed: int
+    hyperparameters: dict[str, float]
+    # The kind, prompt and labels that it was trained with.
+    options: dict[str, Any]
+    trained_on: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+
+def trained_models() -> list[str]:
+    return sorted(str(path.parent) for path in trained_folder().glob(f"*/{RECORD_FILE}"))
+
+
+def record_of(model: str) -> TrainingRecord | None:
+    path = Path(model).expanduser() / RECORD_FILE
+    found = allows_model(model) and path.is_file()
+    return TrainingRecord.from_json(path.read_bytes()) if found else None
+
+
+def as_trained(settings: ScorerSettings) -> ScorerSettings:
+    """A model trained here needs no options. Any that are given win."""
+    record = record_of(settings.model)
+    if record is None or settings.kind not in (None, record.options["kind"]):
+        return settings
+    return ScorerSettings(**record.options | settings.model_dump(exclude_defaults=True))
+
+
+def seen_by(settings: ScorerSettings) -> set[str]:
+    """Fingerprints of the responses that it was trained on, shown or calibrated on."""
+    record = record_of(settings.model)
+    return {
+        *settings.trained_on,
+        *(record.trained_on if record else ()),
+        *(fingerprint(as_response(text)) for text, _ in settings.examples),
+        *(settings.calibration.held_out if settings.calibration else ()),
+    }
