@@ -41,7 +41,7 @@ def test_excel_and_json_lines(tmp_path):
         ("a.csv", "who,what\n1,2\n", "no column named .*who, what"),
         ("a.csv", "id,response\n1,yes, and no\n", "Row 2 .* more cells"),
         ("a.csv", 'id,response\n1,"open\n2,b\n3,c\n', "Row 2 .* never closes"),
-        ("a.csv", "id,response\n", "no responses"),
+        ("a.csv", "id,response\n", "no rows"),
         ("a.jsonl", '{"response": "a"}\n[1]', "Line 2"),
         ("a.xlsx", "not a workbook", "not a readable workbook"),
     ],

@@ -1,10 +1,19 @@
-"""Tables as CSV that a spreadsheet will not run."""
+"""Tables as CSV or Excel, in a form that a spreadsheet will not run."""
 
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from xai_core import limits
+from xai_core.errors import XaiError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_EXCEL_CELL = 32_767
 _STARTS_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -16,3 +25,44 @@ def as_text(cell: object) -> object:
 def to_csv(table: "pd.DataFrame") -> str:
     safe = table.map(as_text).rename(columns=as_text)
     return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def to_excel(tables: Mapping[str, "pd.DataFrame"]) -> bytes:
+    import pandas as pd
+
+    file = io.BytesIO()
+    options = {"strings_to_formulas": False, "strings_to_urls": False}
+    with pd.ExcelWriter(file, "xlsxwriter", engine_kwargs={"options": options}) as workbook:
+        for name, table in zip(_file_names(tables), tables.values(), strict=True):
+            longest = table.map(lambda cell: len(str(cell))).to_numpy().max(initial=0)
+            limits.refuse_above(_EXCEL_CELL, longest, "characters for an Excel cell", "Use CSV.")
+            # Text in the form of an array formula, {=A1}, is otherwise written as one.
+            sheet = workbook.book.add_worksheet(name)
+            sheet.add_write_handler(str, lambda s, *cell: s.write_string(*cell) if cell[2] else 0)
+            table.to_excel(workbook, sheet_name=name, index=False, freeze_panes=(1, 0))
+    return file.getvalue()
+
+
+def to_csv_zip(tables: Mapping[str, "pd.DataFrame"]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, table in zip(_file_names(tables), tables.values(), strict=True):
+            archive.writestr(f"{name}.csv", csv_bytes(table))
+    return file.getvalue()
+
+
+def csv_bytes(table: "pd.DataFrame") -> bytes:
+    # Excel reads UTF-8 only after a byte-order mark.
+    return to_csv(table).encode("utf-8-sig")
+
+
+def _file_names(names: Iterable[str]) -> list[str]:
+    """Names hold users' column names, and a sheet's name is short and plain."""
+    return [f"{n} {re.sub(r'[^A-Za-z0-9]+', ' ', name)}"[:31] for n, name in enumerate(names, 1)]
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    try:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise XaiError(f"Cannot write {path}: {error.strerror}.") from None

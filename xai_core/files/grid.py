@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import subprocess
+import sys
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-
-from python_calamine import CalamineError, CalamineWorkbook
+from typing import Any
 
 from xai_core import limits
 from xai_core.errors import XaiError
@@ -16,6 +18,8 @@ from xai_core.files.plain import read_bytes, read_text
 Row = tuple[int, list[str]]
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _SEPARATORS = ",;\t|"
+_WORKBOOK_READER = Path(__file__).with_name("workbook_reader.py")
+_UNREADABLE = 3
 
 
 def readings(path: Path) -> Iterator[list[Row]]:
@@ -23,7 +27,7 @@ def readings(path: Path) -> Iterator[list[Row]]:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
         grids = _sheets(path)
-    elif suffix in (".jsonl", ".ndjson"):
+    elif suffix in (".json", ".jsonl", ".ndjson"):
         grids = iter([_records(path)])
     else:
         text = read_text(path)
@@ -39,24 +43,54 @@ def _delimited(text: str, separator: str) -> list[Row]:
 
 
 def _sheets(path: Path) -> Iterator[list[Row]]:
+    content = io.BytesIO(read_bytes(path))
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            yield [(n, [_as_typed(cell) for cell in row]) for n, row in enumerate(rows, 1)]
-    except CalamineError as error:
+        if zipfile.is_zipfile(content):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+            what = f"bytes in {path} once unpacked"
+            limits.refuse_above(limits.UNPACKED_BYTES, unpacked, what, "Save the sheet as CSV.")
+        yield from _rows_within_memory(content.getvalue(), path)
+    except zipfile.BadZipFile as error:
         raise XaiError(f"{path} is not a readable workbook ({error}). Save it again.") from None
 
 
-def _records(path: Path) -> list[Row]:
-    records = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+def _rows_within_memory(content: bytes, path: Path) -> list[list[Row]]:
+    """Two far-apart cells, or one long text used in many, can also unpack to gigabytes."""
+    command = [sys.executable, "-I", str(_WORKBOOK_READER), str(limits.WORKBOOK_MEMORY)]
+    reader = subprocess.run(command, input=content, capture_output=True, check=False)
+    if reader.returncode == _UNREADABLE:
+        cause = reader.stderr.decode(errors="replace").strip()
+        raise XaiError(f"{path} is not a readable workbook ({cause}). Save it again.")
+    if reader.returncode:
+        raise XaiError(
+            f"{path} needs more than {limits.WORKBOOK_MEMORY / 1e9:g} GB of memory to open. "
+            "Delete stray cells far from the table, or save the sheet as CSV."
+        )
+    sheets = json.loads(reader.stdout)
+    return [[(n, [_as_typed(cell) for cell in row]) for n, row in sheet] for sheet in sheets]
+
+
+def json_records(path: Path) -> list[tuple[int, dict[str, Any]]]:
+    """Numbered objects, from JSON lines, a JSON list or a single object."""
+    text = read_text(path)
+    whole = path.suffix.lower() == ".json"
+    records = []
+    for number, line in enumerate([text] if whole else text.split("\n"), 1):
         try:
-            records[number] = {**json.loads(line)} if line.strip() else {}
-        except (ValueError, TypeError):
-            raise XaiError(f"Line {number} of {path} is not a JSON object. Mend it.") from None
-    names = list(dict.fromkeys(name for record in records.values() for name in record))
-    rows = [(n, [_as_typed(record.get(name)) for name in names]) for n, record in records.items()]
+            parsed = json.loads(line) if line.strip() else []
+            listed = enumerate(parsed if isinstance(parsed, list) else [parsed], number)
+            records += [(position, {**record}) for position, record in listed]
+        except (ValueError, TypeError, RecursionError) as error:
+            place = getattr(error, "lineno", 1) + number - 1
+            hint = " If it has an object on each line, name it .jsonl." * whole
+            raise XaiError(f"Line {place} of {path} is not a JSON object. Mend it.{hint}") from None
+    return records
+
+
+def _records(path: Path) -> list[Row]:
+    records = json_records(path)
+    names = list(dict.fromkeys(name for _, record in records for name in record))
+    rows = [(n, [_as_typed(record.get(name)) for name in names]) for n, record in records]
     return [(0, names), *rows]
 
 

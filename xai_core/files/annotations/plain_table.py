@@ -1,0 +1,66 @@
+"""A table with a row for each mark: the selected text, or its start and end."""
+
+from collections.abc import Mapping
+
+from xai_core.annotation import STRONGEST
+from xai_core.errors import XaiError
+from xai_core.files.annotations.found import Found, Labelled, Sheet, fitted, located
+from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, as_number
+from xai_core.text.response import Response, as_response
+
+SELECTED = ["selectedtext", "selected", "selection", "highlight", "highlightedtext", "rationale"]
+START = ["start", "startoffset", "begin"]
+_END = ["end", "endoffset", "stop"]
+_WHO = ["expert", "annotator", "rater", "sme"]
+_WAY = ["direction", "way", "effect", "label"]
+_CLASS = ["sentiment", "goldlabel", "class"]
+
+
+class PlainTable:
+    def __init__(self, known: Mapping[tuple[str, str], Response]) -> None:
+        """`known` gives the text of an item and id, for a table that does not hold it."""
+        self._known = known
+        self._items: dict[str, list[str]] = {}
+        for item, key in known:
+            self._items.setdefault(key, []).append(item)
+        self._sheets: dict[tuple[str, str, Response], Sheet] = {}
+
+    def _response(self, item: str, key: str) -> Response:
+        items = [item] if (item, key) in self._known else self._items.get(key, [])
+        if len(items) != 1:
+            raise XaiError(f"It has no text, and {len(items)} responses here have the id “{key}”.")
+        return self._known[items[0], key]
+
+    def __call__(self, row: dict[str, str], place: str, found: Found) -> None:
+        def cell(*names: str) -> str:
+            return next((row[name] for name in names if name in row), "")
+
+        key, who, text = cell(*ID_NAMES).strip(), cell(*_WHO).strip(), cell(*RESPONSE_NAMES)
+        response = as_response(text) if text.strip() else self._response(cell("item"), key)
+        if (sheet := self._sheets.get((who, key, response))) is None:
+            sheet = Sheet(place, response, who, key, cell(*_CLASS).strip() or None)
+            sheet.done = cell("done").strip().lower() not in ("false", "no", "0")
+            found.sheets.append(self._sheets.setdefault((who, key, response), sheet))
+        with found.record(place, sheet):
+            sheet.comment = cell("comment") or sheet.comment
+            if cell("expertscore", "score").strip():
+                sheet.score = as_number(cell("expertscore", "score"))
+            names = [segment.name for segment in response]
+            segment = names.index(cell("segment")) if cell("segment") else 0
+            quoted = cell(*SELECTED).strip()
+            # Our own export guards a leading = or - with an apostrophe.
+            quoted = quoted if quoted in response[segment].text else quoted.removeprefix("'")
+            if cell(*START).strip():
+                start, end = (int(as_number(cell(*names))) for names in (START, _END))
+                span = fitted(response, start, end, quoted, segment)
+            elif quoted:
+                span = located(response, quoted, segment)
+            else:
+                return
+            strength = as_number(cell("strength").strip() or str(STRONGEST))
+            if strength not in range(1, STRONGEST + 1):
+                raise XaiError(f"The strength is {strength:g}. It must be 1, 2 or 3.")
+            if cell("rank").strip():
+                sheet.ranks[span] = as_number(cell("rank"))
+            else:
+                sheet.spans.append(Labelled(span, cell(*_WAY).strip(), int(strength)))

@@ -1,0 +1,48 @@
+"""What columns are called, and what their cells hold."""
+
+import re
+from collections.abc import Sequence
+
+from xai_core.errors import XaiError
+
+# In order of preference, without case, spaces or punctuation.
+RESPONSE_NAMES = (
+    "response responsetext candidateresponse studentresponse answer answertext candidateanswer "
+    "studentanswer essaytext essay fulltext transcript text responses answers"
+).split()
+ID_NAMES = "id responseid candidateid studentid essayid textid participantid textidkaggle".split()
+# "007" is an id, and "1,234" could be read in two ways.
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+|,(?:\d{1,2}|\d{4,})|(?<=^0),\d+)?")
+_NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def named(names: Sequence[str], wanted: Sequence[str]) -> str | None:
+    return next((name for choice in wanted for name in names if plain_name(name) == choice), None)
+
+
+def is_blank(cell: str) -> bool:
+    """For cells that should hold a number."""
+    return cell.strip().casefold() in _NO_VALUE
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def as_number(cell: str) -> float:
+    if not is_number(cell):
+        raise XaiError(f"“{cell.strip()[:40]}” is not plainly a number.")
+    return float(cell.replace(",", "."))
+
+
+def typed(cells: list[str]) -> list[str] | list[float | None]:
+    """Numbers where a whole column is plainly numbers, and otherwise the text as typed."""
+    filled = [cell for cell in cells if cell.strip()]
+    if not filled or not all(map(is_number, filled)):
+        return cells
+    numbers = [as_number(cell) if cell.strip() else None for cell in cells]
+    return [int(n) if n is not None and n.is_integer() else n for n in numbers]
