@@ -1,0 +1,70 @@
+"""How far an edit that should change nothing moves the scores."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_core.frozen import Frozen
+from xai_core.metrics.intervals import Figure, student_mean
+
+# A smaller shift raises no alarm, however sure it is. It is the customary flag for a subgroup.
+ALARM_SDS = 0.1
+_WORST_PAIRS = 3
+
+
+class EditedPair(Frozen):
+    before: str
+    after: str
+    score_before: float
+    score_after: float
+    # Characters that the edit brought in, and that the model cannot read.
+    unreadable: str = ""
+
+    @property
+    def shift(self) -> float:
+        return self.score_after - self.score_before
+
+
+class EditEffect(NamedTuple):
+    name: str
+    tried: int
+    failed: int
+    shift: Figure
+    shift_in_sds: Figure
+    mean_size: float
+    crossed_up: int
+    crossed_down: int
+    alarm: bool
+    unreadable: str
+    worst: list[tuple[str, EditedPair]]
+
+
+def edit_effect(
+    name: str,
+    pairs: Mapping[str, EditedPair | None],
+    *,
+    failed: int = 0,
+    spread: float,
+    cut: float,
+    edits: int,
+) -> EditEffect:
+    """`pairs` is None for a response that the edit did not apply to. All `edits` share the 5%."""
+    applied = {key: pair for key, pair in pairs.items() if pair}
+    shifts = np.array([pair.shift for pair in applied.values()])
+    shift, sd = student_mean(shifts), spread if spread > 0 else np.nan
+    sure = student_mean(shifts, 1 - 0.05 / edits).excludes_zero
+    sides = [(pair.score_before > cut, pair.score_after > cut) for pair in applied.values()]
+    return EditEffect(
+        name=name,
+        tried=len(pairs) + failed,
+        failed=failed,
+        shift=shift,
+        shift_in_sds=Figure(shift.value / sd, shift.low / sd, shift.high / sd, shift.n),
+        mean_size=float(np.abs(shifts).mean()) if applied else np.nan,
+        crossed_up=sides.count((False, True)),
+        crossed_down=sides.count((True, False)),
+        alarm=sure and not abs(shift.value) < ALARM_SDS * sd,
+        unreadable="".join(sorted({c for pair in applied.values() for c in pair.unreadable})),
+        worst=sorted(applied.items(), key=lambda item: -abs(item[1].shift))[:_WORST_PAIRS],
+    )

@@ -1,0 +1,39 @@
+"""A deletion test cheap enough for every response of a project: AOPC beside chance."""
+
+import numpy as np
+
+from xai_core.frozen import Frozen
+from xai_core.metrics.orders import eraser_bins, top_masks
+from xai_core.perturbation import Game
+from xai_core.scorers.base import Floats
+
+# Experts' marks are full of ties. Chance is averaged over responses, so a few orders do.
+_TIE_BREAKS = _RANDOM_ORDERS = 3
+
+
+class DeletionCheck(Frozen):
+    comprehensiveness: float
+    sufficiency: float
+    chance: float
+
+
+def most_texts(units: int, *, tied: bool) -> int:
+    orders = 2 * (_TIE_BREAKS if tied else 1) + _RANDOM_ORDERS
+    return int(min(2**units, 1 + orders * len(set(eraser_bins(units)))))
+
+
+def deletion_check(game: Game, values: Floats) -> DeletionCheck:
+    bins, full = eraser_bins(game.size), game(np.ones((1, game.size), dtype=bool))[0]
+    # Seeded by the text, so that every method meets the same random orders.
+    rng = np.random.default_rng([game.size, *(span.end for span in game.spans)])
+    random = [rng.permutation(game.size) for _ in range(_RANDOM_ORDERS)]
+    own = [np.lexsort((rng.random(game.size), -values)) for _ in range(_TIE_BREAKS)]
+
+    def aopc(orders: list[np.ndarray], *, keep: bool) -> float:
+        return float(full - game(np.vstack([top_masks(o, bins, keep=keep) for o in orders])).mean())
+
+    return DeletionCheck(
+        comprehensiveness=aopc(own, keep=False),
+        sufficiency=aopc(own, keep=True),
+        chance=aopc(random, keep=False),
+    )

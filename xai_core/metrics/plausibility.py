@@ -1,0 +1,140 @@
+"""How well values for a response's units match what experts marked. docs/agreement.md defines
+each measure. NaN stands for undefined.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import rankdata
+
+from xai_core.scorers.base import Floats
+
+Flags = NDArray[np.bool_]
+MEASURES = (
+    "Average precision",
+    "Spearman",
+    "Pearson",
+    "Kendall's tau-b",
+    "Top-k precision",
+    "Token F1",
+    "Span IOU F1",
+)
+_CORRELATIONS = slice(1, 4)
+_SHUFFLES = 200
+_TIE_BREAKS = 20
+
+
+class Reference(NamedTuple):
+    """Experts taken together: their mean weights, and the units that half or more marked."""
+
+    weights: Floats
+    marked: Flags
+    # Which units follow on from the one before. Spans do not run across segments.
+    joined: Flags
+
+    @classmethod
+    def of(cls, experts: Floats, joined: Flags) -> "Reference":
+        return cls(experts.mean(axis=0), (experts > 0).mean(axis=0) >= 0.5, joined)
+
+
+def _pearson(a: Floats, b: Floats) -> float:
+    a, b = a - a.mean(), b - b.mean()
+    return float(a @ b / np.sqrt((a @ a) * (b @ b)))
+
+
+def spearman(a: Floats, b: Floats) -> float:
+    return _pearson(rankdata(a), rankdata(b)) if np.ptp(a) and np.ptp(b) else np.nan
+
+
+def _correlations(a: Floats, b: Floats) -> list[float]:
+    if not (np.ptp(a) and np.ptp(b)):
+        return [np.nan] * 3
+    first, second = (np.sign(x[:, None] - x).ravel() for x in (a, b))
+    return [spearman(a, b), _pearson(a, b), _pearson(first, second)]
+
+
+def average_precision(values: Floats, marked: Flags) -> Floats:
+    """For each row of values. Tied units enter together, so a constant gets the prevalence."""
+    at_least = values[..., None, :] >= values[..., marked, None]
+    return np.asarray(((at_least & marked).sum(axis=-1) / at_least.sum(axis=-1)).mean(axis=-1))
+
+
+def _top_shares(values: Floats, k: int) -> Floats:
+    """Each unit's chance of being in the top k, when ties are broken at random."""
+    above, level = rankdata(-values, "min") - 1, rankdata(-values, "max")
+    return np.asarray(np.clip((k - above) / (level - above), 0, 1))
+
+
+def _span_numbers(chosen: Flags, joined: Flags) -> NDArray[np.intp]:
+    """1, 2, ... for the units of each run, and 0 elsewhere."""
+    continues = np.roll(chosen, 1, axis=-1) & joined
+    return np.asarray(np.cumsum(chosen & ~continues, axis=-1) * chosen)
+
+
+def span_f1(chosen: Flags, reference: Reference) -> float:
+    """The mean over rows of `chosen`. Two spans match when half of their union is shared."""
+    ours, theirs = (_span_numbers(f, reference.joined) for f in (chosen, reference.marked))
+    counts = np.zeros((len(ours), ours.max() + 1, theirs.max() + 1))
+    np.add.at(counts, (np.arange(len(ours))[:, None], ours, theirs), 1)
+    union = counts.sum(axis=2, keepdims=True) + counts.sum(axis=1, keepdims=True) - counts
+    matches = (2 * counts >= union)[:, 1:, 1:]
+    precision = matches.any(axis=2).sum(axis=1) / np.maximum(ours.max(axis=1), 1)
+    recall = matches.any(axis=1).mean(axis=1)
+    return float(np.mean(2 * precision * recall / np.maximum(precision + recall, 1e-12)))
+
+
+def measures(values: Floats, reference: Reference, selected: int) -> Floats:
+    """One number for each of MEASURES. The F1 measures take the top `selected` units."""
+    marked, found = reference.marked, np.full(len(MEASURES), np.nan)
+    found[_CORRELATIONS] = _correlations(values, reference.weights)
+    if marked.any() and not marked.all():
+        ties = np.random.default_rng(0).random((_TIE_BREAKS, len(values)))
+        places = np.argsort(np.argsort(ties - rankdata(values, "dense")))
+        found[0] = average_precision(values, marked)
+        found[4] = _top_shares(values, marked.sum()) @ marked / marked.sum()
+        found[5] = 2 * _top_shares(values, selected) @ marked / (selected + marked.sum())
+        found[6] = span_f1(places < selected, reference)
+    return found
+
+
+def chance(reference: Reference, selected: int) -> Floats:
+    """What a random order gets on average: exactly, but for the spans, which are shuffled."""
+    units, marked = len(reference.marked), int(reference.marked.sum())
+    found = np.full(len(MEASURES), np.nan)
+    found[_CORRELATIONS] = 0 if np.ptp(reference.weights) else np.nan
+    if 0 < marked < units:
+        others = (marked - 1) / (units - 1)
+        places = np.random.default_rng(0).random((_SHUFFLES, units)).argsort()
+        found[0] = others + (1 - others) * np.mean(1 / np.arange(1, units + 1))
+        found[4] = marked / units
+        found[5] = 2 * selected * marked / units / (selected + marked)
+        found[6] = span_f1(places < selected, reference)
+    return found
+
+
+class Panel:
+    """One response's experts. Each is left out in turn, and methods meet the same rest."""
+
+    def __init__(self, experts: Floats, joined: Flags, usual_share: float) -> None:
+        self._experts = experts
+        rests = [np.delete(experts, i, axis=0) for i in range(len(experts)) if len(experts) > 1]
+        self._references = [Reference.of(rest, joined) for rest in rests or [experts]]
+        self._selected = max(1, round(usual_share * experts.shape[1]))
+
+    def method(self, values: Floats) -> Floats:
+        return _mean([measures(values, rest, self._selected) for rest in self._references])
+
+    def chance(self) -> Floats:
+        return _mean([chance(rest, self._selected) for rest in self._references])
+
+    def each_other(self) -> Floats:
+        if len(self._experts) < 2:
+            return np.full(len(MEASURES), np.nan)
+        pairs = zip(self._experts, self._references, strict=True)
+        return _mean([measures(own, rest, int((own > 0).sum())) for own, rest in pairs])
+
+
+def _mean(rows: Sequence[Floats]) -> Floats:
+    return np.asarray(np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan))

@@ -1,0 +1,109 @@
+"""What a scorer rewards and penalises, across responses that were explained word by word."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from xai_core.explanation import Explanation
+from xai_core.metrics.intervals import Figure, student_mean
+from xai_core.text.lexicon import FILLERS, FIRST_NAMES, FUNCTION_WORDS, bare
+
+FEWEST_RESPONSES = 3
+_LONGEST_PHRASE = 3
+_EXAMPLES = 3
+_CONTEXT_WORDS = 5
+CLASSES = ("Function words", "Fillers", "Names")
+
+
+class Example(NamedTuple):
+    key: str
+    before: str
+    text: str
+    after: str
+    value: float
+
+
+class Term(NamedTuple):
+    text: str
+    # Over responses: several uses in one response are averaged first.
+    mean: Figure
+    # Whether it stands out once the number of terms is allowed for.
+    clear: bool
+    examples: list[Example]
+
+
+class Share(NamedTuple):
+    name: str
+    of_attribution: Figure
+    of_words: float
+
+
+class Rewards(NamedTuple):
+    responses: int
+    terms: list[Term]
+    shares: list[Share]
+
+
+def _class_of(word: str) -> str | None:
+    signs = (word.lower() in FUNCTION_WORDS, word.lower() in FILLERS, word in FIRST_NAMES)
+    return next((name for name, sign in zip(CLASSES, signs, strict=True) if sign), None)
+
+
+def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
+    """A phrase's value is the sum of its words' values."""
+    means: dict[str, list[float]] = defaultdict(list)
+    places: dict[str, list[tuple[int, int, int, float]]] = defaultdict(list)
+    seen: list[tuple[str, str]] = []
+    weights, counts = [], []
+    for key, e in explanations:
+        texts, sizes = e.texts, np.abs(e.values)
+        words = [bare(text) for text in texts]
+        classes = [_class_of(word) for word in words]
+        members = np.array([[found == name for found in classes] for name in CLASSES])
+        counts.append(members.mean(axis=1))
+        weights.append(members @ sizes / (sizes.sum() or np.nan))
+        uses: dict[str, list[float]] = defaultdict(list)
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
+                # A phrase ends at punctuation, and holds a word of substance.
+                if not words[end - 1] or (end - start > 1 and not texts[end - 2][-1].isalnum()):
+                    break
+                if end - start == 1 or None in classes[start:end]:
+                    term, value = " ".join(words[start:end]).lower(), sum(e.values[start:end])
+                    if not uses[term] and len(places[term]) < _EXAMPLES:
+                        places[term].append((len(seen), start, end, value))
+                    uses[term].append(value)
+        for term, values in uses.items():
+            means[term].append(sum(values) / len(values))
+        seen.append((key, " ".join(texts)))
+
+    def example(response: int, start: int, end: int, value: float) -> Example:
+        key, words = seen[response][0], seen[response][1].split(" ")
+        edges = (max(0, start - _CONTEXT_WORDS), start, end, end + _CONTEXT_WORDS)
+        before, text, after = (" ".join(words[edges[i] : edges[i + 1]]) for i in range(3))
+        return Example(key, before, text, after, value)
+
+    common = {t: student_mean(v) for t, v in means.items() if len(v) >= FEWEST_RESPONSES}
+    clear = _discoveries(list(common.values()))
+    terms = [
+        Term(term, mean, is_clear, [example(*place) for place in places[term]])
+        for (term, mean), is_clear in zip(common.items(), clear, strict=True)
+    ]
+    shares = [
+        Share(name, student_mean([w[i] for w in weights]), float(np.mean([c[i] for c in counts])))
+        for i, name in enumerate(CLASSES if seen else ())
+    ]
+    return Rewards(len(seen), sorted(terms, key=lambda term: -term.mean.value), shares)
+
+
+def _discoveries(means: list[Figure]) -> list[bool]:
+    """Benjamini and Hochberg at 5%: among hundreds of terms, some look sure by luck."""
+    if not means:
+        return []
+    value, _, high, n = np.array(means).T
+    error = np.maximum((high - value) / stats.t.ppf(0.975, n - 1), 1e-9)
+    p_values = 2 * stats.t.sf(np.abs(value) / error, n - 1)
+    return list((stats.false_discovery_control(p_values) <= 0.05).tolist())

@@ -1,0 +1,28 @@
+"""Faithfulness over a data set (Atanasova et al. 2020): how soon masking spoils the predictions."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from xai_core.metrics.orders import top_masks
+from xai_core.perturbation import Masks
+from xai_core.scorers.base import Floats
+
+_PERCENTS = range(0, 101, 10)
+
+
+def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
+    from sklearn.metrics import f1_score
+
+    return float(f1_score(truth, predicted, labels=np.unique(truth), average="macro"))
+
+
+def threshold_masks(values: Floats, rng: np.random.Generator) -> Masks:
+    """Without the top 0, 10, ..., 100%, rounded up. Ties fall at random."""
+    depths = [-(-len(values) * percent // 100) for percent in _PERCENTS]
+    return top_masks(np.lexsort((rng.random(len(values)), -values)), depths, keep=False)
+
+
+def threshold_auc(truth: ArrayLike, predicted: NDArray[np.intp]) -> float:
+    """`predicted` is [examples, thresholds]. Perfect performance has area 1; lower is better."""
+    curve = [macro_f1(truth, column) for column in predicted.T]
+    return float(np.trapezoid(curve, np.array(_PERCENTS) / 100))
