@@ -1,0 +1,103 @@
+"""A study as written in TOML. docs/studies.md describes each key."""
+
+import hashlib
+import tomllib
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+from pydantic import NonNegativeInt, PositiveInt, ValidationError
+
+from xai_core.errors import XaiError
+from xai_core.frozen import Frozen
+from xai_core.methods import method_named
+from xai_core.store.projects import project_named
+from xai_core.study.datasets import DataSet, divided, project_examples, read_examples
+from xai_core.study.examples import NLI, SENTIMENT
+from xai_core.study.ways import WAYS, Recipe
+
+
+class Files(Frozen):
+    task: Literal["sentiment", "nli"]
+    train: tuple[Path, ...]
+    test: tuple[Path, ...] = ()
+
+    def load(self, folder: Path) -> DataSet:
+        task = NLI if self.task == "nli" else SENTIMENT
+        train = read_examples([folder / path for path in self.train], task)
+        test = read_examples([folder / path for path in self.test], task) if self.test else None
+        return divided(task, train, test)
+
+
+class InProject(Frozen):
+    project: str
+    item: str | None = None
+    dimension: str | None = None
+
+    def load(self, folder: Path) -> DataSet:
+        return divided(*project_examples(project_named(self.project).id, self.item, self.dimension))
+
+
+class Grid(Recipe):
+    data: tuple[str, ...]
+    models: tuple[str, ...]
+    ways: tuple[str, ...]
+    sizes: tuple[PositiveInt | Literal["all"], ...]
+    seeds: tuple[NonNegativeInt, ...] = (0, 1, 2)
+
+
+class Evaluation(Frozen):
+    methods: tuple[str, ...] = ("attention", "integrated_gradients", "shapley_sampling")
+    # Test examples that are scored for macro-F1, and marked ones that are explained.
+    tested: PositiveInt = 1000
+    explained: PositiveInt = 200
+    calls_per_unit: PositiveInt = 25
+    gradient_passes: PositiveInt | None = None
+
+
+class Cell(NamedTuple):
+    data: str
+    model: str
+    way: str
+    size: int | Literal["all"]
+    seed: int
+    recipe: Recipe
+    evaluation: Evaluation
+    source: Files | InProject
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that changes its results, so that none is reused wrongly."""
+        parts = [p.model_dump_json() if isinstance(p, Frozen) else p for p in self]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+class Study(Evaluation):
+    data: dict[str, Files | InProject]
+    grid: tuple[Grid, ...]
+
+    @classmethod
+    def from_toml(cls, text: str) -> Self:
+        try:
+            study = cls(**tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            raise XaiError(f"The study is not valid TOML: {error}.") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise XaiError(f"The study's “{place}” is wrong: {first['msg']}.") from None
+        for method in study.methods:
+            method_named(method)
+        for grid in study.grid:
+            for names, known in ((grid.ways, WAYS), (grid.data, study.data)):
+                if unknown := [name for name in names if name not in known]:
+                    raise XaiError(f"A grid names “{unknown[0]}”. Choose from: {', '.join(known)}.")
+        return study
+
+    def cells(self) -> Iterator[Cell]:
+        evaluation = Evaluation(**self.model_dump(include=set(Evaluation.model_fields)))
+        for grid in self.grid:
+            recipe = Recipe(**grid.model_dump(include=set(Recipe.model_fields)))
+            for key in product(grid.data, grid.models, grid.ways, grid.sizes, grid.seeds):
+                yield Cell(*key, recipe, evaluation, self.data[key[0]])
