@@ -1,13 +1,5 @@
-"""Rubric Lens: the dashboard's navigation."""
+"""Rubric Lens: the dashboard's navigation. Each page checks access, as links can bypass this."""
 
-import streamlit as st
+from dashboard.navigation import current_page
 
-st.navigation(
-    [
-        st.Page("pages/explain.py", title="Explain", icon=":material/highlight:", default=True),
-        st.Page("pages/faithfulness.py", title="Faithfulness", icon=":material/fact_check:"),
-        st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
-        st.Page("pages/guide.py", title="Method guide", icon=":material/signpost:"),
-    ],
-    position="top",
-).run()
+current_page().run()

@@ -7,17 +7,30 @@ import streamlit as st
 from dashboard.account import visitor_account
 from dashboard.display import KEPT, errors_shown, plain
 from xai_core import XaiError, limits
-from xai_core.scorers.api.endpoint import configured_keys, endpoint_for
+from xai_core.scorers.api.endpoint import Endpoint, configured_keys, endpoint_for
 from xai_core.scorers.settings import API_PREFIX, ScorerSettings
 from xai_core.scorers.spending import money
 
 _DEFAULT_CAP = 1.0
 
 
+def ask_for_key(endpoint: Endpoint, place: str = "api") -> None:
+    keys, name = visitor_account().typed_keys, f"{place} key {endpoint.url}"
+    typed = st.text_input(
+        "API key",
+        key=name,
+        type="password",
+        autocomplete="off",
+        placeholder="Set on the server" if endpoint.key else "Given" * bool(keys.get(endpoint.url)),
+        help="It stays in this browser session, and goes to this address only.",
+        on_change=lambda: keys.update({endpoint.url: ""}),
+        **KEPT,
+    )
+    keys[endpoint.url] = keys.get(endpoint.url) or typed
+
+
 def pick_connection() -> dict[str, Any]:
     account = visitor_account()
-    # Reading the secrets puts their top-level entries in the environment.
-    st.secrets.load_if_toml_exists()
     typed = st.text_input(
         "Server address",
         next(iter(configured_keys())),
@@ -26,15 +39,7 @@ def pick_connection() -> dict[str, Any]:
         **KEPT,
     )
     endpoint = endpoint_for(typed)
-    account.typed_keys[endpoint.url] = st.text_input(
-        "API key",
-        key=f"api key {endpoint.url}",
-        type="password",
-        autocomplete="off",
-        placeholder="Set on the server" if endpoint.key else "",
-        help="It stays in this browser session, and goes to this address only.",
-        **KEPT,
-    )
+    ask_for_key(endpoint)
     name = st.text_input("Model name", key="api model", help="On Azure, the deployment.", **KEPT)
     if st.button("List the server's models", type="tertiary", icon=":material/list:"):
         with errors_shown():
@@ -51,10 +56,10 @@ def pick_connection() -> dict[str, Any]:
         )
     options = _pick_spending(free=endpoint.is_local) | _pick_calls()
     if not name.strip():
-        raise XaiError("Type the API model's name in the sidebar.")
+        raise XaiError("Type the API model's name.")
     if options["price"] is None and not endpoint.is_local:
         raise XaiError(
-            "Enter the model's two prices in the sidebar, so that the spending cap can hold. "
+            "Enter the model's two prices, so that the spending cap can hold. "
             "Enter 0 if the server is free."
         )
     return {"model": API_PREFIX + name.strip(), "base_url": endpoint.url, **options}

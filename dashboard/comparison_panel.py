@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from dashboard.display import csv_bytes, download, errors_shown, plain, show_chart, show_html
+from dashboard.display import download, errors_shown, plain, show_chart, show_html
 from xai_core import Explanation
+from xai_core.files.export import csv_bytes
 from xai_core.interactions import Interactions
 from xai_core.metrics.similarity import rank_correlations
 from xai_core.views import comparison, pairs, wording

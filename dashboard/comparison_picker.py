@@ -7,7 +7,7 @@ from dashboard.requests import Request
 from dashboard.sidebar import draw_unusable_methods, usable_methods
 from xai_core import XaiError
 from xai_core.methods import METHODS
-from xai_core.scorers import is_remote
+from xai_core.scorers import is_remote, offers_of
 from xai_core.scorers.kinds import KINDS
 from xai_core.scorers.settings import ScorerSettings
 
@@ -17,8 +17,8 @@ _MOST_RUNS = 8
 
 
 def _methods(request: Request) -> Runs:
-    kind = str(request.scorer.kind)
-    usable = usable_methods(kind)
+    offers = offers_of(request.scorer)
+    usable = usable_methods(offers)
     chosen = st.pills(
         "Methods",
         usable,
@@ -28,7 +28,7 @@ def _methods(request: Request) -> Runs:
         key=f"compared methods {len(usable)}",
         **KEPT,
     )
-    draw_unusable_methods(kind, "compare")
+    draw_unusable_methods(offers, "compare")
     return {METHODS[name].title: request.but(method=name) for name in usable if name in chosen}
 
 
@@ -48,7 +48,7 @@ def _models(request: Request) -> Runs:
         [
             name
             for name in known
-            if name != own and request.method in usable_methods(str(known[name].kind))
+            if name != own and request.method in usable_methods(offers_of(known[name]))
         ],
         max_selections=_MOST_RUNS - 1,
         key="compared models",

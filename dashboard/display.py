@@ -1,36 +1,29 @@
 """Putting things on a page so that users' text stays text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from xai_core.errors import XaiError
-from xai_core.files.export import to_csv
+from xai_core.files.export import csv_bytes
 from xai_core.views.rendering import stylesheet
 
-_ASSETS = Path(__file__).parents[1] / "assets"
+ASSETS = Path(__file__).parents[1] / "assets"
 # Widgets given this keep their values across pages.
 KEPT: dict[str, Any] = {"persist_state": "session"}
+Option = TypeVar("Option")
 
 
 @cache
 def asset(name: str) -> str:
-    return (_ASSETS / name).read_text(encoding="utf-8")
-
-
-def start_page(title: str, lead: str) -> None:
-    st.set_page_config(f"{title} · Rubric Lens", ":material/highlight:", layout="wide")
-    st.html(f"<style>{asset('app.css')}</style>")
-    st.logo(asset("logo.svg"), size="large")
-    st.title(title, anchor=False)
-    st.caption(lead)
+    return (ASSETS / name).read_text(encoding="utf-8")
 
 
 def plain(text: str) -> str:
@@ -41,11 +34,13 @@ def plain(text: str) -> str:
 
 
 @contextmanager
-def errors_shown() -> Iterator[None]:
+def errors_shown(*, then_stop: bool = False) -> Iterator[None]:
     try:
         yield
     except XaiError as error:
         show_error(error)
+        if then_stop:
+            st.stop()
 
 
 def show_error(error: Exception) -> None:
@@ -68,6 +63,9 @@ def show_html(
         js=asset("prose.js"),
     )
 
+    # Streamlit refuses two underscores in a key, which a user's item name may have.
+    key = key.replace("_", "_ ")
+
     def struck() -> None:
         if on_strike and (event := st.session_state[key].get("struck")):
             on_strike({int(piece) for piece in event["pieces"]})
@@ -83,12 +81,12 @@ def show_chart(figure: go.Figure, how_to_read: str, table: pd.DataFrame, name: s
         download("Data", csv_bytes(table), f"{name}.csv")
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    # Excel reads UTF-8 only after a byte-order mark.
-    return to_csv(table).encode("utf-8-sig")
-
-
-def download(label: str, data: str | bytes | Callable[[], str], file_name: str) -> None:
+def download(
+    label: str,
+    data: str | bytes | Callable[[], str | bytes],
+    file_name: str,
+    look: Literal["primary", "secondary", "tertiary"] = "tertiary",
+) -> None:
     st.download_button(
         label,
         data,
@@ -96,5 +94,24 @@ def download(label: str, data: str | bytes | Callable[[], str], file_name: str) 
         key=f"download {label} {file_name}",
         icon=":material/download:",
         on_click="ignore",
-        type="tertiary",
+        type=look,
     )
+
+
+def choose(label: str, options: Sequence[Option], key: str, **more: Any) -> Option:
+    """A choice that outlasts the page, and falls back to the first when its option has gone."""
+    wanted = st.session_state.pop(f"next {key}", st.session_state.get(key))
+    st.session_state[key] = wanted if wanted in options else options[0]
+    chosen: Option = st.selectbox(label, options, key=key, **more, **KEPT)
+    return chosen
+
+
+def select_next(key: str, option: object) -> None:
+    """A widget that is already drawn cannot be set, so this takes effect when it is next drawn."""
+    st.session_state[f"next {key}"] = option
+
+
+def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
+    """One of a few views. Unlike tabs, only the chosen one is worked out."""
+    more = {"default": options[0], "required": True, "key": key, **more, **KEPT}
+    return str(st.segmented_control(label, options, **more))

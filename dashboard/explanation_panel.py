@@ -4,17 +4,18 @@ import streamlit as st
 
 from dashboard import workspace
 from dashboard.compute import Worker
-from dashboard.display import KEPT, csv_bytes, download, errors_shown, plain, show_chart, show_html
+from dashboard.display import KEPT, download, errors_shown, plain, show_chart, show_html
 from dashboard.requests import Request
 from xai_core import Explanation
 from xai_core.explaining import EXPECTED_SCORE
+from xai_core.files.export import csv_bytes
 from xai_core.rubric.statements import plan_for
 from xai_core.text.removal import Remover
 from xai_core.text.response import Response
 from xai_core.text.units import split
 from xai_core.views import wording
 from xai_core.views.charts import top_units_chart
-from xai_core.views.explanation_page import explanation_page, score_html
+from xai_core.views.explanation_page import explanation_page, one_page, score_html
 from xai_core.views.heatmap import heatmap_html, strikable
 
 
@@ -45,30 +46,42 @@ def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[
             with st.container(horizontal=True, vertical_alignment="center"):
                 _draw_new_score("With the struck words removed", edited, explanation, request)
                 st.button("Restore", on_click=st.session_state.pop, args=(struck_key,))
+    draw_caveats(explanation)
+    chart, edit, scorer = st.tabs(["What mattered most", "Try an edit", "What the model was asked"])
+    with chart:
+        draw_top_units(explanation)
+    with edit:
+        _draw_edit(edited, explanation, request)
+    with scorer:
+        _draw_scorer(explanation, request, prompts)
+    draw_downloads(explanation, request.rubric.question if request.rubric else "")
+
+
+def draw_caveats(explanation: Explanation) -> None:
     for warning in explanation.warnings:
         st.warning(plain(warning), icon=":material/warning:")
     for note in wording.notes(explanation):
         st.caption(f":material/info: {plain(note)}")
     st.caption(plain(wording.scope_caveat(explanation)))
 
-    chart, edit, scorer = st.tabs(["What mattered most", "Try an edit", "What the model was asked"])
-    with chart:
-        has_intervals = explanation.stderr is not None and not explanation.exact
-        show_chart(
-            top_units_chart(explanation),
-            "Bars to the right raised the score and bars to the left lowered it."
-            + " Whiskers are 95% intervals; a pale bar may be zero." * has_intervals
-            if explanation.signed
-            else "Longer bars got more of the model's attention, which is no proof of cause.",
-            explanation.to_frame(),
-            "values",
-        )
-    with edit:
-        _draw_edit(edited, explanation, request)
-    with scorer:
-        _draw_scorer(explanation, request, prompts)
+
+def draw_top_units(explanation: Explanation) -> None:
+    has_intervals = explanation.stderr is not None and not explanation.exact
+    show_chart(
+        top_units_chart(explanation),
+        "Bars to the right raised the score and bars to the left lowered it."
+        + " Whiskers are 95% intervals; a pale bar may be zero." * has_intervals
+        if explanation.signed
+        else "Longer bars got more of the model's attention, which is no proof of cause.",
+        explanation.to_frame(),
+        "values",
+    )
+
+
+def draw_downloads(explanation: Explanation, question: str) -> None:
     st.caption(plain(wording.provenance(explanation)))
     with st.container(horizontal=True):
+        download("One page", one_page(explanation, question), "one-page.html")
         download("HTML", explanation_page(explanation), "explanation.html")
         download("CSV", csv_bytes(explanation.to_frame()), "explanation.csv")
         download("JSON", explanation.to_json(), "explanation.json")

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 import uuid
 import weakref
 from collections.abc import Callable
@@ -11,33 +10,33 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from dashboard.display import plain, show_error
+from xai_core.cohort.background import background
 from xai_core.errors import Stopped, XaiError
-from xai_core.progress import Progress
+from xai_core.progress import Pace
 from xai_core.views.wording import duration
 
 Result = TypeVar("Result")
+STORED = ":material/inventory_2: A stored result of a real run, from the example project."
 _REMEMBERED_JOBS = 40
 _POLL_SECONDS = 0.7
 # Work that the caches already hold ends this soon, and then needs no progress bar.
 _INSTANT_SECONDS = 0.15
 
 
-class Job(Generic[Result]):
+class Job(Pace, Generic[Result]):
     def __init__(self, work: Callable[["Job[Result]"], Result]) -> None:
+        super().__init__()
         self.result: Result | None = None
         self.error: XaiError | None = None
         # The best result so far, which stays when the job is stopped.
         self.partial: Any = None
-        self.stopped = False
-        # Which of several things the present stage is about.
-        self.subject = ""
-        self.begin("Starting")
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
     def _run(self, work: Callable[["Job[Result]"], Result]) -> None:
         try:
-            self.result = work(self)
+            with background().visitor_waiting():
+                self.result = work(self)
         except Stopped:
             pass
         except XaiError as error:
@@ -58,26 +57,6 @@ class Job(Generic[Result]):
 
     def stop(self) -> None:
         self.stopped = self.stopped or self._thread.is_alive()
-
-    def begin(self, stage: str) -> None:
-        self._check()
-        self.stage, self.done, self.total = stage, 0, 0
-        self._began = self._reported = time.monotonic()
-
-    def report(self, progress: Progress) -> None:
-        self._check()
-        self.done, self.total, self._reported = progress.done, progress.total, time.monotonic()
-
-    def _check(self) -> None:
-        if self.stopped:
-            raise Stopped("Stopped.")
-
-    @property
-    def seconds_left(self) -> float | None:
-        if not self.done:
-            return None
-        at_last_report = (self._reported - self._began) * (self.total - self.done) / self.done
-        return max(0.0, at_last_report - (time.monotonic() - self._reported))
 
 
 class Jobs:
@@ -117,18 +96,21 @@ def visitor_jobs() -> Jobs:
     return jobs
 
 
+def draw_progress(pace: Pace, stop_label: str, key: str) -> None:
+    text = pace.title + (f": {pace.done:,} of {pace.total:,}" if pace.total else "…")
+    if (left := pace.seconds_left) is not None:
+        text += f", about {duration(left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(1.0, pace.done / pace.total) if pace.total else 0.0, plain(text))
+        st.button(stop_label, icon=":material/stop:", on_click=pace.stop, key=key)
+
+
 @st.fragment(run_every=_POLL_SECONDS)
 def watch(job: Job[Any], draw_partial: Callable[[Any], None] | None = None) -> None:
     """A progress bar with Stop. The whole page is drawn again when the job ends."""
     if not job.running:
         st.rerun()
-    text = f"{job.subject} · " * bool(job.subject) + job.stage
-    text += f": {job.done:,} of {job.total:,}" if job.total else "…"
-    if (left := job.seconds_left) is not None:
-        text += f", about {duration(left)} left"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, plain(text))
-        st.button("Stop", icon=":material/stop:", on_click=job.stop, key="stop")
+    draw_progress(job, "Stop", "stop")
     if draw_partial and job.partial is not None:
         draw_partial(job.partial)
 
@@ -140,6 +122,7 @@ def outcome_of(
     asked: bool,
     waiting: str,
     draw_partial: Callable[[Any], None] | None = None,
+    stored: Result | None = None,
 ) -> Result | None:
     """Start `work` when asked, and draw its progress or its error until there is a result."""
     jobs = visitor_jobs()
@@ -152,6 +135,9 @@ def outcome_of(
         show_error(job.error)
     elif job and job.result is not None:
         return job.result
+    elif stored is not None:
+        st.caption(STORED)
+        return stored
     else:
         st.info("Stopped. " * bool(job) + waiting, icon=":material/play_circle:")
     return None

@@ -1,46 +1,70 @@
 """The sidebar's choice of scorer. Each kind's declared options decide what is asked."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from dashboard import workspace
-from dashboard.api_picker import pick_connection
-from dashboard.display import KEPT, plain
+from dashboard.api_picker import ask_for_key, pick_connection
+from dashboard.display import KEPT, choose, plain
 from xai_core import XaiError
-from xai_core.scorers import settings_from
+from xai_core.scorers import allowed, is_remote, kind_of, settings_from
+from xai_core.scorers.api.endpoint import endpoint_for
 from xai_core.scorers.kinds import API, KINDS
 from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.trained import record_of, trained_models
+from xai_core.store import projects
 
+SAVED = "saved"
 ANOTHER = "Another model…"
 _PLACES = {"statements": "{response} and {statement}", "cloze": "{response} and {mask}"}
 
 
-def pick_kind() -> str:
-    name: str = st.selectbox(
-        "Kind of scorer", KINDS, format_func=lambda name: KINDS[name].title, key="kind", **KEPT
-    )
-    st.caption(KINDS[name].about)
+def pick_kind(*, saved: bool = False) -> str:
+    """With `saved`, the scorers that projects hold are on offer too."""
+    titles = {name: kind.title for name, kind in KINDS.items()}
+    titles |= {SAVED: "Saved in a project"} if saved and projects.all_scorers() else {}
+    name = choose("Kind of scorer", list(titles), "kind", format_func=titles.get)
+    st.caption(KINDS[name].about if name in KINDS else "Trained and calibrated scorers are here.")
     return name
 
 
 def pick_scorer(kind: str) -> ScorerSettings:
     """Raises XaiError where a setting is missing or wrong."""
+    if kind == SAVED:
+        return _pick_saved()
     first, rest = st.container(), st.container()
     with rest:
         typed = _type_options(kind, KINDS[kind].options)
     with first:
-        model = pick_connection() if kind == API else {"model": _pick_model(kind)}
+        model = pick_connection() if kind == API else {"model": pick_model(kind, kind)}
     return settings_from(kind=kind, **model, **_read_options(typed))
 
 
-def _pick_model(kind: str) -> str:
-    listed = [*KINDS[kind].suggested, ANOTHER]
-    model: str = st.selectbox("Model", listed, key=f"model {kind}", **KEPT)
+def _pick_saved() -> ScorerSettings:
+    known = {f"{s.name} ({project})": s.settings for project, s in projects.all_scorers()[::-1]}
+    settings = known[choose("Scorer", list(known), "saved scorer")]
+    if is_remote(settings):
+        ask_for_key(endpoint_for(settings.base_url))
+    return settings.model_copy(update={"kind": kind_of(settings)})
+
+
+def pick_model(kind: str, key: str, *, trained: bool = True) -> str:
+    usual = [*filter(allowed.allows_model, KINDS[kind].suggested)]
+    own = [
+        m for m in trained_models() if trained and (r := record_of(m)) and r.options["kind"] == kind
+    ]
+    model = choose(
+        "Model",
+        [*usual, *own, ANOTHER],
+        f"model {key}",
+        format_func=lambda model: PurePath(model).name if model in own else model,
+    )
     if model == ANOTHER:
         model = st.text_input(
-            "Hugging Face id or folder", key=f"other {kind}", placeholder="owner/name", **KEPT
+            "Hugging Face id or folder", key=f"other {key}", placeholder="owner/name", **KEPT
         )
     return model.strip()
 
@@ -90,7 +114,7 @@ def _read_options(typed: dict[str, Any]) -> dict[str, Any]:
 
     ends = typed.get("scale", [None, None])
     if ends.count(None) == 1:
-        raise XaiError("Give both ends of the scale in the sidebar, or neither.")
+        raise XaiError("Give both ends of the scale, or neither.")
     labels = [[part.strip() for part in line.split("=")] for line in lines("labels")]
     return {
         **{option: typed[option] for option in ("prompt", "system") if lines(option)},

@@ -9,6 +9,7 @@ from xai_core.methods import DEFAULT_METHOD, METHODS
 from xai_core.rubric import Rubric
 from xai_core.scorers import is_remote
 from xai_core.scorers.settings import ScorerSettings
+from xai_core.store.results import explanation_variant
 from xai_core.text.response import Response
 
 
@@ -28,6 +29,15 @@ class Request(Frozen):
     @property
     def key(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    @property
+    def variant(self) -> str:
+        """What tells its result apart from the response's others in a project."""
+        special = self.model_dump(
+            include={"sentence", "target", "masked", "repeats"}, exclude_defaults=True
+        )
+        usual = explanation_variant(self.method, self.unit, self.budget, self.seed)
+        return " ".join([usual, *(f"{name}={value}" for name, value in special.items())])
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

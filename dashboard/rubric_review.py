@@ -1,5 +1,7 @@
 """Show how the rubric was understood, and let the visitor correct it."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -16,21 +18,45 @@ def draw_rubric_review(rubric: Rubric) -> None:
     if len(rubric.dimensions) > 1:
         names = [dimension.name for dimension in rubric.dimensions]
         st.selectbox("Dimension to score", names, key="dimension", **KEPT)
-    dimension = rubric.dimension(name)
+    _draw_understanding(rubric, [rubric.dimension(name)], st.session_state["rubric"], "explain")
+
+
+def draw_rubric_editor(key: str, saved: Rubric | None, question: str = "") -> Rubric | None:
+    """The rubric as typed and corrected, or None where there is none that can be read."""
+    known = (saved.source or _as_text(saved), saved.question) if saved else ("", question)
+    question = st.text_input("Interview question", known[1], key=f"question {key}")
+    hint = "Paste levels, bullets, prose, or a table from Word or Excel."
+    text = st.text_area("Rubric", known[0], 170, key=f"rubric {key}", placeholder=hint)
+    with errors_shown():
+        if text.strip():
+            rubric = workspace.corrected_rubric(text, question)
+            if saved and text == known[0] and not workspace.corrections(text):
+                rubric = saved.model_copy(update={"question": question.strip()})
+            _draw_understanding(rubric, rubric.dimensions, text, key)
+            return rubric
+    return None
+
+
+def _as_text(rubric: Rubric) -> str:
+    return "\n\n".join(f"{d.name}\n{d.as_text()}" for d in rubric.dimensions)
+
+
+def _draw_understanding(rubric: Rubric, shown: Sequence[Dimension], text: str, key: str) -> None:
     for note in rubric.notes:
         st.caption(f":material/info: {plain(note)}")
+    corrections = workspace.corrections(text)
     with st.expander("How the rubric was understood"):
-        show_html(dimension_html(dimension), "understood")
+        for dimension in shown:
+            name, own = dimension.name, f"{key} {dimension.name}"
+            show_html(dimension_html(dimension), f"understood {own}")
+            with st.container(horizontal=True):
+                if st.button("Correct it", f"correct {own}", icon=":material/edit:"):
+                    _correct(dimension, rubric.question, corrections)
+                if name in corrections:
+                    st.button("Undo corrections", f"undo {own}", None, corrections.__delitem__, (name,))
         if rubric.unused:
             st.caption("Lines that are not used:")
             st.code("\n".join(rubric.unused), language=None, wrap_lines=True)
-        with st.container(horizontal=True):
-            if st.button("Correct it", icon=":material/edit:"):
-                _correct(dimension, rubric.question)
-            if name in workspace.corrections():
-                st.button(
-                    "Undo corrections", on_click=workspace.corrections().__delitem__, args=(name,)
-                )
 
 
 def _lines(text: str) -> tuple[str, ...]:
@@ -38,7 +64,7 @@ def _lines(text: str) -> tuple[str, ...]:
 
 
 @st.dialog("Correct the rubric", width="large")
-def _correct(dimension: Dimension, question: str) -> None:
+def _correct(dimension: Dimension, question: str, corrections: dict[str, Dimension]) -> None:
     plan = plan_for(dimension, question)
     with st.form("correction", border=False):
         left, right = st.columns(2)
@@ -73,7 +99,7 @@ def _correct(dimension: Dimension, question: str) -> None:
         if levels["Score"].isna().any():
             raise XaiError("A level has no score. Give it one, or delete its row.")
         rewritten = _lines(statements) != plan.statements
-        workspace.corrections()[dimension.name] = Dimension(
+        corrections[dimension.name] = Dimension(
             name=dimension.name,
             low=low,
             high=high,

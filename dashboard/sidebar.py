@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from dashboard import workspace
-from dashboard.display import KEPT, plain, show_error
+from dashboard.display import KEPT, choose, plain, show_error
+from dashboard.example import draw_example_button, example_project
 from dashboard.model_picker import pick_kind, pick_scorer
 from dashboard.requests import Request
 from xai_core import XaiError, limits, planning
 from xai_core.methods import METHODS
+from xai_core.scorers import is_remote, offers_of
 from xai_core.scorers.base import Offer
 from xai_core.scorers.kinds import API, KINDS
 from xai_core.scorers.settings import ScorerSettings
@@ -26,42 +28,40 @@ class Choices(NamedTuple):
 def draw_sidebar() -> Choices:
     workspace.open_workspace()
     with st.sidebar:
-        kind = pick_kind()
+        kind = pick_kind(saved=True)
         try:
             scorer: ScorerSettings | XaiError = pick_scorer(kind)
         except XaiError as error:
             scorer = error
-        return Choices(scorer, _pick_method(kind))
+        usable = ScorerSettings(kind=kind if kind in KINDS else API)
+        options = _pick_method(usable if isinstance(scorer, XaiError) else scorer)
+        if not example_project():
+            draw_example_button("sidebar")
+        return Choices(scorer, options)
 
 
-def usable_methods(kind: str) -> list[str]:
-    reasons = {n: planning.why_unavailable(m.needs, KINDS[kind].offers) for n, m in METHODS.items()}
+def usable_methods(offers: frozenset[Offer]) -> list[str]:
+    reasons = {n: planning.why_unavailable(m.needs, offers) for n, m in METHODS.items()}
     return [name for name, reason in reasons.items() if reason is None]
 
 
-def draw_unusable_methods(kind: str, key: str) -> None:
+def draw_unusable_methods(offers: frozenset[Offer], key: str) -> None:
     by_reason: dict[str, list[str]] = {}
     for method in METHODS.values():
-        if reason := planning.why_unavailable(method.needs, KINDS[kind].offers):
+        if reason := planning.why_unavailable(method.needs, offers):
             by_reason.setdefault(reason, []).append(method.title)
     for reason, titles in by_reason.items():
         st.pills(f"Not available: {reason}", titles, disabled=True, key=f"{key} {reason}")
 
 
-def _choose(label: str, options: list[str], key: str, **more: Any) -> str:
-    if st.session_state.get(key) not in options:
-        st.session_state[key] = options[0]
-    return str(st.selectbox(label, options, key=key, **more, **KEPT))
-
-
-def _pick_method(kind: str) -> dict[str, Any]:
-    offers = KINDS[kind].offers
-    method = _choose(
-        "Method", usable_methods(kind), "method", format_func=lambda name: METHODS[name].title
+def _pick_method(scorer: ScorerSettings) -> dict[str, Any]:
+    offers = offers_of(scorer)
+    method = choose(
+        "Method", usable_methods(offers), "method", format_func=lambda name: METHODS[name].title
     )
     st.caption(METHODS[method].tells)
-    draw_unusable_methods(kind, "sidebar")
-    unit = _choose(
+    draw_unusable_methods(offers, "sidebar")
+    unit = choose(
         "Explain by",
         [
             "automatic",
@@ -91,7 +91,7 @@ def _pick_method(kind: str) -> dict[str, Any]:
             help="More calls take longer and narrow the intervals.",
             **KEPT,
         )
-        if kind == API:
+        if is_remote(scorer):
             options["repeats"] = st.number_input(
                 "Repeats of each text", 1, 100, None, key="repeats", placeholder="Automatic", **KEPT
             )

@@ -111,17 +111,21 @@ def current_response() -> Response:
 
 
 def current_rubric() -> Rubric:
-    rubric = Rubric.from_text(st.session_state["rubric"], question=st.session_state["question"])
-    if not (corrected := corrections()):
+    return corrected_rubric(st.session_state["rubric"], st.session_state["question"])
+
+
+def corrected_rubric(text: str, question: str) -> Rubric:
+    rubric = Rubric.from_text(text, question=question)
+    if not (corrected := corrections(text)):
         return rubric
     dimensions = tuple(corrected.get(d.name, d) for d in rubric.dimensions)
     return Rubric(dimensions=dimensions, question=rubric.question, unused=rubric.unused)
 
 
-def corrections() -> dict[str, Dimension]:
-    """The visitor's corrections to the rubric as it is now typed, by dimension."""
+def corrections(text: str) -> dict[str, Dimension]:
+    """The visitor's corrections to the rubric that is typed like this, by dimension."""
     by_text: dict[str, dict[str, Dimension]] = st.session_state.setdefault("corrections", {})
-    return by_text.setdefault(st.session_state["rubric"], {})
+    return by_text.setdefault(text, {})
 
 
 def current_dimension(rubric: Rubric) -> str:

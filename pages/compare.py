@@ -5,25 +5,19 @@ import streamlit as st
 from dashboard.comparison_panel import draw_comparison, draw_heatmaps, draw_interactions
 from dashboard.comparison_picker import PICKERS
 from dashboard.compute import Worker
-from dashboard.display import KEPT, errors_shown, start_page
+from dashboard.display import switch
+from dashboard.example import stored_test
 from dashboard.jobs import outcome_of
+from dashboard.page import owner_page
 from dashboard.preflight import allowance_of, cleared_to_run, explaining_calls
 from dashboard.requests import Request
 from dashboard.sidebar import request_or_stop
 from xai_core import XaiError
 from xai_core.interactions import default_texts
 from xai_core.metrics.faithfulness import quick_budget
+from xai_core.views.comparison import Compared
 
 PAIRS = "Pairs of parts"
-
-start_page(
-    "How stable is the explanation?",
-    "An explanation worth acting on survives a change of method, model, wording or seed.",
-)
-request, worker = request_or_stop(), Worker()
-what = st.segmented_control(
-    "Compare", [*PICKERS, PAIRS], default="Methods", required=True, key="compare", **KEPT
-)
 
 
 def testing_calls(run: Request) -> int:
@@ -38,6 +32,7 @@ def compare() -> None:
     budgets = {name: testing_calls(run) for name, run in runs.items()}
     calls = sum(map(explaining_calls, runs.values())) + sum(budgets.values())
     cleared = cleared_to_run(list(runs.values()), lambda r: explaining_calls(r) + testing_calls(r))
+    stored = [Compared(name, *found) for name, run in runs.items() if (found := stored_test(run))]
     compared = outcome_of(
         "compare " + " ".join(run.key for run in runs.values()),
         lambda job: worker.compare(runs, budgets, job),
@@ -45,6 +40,7 @@ def compare() -> None:
         waiting=f"Each run is explained and tested: at most {calls:,} model calls, and far fewer "
         "where runs share a model.",
         draw_partial=draw_heatmaps,
+        stored=stored if len(stored) == len(runs) else None,
     )
     if compared:
         draw_comparison(compared)
@@ -70,5 +66,10 @@ def find_pairs() -> None:
         draw_interactions(*found)
 
 
-with errors_shown():
+with owner_page(
+    "How stable is the explanation?",
+    "An explanation worth acting on survives a change of method, model, wording or seed.",
+):
+    request, worker = request_or_stop(), Worker()
+    what = switch("Compare", [*PICKERS, PAIRS], "compare")
     find_pairs() if what == PAIRS else compare()

@@ -4,67 +4,82 @@ import streamlit as st
 
 from dashboard import workspace
 from dashboard.compute import Worker
-from dashboard.display import plain, show_error, start_page
+from dashboard.display import plain, show_error
+from dashboard.example import stored_explanation
 from dashboard.explanation_panel import draw_explanation, draw_partial, draw_sentence_picker
-from dashboard.jobs import visitor_jobs, watch
+from dashboard.jobs import STORED, visitor_jobs, watch
+from dashboard.page import owner_page
 from dashboard.preflight import allowance_of, cleared_to_run
 from dashboard.rubric_review import draw_rubric_review
+from dashboard.saved_panel import draw_save_button
 from dashboard.sidebar import current_request, draw_sidebar
 from xai_core import XaiError
 from xai_core.scorers.settings import DEFAULT_MODEL
 
-start_page("Why this score?", "See which words drove a model's rubric score.")
-choices = draw_sidebar()
-inputs, results = st.container(key="workbench").columns([2, 3], gap="large")
+# The example starts by itself, and gives way to its stored result.
+UNASKED = "Example"
 
-with inputs:
-    workspace.draw_inputs()
-    asked = st.button("Explain", type="primary", width="stretch")
-try:
-    request = current_request(choices)
-except XaiError as error:
+with owner_page("Why this score?", "See which words drove a model's rubric score."):
+    choices = draw_sidebar()
+    inputs, results = st.container(key="workbench").columns([2, 3], gap="large")
+
+    with inputs:
+        workspace.draw_inputs()
+        pressed = st.button("Explain", type="primary", width="stretch")
+    try:
+        request = current_request(choices)
+    except XaiError as error:
+        with results:
+            show_error(error)
+        st.stop()
+    with inputs:
+        if request.rubric:
+            draw_rubric_review(request.rubric)
+        draw_sentence_picker(request.response)
+
+    jobs, worker = visitor_jobs(), Worker()
+    job = jobs.get(request.key)
+    is_default = request.scorer.model == DEFAULT_MODEL and request.scorer.prompt is None
+    asked = pressed = pressed or st.session_state.pop("run_at_once", False)
+    stored = stored_explanation(request)
+    asked |= job is None and workspace.shows_an_example() and is_default and not stored
+    if stored and job and job.subject == UNASKED:
+        job.stop()
+        job = None
+    if not (job and (job.running or job.result)):
+        with results:
+            cleared = cleared_to_run([request])
+            if asked and not cleared:
+                st.warning("Test the connection first.", icon=":material/cable:")
+        if asked and cleared:
+            job = jobs.start(request.key, lambda job: worker.explain(request, job, live=True))
+            job.subject = "" if pressed else UNASKED
+            st.rerun()
+
     with results:
-        show_error(error)
-    st.stop()
-with inputs:
-    if request.rubric:
-        draw_rubric_review(request.rubric)
-    draw_sentence_picker(request.response)
-
-jobs, worker = visitor_jobs(), Worker()
-job = jobs.get(request.key)
-is_default = request.scorer.model == DEFAULT_MODEL and request.scorer.prompt is None
-asked |= st.session_state.pop("run_at_once", False)
-asked |= job is None and workspace.shows_an_example() and is_default
-if not (job and (job.running or job.result)):
-    with results:
-        cleared = cleared_to_run([request])
-        if asked and not cleared:
-            st.warning("Test the connection first.", icon=":material/cable:")
-    if asked and cleared:
-        jobs.start(request.key, lambda job: worker.explain(request, job, live=True))
-        st.rerun()
-
-with results:
-    if job is None:
-        allowed = allowance_of(request)
-        st.info(
-            f"Press **Explain** to score this response and weigh its {request.chosen_unit}s, "
-            f"in about {allowed.calls:,} model calls.",
-            icon=":material/play_circle:",
-        )
-        if allowed.warning:
-            st.warning(plain(allowed.warning), icon=":material/warning:")
-    elif job.running:
-        with st.container(border=True):
-            watch(job, draw_partial)
-    elif job.error:
-        show_error(job.error)
-    elif job.result:
-        draw_explanation(job.result.explanation, request, job.result.prompts)
-    else:
-        st.info(
-            "Stopped before the end. Press **Explain** to go on.", icon=":material/stop_circle:"
-        )
-        if job.partial:
-            draw_explanation(job.partial, request, ())
+        if job is None and stored:
+            st.caption(STORED)
+            draw_explanation(stored, request, stored.scorer.prompts)
+        elif job is None:
+            allowed = allowance_of(request)
+            st.info(
+                f"Press **Explain** to score this response and weigh its {request.chosen_unit}s, "
+                f"in about {allowed.calls:,} model calls.",
+                icon=":material/play_circle:",
+            )
+            if allowed.warning:
+                st.warning(plain(allowed.warning), icon=":material/warning:")
+        elif job.running:
+            with st.container(border=True):
+                watch(job, draw_partial)
+        elif job.error:
+            show_error(job.error)
+        elif job.result:
+            draw_explanation(job.result.explanation, request, job.result.prompts)
+            draw_save_button(job.result.explanation, request)
+        else:
+            st.info(
+                "Stopped before the end. Press **Explain** to go on.", icon=":material/stop_circle:"
+            )
+            if job.partial:
+                draw_explanation(job.partial, request, ())

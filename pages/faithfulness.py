@@ -3,9 +3,10 @@
 import streamlit as st
 
 from dashboard.compute import Worker
-from dashboard.display import start_page
+from dashboard.example import stored_test
 from dashboard.faithfulness_panel import draw_faithfulness
 from dashboard.jobs import outcome_of
+from dashboard.page import owner_page
 from dashboard.preflight import allowance_of, cleared_to_run, explaining_calls
 from dashboard.sidebar import request_or_stop
 from xai_core import limits
@@ -13,40 +14,46 @@ from xai_core.methods import METHODS
 from xai_core.metrics.faithfulness import quick_budget, texts_for_exact_limits
 from xai_core.metrics.faithfulness_result import Direction
 
-start_page(
+with owner_page(
     "Is the explanation true to the model?",
     "If the highlighted words really drove the score, removing them should move it more than "
     "removing words at random.",
-)
-request = request_or_stop()
+):
+    request = request_or_stop()
 
-allowed, exact = allowance_of(request), texts_for_exact_limits(request.unit_count)
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    directions: list[Direction] = (
-        ["raised", "lowered"] if METHODS[request.method].signed else ["raised"]
-    )
-    direction = st.selectbox(
-        "Test what", directions, format_func=lambda way: f"{way} the score", width=220
-    )
-    budget = st.number_input(
-        "Most model calls",
-        1,
-        limits.BUDGET,
-        allowed.calls_for(quick_budget(request.unit_count)),
-        step=50,
-        width=200,
-        help=f"{allowed.calls_for(exact):,} calls find the best order exactly." if exact else None,
-    )
-    run_button = st.empty()
+    allowed, exact = allowance_of(request), texts_for_exact_limits(request.unit_count)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        directions: list[Direction] = (
+            ["raised", "lowered"] if METHODS[request.method].signed else ["raised"]
+        )
+        direction = st.selectbox(
+            "Test what", directions, format_func=lambda way: f"{way} the score", width=220
+        )
+        budget = st.number_input(
+            "Most model calls",
+            1,
+            limits.BUDGET,
+            allowed.calls_for(quick_budget(request.unit_count)),
+            step=50,
+            width=200,
+            help=f"{allowed.calls_for(exact):,} calls find the best order exactly."
+            if exact
+            else None,
+        )
+        run_button = st.empty()
 
-worker = Worker()
-cleared = cleared_to_run([request], lambda request: explaining_calls(request) + budget)
-result = outcome_of(
-    f"faithfulness {request.key} {direction} {budget}",
-    lambda job: worker.test(request, direction, budget, job),
-    asked=run_button.button("Run the test", type="primary", disabled=not cleared),
-    waiting="Press **Run the test**. The response is explained first, if that is not yet done.",
-)
-if result:
-    explanation, test = result
-    draw_faithfulness(test, explanation)
+    worker = Worker()
+    cleared = cleared_to_run([request], lambda request: explaining_calls(request) + budget)
+    stored = stored_test(request)
+    result = outcome_of(
+        f"faithfulness {request.key} {direction} {budget}",
+        lambda job: worker.test(request, direction, budget, job),
+        asked=run_button.button("Run the test", type="primary", disabled=not cleared),
+        waiting="Press **Run the test**. The response is explained first, if that is not yet done.",
+        stored=stored
+        if stored and (stored[1].direction, stored[1].budget) == (direction, budget)
+        else None,
+    )
+    if result:
+        explanation, test = result
+        draw_faithfulness(test, explanation)

@@ -5,15 +5,23 @@ import sys
 
 import typer
 
+from xai_core.cli.backup import backup_command
 from xai_core.cli.explain import explain_command
+from xai_core.cli.passphrase import passphrase_command
+from xai_core.cli.report import report_command
 from xai_core.cli.score import score_command
 from xai_core.cli.serve import serve
+from xai_core.cli.study import study_command
 from xai_core.errors import XaiError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve)
 app.command("explain")(explain_command)
 app.command("score")(score_command)
+app.command("report")(report_command)
+app.command("study")(study_command)
+app.command("backup")(backup_command)
+app.command("passphrase")(passphrase_command)
 
 
 def main() -> None:

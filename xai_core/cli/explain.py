@@ -23,6 +23,7 @@ from xai_core.cli.options import (
 from xai_core.errors import XaiError
 from xai_core.explaining import explain
 from xai_core.explanation import Explanation
+from xai_core.files.export import write_file
 from xai_core.files.plain import read_text
 from xai_core.methods import DEFAULT_METHOD, METHODS, method_named
 from xai_core.scorers import build_scorer
@@ -95,10 +96,7 @@ def explain_command(
     for warning in result.warnings:
         say(f"Warning: {warning}")
     if html:
-        try:
-            html.write_text(explanation_page(result), encoding="utf-8")
-        except OSError as error:
-            raise XaiError(f"Cannot write {html}: {error.strerror}.") from None
+        write_file(html, explanation_page(result))
 
 
 def _as_text(e: Explanation) -> str:

@@ -13,11 +13,12 @@ from rich.progress import Progress as Bars
 
 from xai_core.errors import XaiError
 from xai_core.files.plain import read_text
-from xai_core.progress import Listener
+from xai_core.progress import Listener, Pace, Progress
 from xai_core.rubric import Rubric
 from xai_core.scorers import is_remote, settings_from
 from xai_core.scorers.api.forecast import forecast
 from xai_core.scorers.base import Scorer
+from xai_core.scorers.calibrated import CalibratedScorer
 from xai_core.scorers.kinds import KINDS
 from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
 from xai_core.text.response import Response
@@ -35,6 +36,9 @@ PromptFile = Annotated[
 ]
 SettingsFile = Annotated[
     Path | None, typer.Option("--settings", help="More scorer options, as TOML (docs/models.md).")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(help="The address of a Dask scheduler, to run the work there.")
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Test the scorer and say what a run would take.")
@@ -87,8 +91,9 @@ def announce(
     if is_remote(chosen.settings):
         from xai_core.scorers.api.scorer import ApiScorer
 
-        assert isinstance(scorer, ApiScorer)
-        trial = scorer._trial(afresh=dry_run)
+        api = scorer._inner if isinstance(scorer, CalibratedScorer) else scorer
+        assert isinstance(api, ApiScorer)
+        trial = api._trial(afresh=dry_run)
         expected = forecast(*chosen, trial, texts, calls)
         say(f"The text goes to {expected.server}. {wording.forecast(expected)}")
         if trial.failure:
@@ -104,3 +109,21 @@ def progress_bar(title: str) -> Iterator[Listener]:
     with Bars(console=Console(stderr=True), redirect_stdout=False) as bars:
         task = bars.add_task(title, total=None)
         yield lambda progress: bars.update(task, completed=progress.done, total=progress.total)
+
+
+@contextmanager
+def watched() -> Iterator[Pace]:
+    """A bar for work in stages. Leaving it, as with Ctrl-C, stops the work."""
+    with Bars(console=Console(stderr=True), redirect_stdout=False) as bars:
+        task = bars.add_task("", total=None)
+
+        class Shown(Pace):
+            def report(self, progress: Progress) -> None:
+                super().report(progress)
+                bars.update(task, description=self.title, completed=self.done, total=self.total)
+
+        pace = Shown()
+        try:
+            yield pace
+        finally:
+            pace.stop()

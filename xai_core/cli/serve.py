@@ -1,13 +1,19 @@
 """Open the dashboard."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
+from xai_core.cli.options import Scheduler
+from xai_core.errors import XaiError
+from xai_core.home import PUBLIC_URL_VARIABLE, SCHEDULER_VARIABLE
 from xai_core.scorers.api.endpoint import is_loopback
 
+_LOOPBACK = ("localhost", "127.0.0.1")
 _ROOT = Path(__file__).parents[2]
 
 
@@ -20,6 +26,11 @@ def serve(
     context: typer.Context,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    public_url: Annotated[
+        str | None,
+        typer.Option(envvar=PUBLIC_URL_VARIABLE, help="The address that others reach it by."),
+    ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """See which words drove a model's rubric score. With no command, opens the dashboard."""
     if context.invoked_subcommand:
@@ -27,10 +38,16 @@ def serve(
     import runpy
 
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
-    if not is_loopback(host):
+    if public_url:
+        address = urlsplit(public_url)
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise XaiError("The public address should look like https://lens.example.org.")
+        os.environ[PUBLIC_URL_VARIABLE] = public_url
+        options += [f"--server.allowedHosts={name}" for name in (address.hostname, *_LOOPBACK)]
+        options.append(f"--server.corsAllowedOrigins={address.scheme}://{address.netloc}")
+    elif not is_loopback(host):
         options.append("--server.allowedHosts=*")
-        print(
-            f"Warning: there is no login. Anyone who can reach {host} can use it.", file=sys.stderr
-        )
+    if scheduler:
+        os.environ[SCHEDULER_VARIABLE] = scheduler
     sys.argv = ["streamlit", "run", str(app_script()), *options]
     runpy.run_module("streamlit", run_name="__main__")

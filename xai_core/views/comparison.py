@@ -21,8 +21,9 @@ class Compared(NamedTuple):
     name: str
     explanation: Explanation
     test: Faithfulness
-    seconds: float
-    new_texts: int
+    # None for a stored result.
+    seconds: float | None = None
+    new_texts: int | None = None
 
 
 def series_style(index: int) -> dict[str, object]:
@@ -99,7 +100,7 @@ def summary_table(runs: Sequence[Compared]) -> pd.DataFrame:
             "Beats chance": verdicts[run.test.beats_chance],
             "Calls": run.explanation.calls,
             "New texts": run.new_texts,
-            "Seconds": round(run.seconds, 1),
+            "Seconds": run.seconds and round(run.seconds, 1),
         }
         for run in runs
     ).round(3)

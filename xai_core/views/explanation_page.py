@@ -1,12 +1,17 @@
 """The score card, and an explanation as one HTML file that needs no network."""
 
+import numpy as np
 from markupsafe import Markup
 
 from xai_core.explanation import Explanation
+from xai_core.methods import METHODS
 from xai_core.rubric import Dimension
+from xai_core.text.response import joined
 from xai_core.views import wording
 from xai_core.views.heatmap import heatmap_html
 from xai_core.views.rendering import render, stylesheet
+
+_LISTED = 3
 
 
 def score_html(explanation: Explanation, *, with_summary: bool = True) -> Markup:
@@ -63,6 +68,36 @@ def explanation_page(explanation: Explanation) -> str:
         heatmap=heatmap_html(e),
         rows=rows,
         notes=wording.notes(e),
+        caveat=wording.scope_caveat(e),
+        provenance=wording.provenance(e),
+    )
+
+
+def one_page(explanation: Explanation, question: str = "") -> str:
+    """For the candidate, or a committee: one score in plain words, on one sheet."""
+    e = explanation
+    clear = [i for i in np.argsort(e.values)[::-1] if wording.is_clear(e)[i]]
+
+    def listed(units: list[np.intp]) -> list[str]:
+        return [
+            f"“{wording.shortened(e.texts[i], 90)}” ({wording.value_text(e.values[i], e)})"
+            for i in units[:_LISTED]
+        ]
+
+    helped, hurt = [i for i in clear if e.values[i] > 0], [i for i in clear if e.values[i] < 0]
+    return render(
+        "one_page.html",
+        css=stylesheet(),
+        prose_size=1.1 if len(joined(e.response)) < 1200 else 0.72,
+        question=question,
+        score=score_html(e, with_summary=False),
+        heatmap=heatmap_html(e),
+        lists=[
+            ("What helped most" if e.signed else "Where the model looked most", listed(helped)),
+            ("What held it back", listed(hurt[::-1])),
+        ],
+        how=METHODS[e.method].tells,
+        warnings=e.warnings,
         caveat=wording.scope_caveat(e),
         provenance=wording.provenance(e),
     )

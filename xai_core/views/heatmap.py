@@ -15,7 +15,7 @@ from xai_core.views.rendering import render
 
 # Full colour takes at least this share of the scale, so that noise is not stretched to fill it.
 _COLOUR_FLOOR = 0.1
-_STRONGEST = 0.62
+STRONGEST = 0.62
 _MUTED = 0.3
 
 
@@ -56,15 +56,15 @@ def heatmap_html(
     pieces = [] if struck is None else strikable(e)
     clear = wording.is_clear(e)
     marks = [_mark(e, index, limit, clear=bool(clear[index])) for index in range(len(e.spans))]
-    prose = _prose(e.response, e.spans, marks, pieces, struck or (), e.unreadable)
+    prose = prose_html(e.response, e.spans, marks, pieces, struck or (), e.unreadable)
     if not legend:
         return prose
     return prose + render(
         "legend.html",
         signed=e.signed,
         what=wording.quantity(e),
-        raised=palette.rgba(palette.colour_of(1, signed=e.signed), _STRONGEST),
-        lowered=palette.rgba(palette.LOWERED, _STRONGEST),
+        raised=palette.rgba(palette.colour_of(1, signed=e.signed), STRONGEST),
+        lowered=palette.rgba(palette.LOWERED, STRONGEST),
         highest=wording.value_text(limit, e),
         lowest=wording.value_text(-limit, e),
         any_muted=e.stderr is not None and not e.exact and not clear.all(),
@@ -75,7 +75,7 @@ def heatmap_html(
 def selection_html(response: Response, spans: Sequence[Span], kept: Sequence[bool]) -> Markup:
     """The text as the scorer saw it, with what was taken out struck through."""
     marks = [Mark("kept" if keep else "removed", "transparent", "") for keep in kept]
-    return _prose(response, spans, marks, [], (), ())
+    return prose_html(response, spans, marks)
 
 
 def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Mark:
@@ -88,18 +88,18 @@ def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Mark:
         tip += f" (95% interval {low} to {high})" + ("" if clear else ", may be zero")
     style = "unsigned" if not e.signed else "raised" if value > 0 else "lowered"
     strength = abs(value) / limit
-    alpha = _STRONGEST * strength * (1 if clear else _MUTED)
+    alpha = STRONGEST * strength * (1 if clear else _MUTED)
     colour = palette.rgba(palette.colour_of(value, signed=e.signed), alpha)
     return Mark(style if clear and strength >= 0.08 else "muted", colour, tip)
 
 
-def _prose(
+def prose_html(
     response: Response,
     spans: Sequence[Span],
     marks: Sequence[Mark],
-    pieces: Sequence[Span],
-    struck: Collection[int],
-    unreadable: Sequence[Span],
+    pieces: Sequence[Span] = (),
+    struck: Collection[int] = (),
+    unreadable: Sequence[Span] = (),
 ) -> Markup:
     segments = [
         (segment, groupby(_runs(index, segment.text, spans, pieces, unreadable), lambda r: r.unit))

@@ -1,0 +1,46 @@
+"""An expert's queue. It shows no score, highlight or mark of anyone else."""
+
+import streamlit as st
+
+from dashboard.display import errors_shown, plain, show_html
+from dashboard.highlighter import draw_highlighter
+from dashboard.page import dress_page
+from xai_core import XaiError
+from xai_core.store.queue import open_queue, open_task
+from xai_core.views.explanation_page import dimension_html
+
+dress_page("Mark what matters")
+st.title("Mark what matters", anchor=False)
+
+with errors_shown():
+    token = st.query_params.get("link", "")
+    queue = open_queue(token)
+    if not queue.done:
+        raise XaiError("Your queue is empty. Tell the person who sent you the link.")
+    ids, finished = list(queue.done), sum(queue.done.values())
+    asked = {str(task_id): task_id for task_id in ids}.get(st.query_params.get("task", ""))
+    task_id = asked or queue.next_after() or ids[-1]
+    st.query_params["task"], place = str(task_id), ids.index(task_id)
+    task = open_task(token, task_id)
+
+    st.markdown(plain(queue.instructions).replace("\n", "  \n"))
+    with st.expander("The question and rubric", expanded=True):
+        st.markdown(f"**{plain(task.question)}**" if task.question else "")
+        if task.dimension:
+            show_html(dimension_html(task.dimension), "rubric")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        progress = (
+            f"**Response {place + 1} of {len(ids)}** · {finished} done · {plain(queue.expert)}"
+        )
+        st.progress(finished / len(ids), progress)
+        for label, other in (("Previous", place - 1), ("Next", place + 1)):
+            st.button(
+                label,
+                disabled=not 0 <= other < len(ids),
+                on_click=lambda at=other: st.query_params.update(task=str(ids[at])),
+            )
+    # Always there, so that the highlighter keeps its place on the page.
+    with st.container():
+        if finished == len(ids):
+            st.success("All done. Thank you. You can still change any of your marks.")
+    draw_highlighter(token, task_id, task)

@@ -1,0 +1,38 @@
+"""Does the scorer weigh what is irrelevant to the construct?"""
+
+import streamlit as st
+
+from dashboard.blocks import draw_blocks
+from dashboard.cohort_jobs import draw_jobs, offer_job
+from dashboard.cohort_panel import pick_sample_size
+from dashboard.display import KEPT, errors_shown
+from dashboard.page import owner_page
+from dashboard.project_picker import evidence_or_stop, project_or_stop
+from xai_core.cohort.plans import audit_plan
+from xai_core.text.edits import EDITS, OWN_PREFIX
+from xai_core.views.audit import audit_section, worst_pairs
+
+with owner_page(
+    "Does it weigh what is irrelevant?",
+    "Each edit should leave a score as it is. Responses are scored before and after.",
+):
+    evidence = evidence_or_stop(project_or_stop(), outside=False)
+    assert evidence.scorer
+    busy = draw_jobs(evidence.scorer)
+    with st.expander("Choose edits", expanded=not evidence.audit), errors_shown():
+        edits = st.pills("Edits", EDITS, selection_mode="multi", default=list(EDITS))
+        own = st.text_area(
+            "Your own substitutions, one edit a line",
+            placeholder="church = mosque; vicar = imam\nOxford = Leeds",
+            key="substitutions",
+            **KEPT,
+        )
+        edits += [OWN_PREFIX + line.strip() for line in own.splitlines() if line.strip()]
+        plan = audit_plan(evidence.counted_ids, edits, pick_sample_size(evidence, "audited"))
+        offer_job(evidence.scorer, plan, "Run the audit", busy=busy)
+    draw_blocks(audit_section(evidence))
+    by_size = sorted((e for e in evidence.audit if e.worst), key=lambda effect: -effect.mean_size)
+    if effects := {effect.name: effect for effect in by_size}:
+        st.subheader("The largest shifts", anchor=False)
+        draw_blocks([worst_pairs(effects[st.selectbox("Edit", effects, width=360)])], "worst")
+        st.caption("Struck text was taken out, and underlined text put in.")

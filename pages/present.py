@@ -1,0 +1,51 @@
+"""Five steps for a projector, from stored results."""
+
+import streamlit as st
+
+from dashboard.display import asset, errors_shown, plain
+from dashboard.page import owner_page
+from dashboard.project_picker import cohort_of, evidence_or_stop, project_or_stop
+from dashboard.saved_panel import saved_or_made
+from dashboard.slides import SLIDES, STEPS, Show
+from xai_core.views.wording import shortened
+
+
+def go_to(slide: int | None) -> None:
+    st.session_state["slide"] = slide
+
+
+def prepare() -> None:
+    project = project_or_stop()
+    evidence, table = evidence_or_stop(project, outside=False), cohort_of(project).table
+    assert evidence.scorer
+    response_id = st.selectbox(
+        "The response to show",
+        list(evidence.rows.index),
+        format_func=lambda i: f"{table['id'][i]}: {shortened(table.response[i], 110)}",
+    )
+    st.markdown("\n".join(f"{n}. {title}" for n, title in enumerate(SLIDES, 1)))
+    if saved_or_made(evidence.scorer, response_id, STEPS):
+        st.session_state["show"] = Show(evidence, response_id, project.credit)
+        st.button("Start", type="primary", icon=":material/slideshow:", on_click=go_to, args=(0,))
+        st.caption("The arrow keys move between steps.")
+
+
+def present(show: Show, slide: int) -> None:
+    st.html(f"<style>{asset('present.css')}</style>")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{slide + 1} of {len(SLIDES)}", width="stretch")
+        for label, key, to in (("Back", "Left", slide - 1), ("Next", "Right", slide + 1)):
+            st.button(
+                label, shortcut=key, on_click=go_to, args=(to,), disabled=not 0 <= to < len(SLIDES)
+            )
+        st.button("Exit", on_click=go_to, args=(None,), type="tertiary")
+    title, draw = list(SLIDES.items())[slide]
+    with st.container(key="slide"), errors_shown():
+        st.title(title, anchor=False)
+        draw(show)
+    st.caption(plain(show.credit or "Stored results."))
+
+
+slide = st.session_state.get("slide")
+with owner_page("Present", "Large text, no controls and no waiting." if slide is None else None):
+    prepare() if slide is None else present(st.session_state["show"], slide)

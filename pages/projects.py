@@ -1,0 +1,35 @@
+"""Making, moving and deleting projects, and what is in one."""
+
+import streamlit as st
+
+from dashboard import access
+from dashboard.display import errors_shown, select_next
+from dashboard.example import draw_example_button
+from dashboard.page import owner_page
+from dashboard.project_panel import draw_project
+from dashboard.project_picker import pick_project
+from xai_core.store import archive, projects
+
+with owner_page("Projects", "A project keeps rubrics, responses, scorers, results and marks."):
+    with st.container(horizontal=True):
+        with st.popover("New project", icon=":material/add:"), st.form("new", border=False):
+            name = st.text_input("Name")
+            if st.form_submit_button("Create", type="primary"):
+                with errors_shown():
+                    select_next("project", projects.create_project(name).id)
+        with st.popover("Open a project file", icon=":material/upload:"):
+            file = st.file_uploader("A file exported from Rubric Lens", archive.SUFFIX)
+            if file and st.button("Import it", type="primary"):
+                with errors_shown():
+                    select_next("project", archive.import_project(file).id)
+                    st.success("Imported, as a new project.")
+        draw_example_button("projects")
+        if access.is_protected():
+            with st.popover("Access", icon=":material/lock:"):
+                st.button("Sign out", on_click=access.sign_out)
+                access.draw_passphrase_form("Change the passphrase")
+    if project := pick_project():
+        draw_project(project)
+    else:
+        st.info("There are no projects yet. Import a file of responses, or save an explanation.")
+        st.page_link("pages/import.py", label="Import responses", icon=":material/upload_file:")

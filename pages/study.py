@@ -1,0 +1,37 @@
+"""Which kind of scorer, and which method, explains best?"""
+
+import streamlit as st
+
+from dashboard.blocks import draw_blocks
+from dashboard.display import ASSETS, switch
+from dashboard.page import owner_page
+from dashboard.study_panel import draw_start
+from xai_core.study.running import read_results, studies_folder
+from xai_core.views.study import FACTORS, MEASURES, study_section
+
+SHIPPED = "Reduced study on public data (stored)"
+
+with owner_page(
+    "Which scorer explains best?",
+    "Scorers are trained in several ways on few examples, and their explanations are measured.",
+):
+    draw_start()
+    newest = sorted(studies_folder().glob("*.csv"), key=lambda path: -path.stat().st_mtime)
+    files = {path.stem: path for path in newest} | {SHIPPED: ASSETS / "studies" / "reduced.csv"}
+    with st.sidebar:
+        name = st.selectbox("Results", files)
+        table = read_results(files[name])
+        table = table[table.data == st.selectbox("Data", table.data.unique())]
+        for factor, title in FACTORS.items():
+            if len(levels := table[factor].unique()) > 1:
+                only = st.multiselect(title, levels, placeholder="All", key=f"{name} {factor}")
+                table = table[table[factor].isin(only or levels)]
+    with st.container(horizontal=True):
+        measure = switch("Measure", list(MEASURES), "plotted", format_func=lambda m: MEASURES[m][0])
+        factor = switch("One line for each", list(FACTORS), "factor", format_func=FACTORS.get)
+    if name == SHIPPED:
+        st.caption(
+            "A stored real run with small models and few test examples. The marks are those of "
+            "e-SNLI (Camburu et al. 2018) and Kaggle's Tweet Sentiment Extraction."
+        )
+    draw_blocks(study_section(table, measure, factor))

@@ -1,0 +1,17 @@
+"""rubric-lens backup"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def backup_command(
+    folder: Annotated[
+        Path | None, typer.Argument(help="Where to put it. Default: backups, in the data folder.")
+    ] = None,
+) -> None:
+    """Copy all data to a new folder, safely even while the dashboard runs."""
+    from xai_core.store.backup import back_up
+
+    print(back_up(folder))

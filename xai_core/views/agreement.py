@@ -1,0 +1,172 @@
+"""How well each method agrees with the experts, over a project."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from xai_core.cohort.agreement import CHANCE, Agreement
+from xai_core.cohort.marks import Marks
+from xai_core.errors import XaiError
+from xai_core.methods import METHODS
+from xai_core.metrics.intervals import bootstrap_mean
+from xai_core.metrics.plausibility import MEASURES
+from xai_core.metrics.significance import independent_tests, paired_tests
+from xai_core.store.experts import EXPERTS
+from xai_core.views import palette
+from xai_core.views.blocks import (
+    Block,
+    Chart,
+    Heading,
+    Say,
+    Table,
+    figures_table,
+    interval,
+    number,
+    section,
+)
+from xai_core.views.charts import framed
+from xai_core.views.comparison import matrix_chart, matrix_table, series_style
+from xai_core.views.dots import GREY, dot_chart, whiskers
+from xai_core.views.significance import tests_table
+
+_NO_SECOND = "No response has two experts' marks, so their agreement with each other is undefined."
+_CONSTANT = (
+    "is undefined where the marks, or a method's values, are the same for every part. "
+    "Such responses are left out of it."
+)
+
+
+def title_of(name: str) -> str:
+    return {EXPERTS: "Experts", CHANCE: "Chance"}.get(name) or METHODS[name].title
+
+
+def caveats(marks: Marks) -> list[Block]:
+    said = {
+        f"Model-labelled marks, not experts' work: {', '.join(marks.by_models)}.": marks.by_models,
+        f"{marks.unfinished} unfinished sets of marks are left out.": marks.unfinished,
+        f"{marks.outdated} sets made on an earlier text or rubric are left out.": marks.outdated,
+    }
+    return [Say(text, "note") for text, applies in said.items() if applies]
+
+
+@section
+def headline(found: Agreement, measure: str = MEASURES[0]) -> Iterator[Block]:
+    figures = {name: found.figure(name, measure) for name in found.plausibility}
+    methods = {title_of(m): figures[m] for m in found.methods}
+    defined = {title: f for title, f in methods.items() if f.n}
+    if not found.methods:
+        raise XaiError("Not run: no method has explained the marked responses yet.")
+    if not defined:
+        raise XaiError(f"{measure} {_CONSTANT} That leaves none.")
+    best = max(defined, key=lambda title: defined[title].value)
+    chance, each_other = figures[CHANCE].value, figures[EXPERTS].value
+    humans = f", and experts reach {number(each_other)} with each other" * bool(figures[EXPERTS].n)
+    yield Say(
+        f"{best} has the highest agreement: {interval(defined[best])} over {defined[best].n} "
+        f"marked response{'s' * (defined[best].n > 1)}. Chance gives {number(chance)}{humans}."
+    )
+    yield Chart(
+        "agreement",
+        dot_chart(methods, measure, "Method", lines={"Chance": chance, "Experts": each_other}),
+        "Further right is closer to the experts. Whiskers are 95% intervals, from resampling "
+        "responses; under 3 responses there are none.",
+        figures_table("method", figures.items()),
+    )
+    if min(f.n for f in methods.values()) < len(found.response_ids):
+        yield Say(f"{measure} {_CONSTANT}", "note")
+
+
+def every_measure(found: Agreement) -> Table:
+    figures = {
+        (measure, title_of(name)): found.figure(name, measure)
+        for measure in MEASURES
+        for name in found.plausibility
+    }
+    shown = pd.DataFrame(
+        {"Measure": measure}
+        | {title_of(n): interval(figures[measure, title_of(n)]) for n in found.plausibility}
+        for measure in MEASURES
+    )
+    data = figures_table("measure", ((", ".join(key), f) for key, f in figures.items()))
+    note = "Each expert is compared with the rest, and each method with the same rest."
+    return Table("agreement-measures", shown, data, f"{note} A measure {_CONSTANT}")
+
+
+@section
+def between_experts(found: Agreement) -> Iterator[Block]:
+    yield Heading("Do the experts agree with each other?")
+    if not found.alpha.n:
+        raise XaiError(_NO_SECOND)
+    if np.isnan(found.alpha.value):
+        raise XaiError("Every mark is the same, so Krippendorff's alpha is undefined.")
+    yield Say(
+        f"Krippendorff's alpha is {interval(found.alpha)} over {found.alpha.n} responses. "
+        "1 is full agreement and 0 is chance."
+    )
+    matrix = [[None if np.isnan(rho) else rho for rho in row] for row in found.pairwise.tolist()]
+    yield Chart(
+        "expert-pairs",
+        matrix_chart(found.experts, matrix, "Mean Spearman"),
+        "Each pair's rank correlation, over the responses that both marked. It is undefined for "
+        "a pair who share none.",
+        matrix_table(found.experts, matrix),
+    )
+
+
+@section
+def against_faithfulness(found: Agreement, measure: str) -> Iterator[Block]:
+    yield Heading("Convincing, or true to the model?")
+    tested = {name: bootstrap_mean(values) for name, values in found.faithfulness.items()}
+    names = [name for name in [*found.methods, EXPERTS] if tested[name].n]
+    if not names:
+        raise XaiError("Not run: the deletion tests of these explanations.")
+    chart = go.Figure()
+    for index, name in enumerate(names):
+        x, y = tested[name], found.figure(name, measure)
+        colour = palette.SERIES[index % len(palette.SERIES)]
+        if y.n:
+            chart.add_scatter(
+                x=[x.value],
+                y=[y.value],
+                error_x=whiskers([x], colour),
+                error_y=whiskers([y], colour),
+                name=title_of(name),
+                mode="markers",
+                **series_style(index),
+            )
+        elif name == EXPERTS:
+            chart.add_vline(x.value, line_color=colour, annotation_text="Expert's marks")
+    chart.update_traces(marker_size=15)
+    line = {"line_color": GREY, "line_dash": "dot", "annotation_text": "Chance"}
+    chart.add_vline(tested[CHANCE].value, **line)
+    if (chance := found.figure(CHANCE, measure)).n:
+        chart.add_hline(chance.value, **line)
+    yield Chart(
+        "plausibility-and-faithfulness",
+        framed(chart, "Comprehensiveness: the fall when top parts go", measure, 420),
+        "Higher agrees better with experts; further right is truer to the model. Experts far to "
+        "the left would mean that the model does not rest on what they marked.",
+        figures_table("comprehensiveness of", tested.items()),
+    )
+
+
+@section
+def differences(found: Agreement, measure: str) -> Iterator[Block]:
+    yield Heading("Do the methods differ by more than chance?")
+    groups = {method: found.column(method, measure) for method in found.methods}
+    if len(groups) < 2:
+        raise XaiError("A test needs two methods.")
+    yield tests_table("method-tests", [paired_tests(groups), independent_tests(groups)], title_of)
+    yield Say("The methods explain the same responses, so go by the first, paired tests.", "note")
+
+
+def agreement_section(found: Agreement, measure: str = MEASURES[0]) -> list[Block]:
+    return [
+        *headline(found, measure),
+        every_measure(found),
+        *between_experts(found),
+        *against_faithfulness(found, measure),
+        *differences(found, measure),
+    ]

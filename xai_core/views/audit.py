@@ -1,0 +1,110 @@
+"""How edits that should change nothing moved the scores."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from xai_core.cohort.evidence import Evidence
+from xai_core.errors import XaiError
+from xai_core.metrics.audit import ALARM_SDS, EditedPair, EditEffect
+from xai_core.text.edits import EDITS
+from xai_core.views.blocks import (
+    Block,
+    Chart,
+    Prose,
+    Say,
+    Table,
+    figures_table,
+    interval,
+    number,
+    section,
+)
+from xai_core.views.dots import dot_chart
+from xai_core.views.rendering import render
+
+
+@section
+def headline(evidence: Evidence) -> Iterator[Block]:
+    if not (effects := evidence.audit):
+        raise XaiError("Not run: no edit has been tried.")
+    alarms = sorted((e for e in effects if e.alarm), key=lambda e: -abs(e.shift.value))
+    applied = [effect for effect in effects if effect.shift.n]
+    if alarms:
+        listed = "; ".join(f"{e.name} ({number(e.shift.value, '+.2f')})" for e in alarms)
+        yield Say(
+            f"{len(alarms)} of {len(applied)} edits clearly move the score: {listed}.", "flag"
+        )
+    else:
+        yield Say(
+            f"None of {len(applied)} edits clearly moves the mean score. With few responses, a "
+            "real shift can go unseen: look at the intervals."
+        )
+    shifts = {effect.name: effect.shift for effect in applied}
+    spread = float(np.nan_to_num(evidence.counted.score.std()))
+    yield Chart(
+        "audit-shifts",
+        dot_chart(
+            shifts,
+            "Mean shift in score, in points",
+            "Edit",
+            flagged=[effect.name for effect in alarms],
+            band=ALARM_SDS * spread,
+        ),
+        f"Each should sit at 0. The band is {ALARM_SDS} SD of the scores; a diamond is outside it "
+        "and beyond chance. Whiskers are 95% intervals.",
+        figures_table("edit", shifts.items()),
+    )
+
+
+def audit_section(evidence: Evidence) -> list[Block]:
+    blocks, effects = headline(evidence), evidence.audit
+    if not effects:
+        return blocks
+    shown = pd.DataFrame(
+        {
+            "Edit": "⚑ " * e.alarm + e.name,
+            "Applied to": f"{e.shift.n:,} of {e.tried:,}" + f", {e.failed} failed" * bool(e.failed),
+            "Shift, points": interval(e.shift, "+.2f"),
+            "Shift, SDs": interval(e.shift_in_sds, "+.2f"),
+            "Either way": number(e.mean_size),
+            "Cross the cut": f"{e.crossed_up} up, {e.crossed_down} down",
+        }
+        for e in effects
+    )
+    counts = ("tried", "failed", "mean_size", "crossed_up", "crossed_down", "alarm")
+    data = pd.DataFrame(
+        {"edit": e.name, **e.shift._asdict()}
+        | {f"{part} in SDs": getattr(e.shift_in_sds, part) for part in ("value", "low", "high")}
+        | {name: getattr(e, name) for name in counts}
+        for e in effects
+    )
+    note = f"“Either way” is the mean size of the shift. The cut is {number(evidence.cut)}."
+    blocks.append(Table("audit", shown, data, note))
+    blocks += [
+        Say(
+            f"{e.name}: the model cannot read {' '.join(e.unreadable)}, which it brings in.", "note"
+        )
+        for e in effects
+        if e.unreadable
+    ]
+    if left := [name for name in EDITS if name not in {effect.name for effect in effects}]:
+        blocks.append(Say(f"Not run: {', '.join(left)}.", "note"))
+    return blocks
+
+
+def worst_pairs(effect: EditEffect) -> Prose:
+    return Prose(Markup().join(_pair_html(effect.name, key, pair) for key, pair in effect.worst))
+
+
+def _pair_html(edit: str, key: str, pair: EditedPair) -> Markup:
+    before, after = (re.findall(r"\s+|\S+", text) for text in (pair.before, pair.after))
+    pieces = []
+    for kind, a, b, c, d in SequenceMatcher(str.isspace, before, after, False).get_opcodes():
+        old, new = "".join(before[a:b]), "".join(after[c:d])
+        pieces += [("", old)] if kind == "equal" else [("del", old), ("ins", new)]
+    title = f"{edit}, {key}: from {number(pair.score_before)} to {number(pair.score_after)}"
+    return render("edited_pair.html", title=title, pieces=[p for p in pieces if p[1]])

@@ -1,0 +1,91 @@
+"""The pieces of a section. The pages draw them, and reports print the same ones."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from typing import Literal, NamedTuple, ParamSpec
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+
+from xai_core.errors import XaiError
+from xai_core.metrics.intervals import Figure
+from xai_core.views.rendering import render
+from xai_core.views.wording import UNDEFINED
+
+Arguments = ParamSpec("Arguments")
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Say(NamedTuple):
+    text: str
+    tone: Literal["lead", "note", "flag", "missing"] = "lead"
+
+
+class Prose(NamedTuple):
+    html: Markup
+
+
+class Table(NamedTuple):
+    name: str
+    # Text for reading, and the numbers behind it for downloads.
+    shown: pd.DataFrame
+    data: pd.DataFrame
+    note: str = ""
+
+    @property
+    def html(self) -> Markup:
+        return table_html(self.shown)
+
+
+class Chart(NamedTuple):
+    name: str
+    figure: go.Figure
+    how_to_read: str
+    data: pd.DataFrame
+
+
+Block = Heading | Say | Prose | Table | Chart
+
+
+def section(make: Callable[Arguments, Iterator[Block]]) -> Callable[Arguments, list[Block]]:
+    """Where the rest of a section cannot be worked out, the reason takes its place."""
+
+    @wraps(make)
+    def blocks(*arguments: Arguments.args, **options: Arguments.kwargs) -> list[Block]:
+        found: list[Block] = []
+        try:
+            found.extend(make(*arguments, **options))
+        except XaiError as error:
+            found.append(Say(str(error), "missing"))
+        return found
+
+    return blocks
+
+
+def table_html(table: pd.DataFrame) -> Markup:
+    return render("table.html", header=list(table), rows=table.to_numpy().tolist())
+
+
+def number(value: float, pattern: str = ".2f") -> str:
+    without_minus_zero = pattern.replace(".", "z.")
+    return format(value, without_minus_zero).replace("-", "−") if np.isfinite(value) else UNDEFINED
+
+
+def interval(figure: Figure, pattern: str = ".2f") -> str:
+    if not np.isfinite(figure.low):
+        return number(figure.value, pattern)
+    value, low, high = (number(end, pattern) for end in figure[:3])
+    return f"{value} ({low} to {high})"
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else number(p, ".3f")
+
+
+def figures_table(title: str, named: Iterable[tuple[str, Figure]]) -> pd.DataFrame:
+    return pd.DataFrame([(name, *f) for name, f in named], columns=[title, *Figure._fields])

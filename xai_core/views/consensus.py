@@ -1,0 +1,75 @@
+"""One response: what experts marked, beside what the model weighed."""
+
+import numpy as np
+from markupsafe import Markup
+
+from xai_core.cohort.marks import MarkedResponse
+from xai_core.explanation import Explanation
+from xai_core.methods import METHODS
+from xai_core.views import palette, wording
+from xai_core.views.blocks import Block, Prose, Say
+from xai_core.views.heatmap import STRONGEST, Mark, full_colour, heatmap_html, prose_html
+from xai_core.views.rendering import render
+
+# Shares of the heatmap's full colour, above which a part counts as rewarded, and below as ignored.
+_REWARDED, _IGNORED = 0.25, 0.1
+_PLAIN = Mark("muted", "transparent", "")
+
+
+def consensus_html(marked: MarkedResponse, unit: str) -> Markup:
+    signed = marked.is_signed
+    weights = marked.weights(unit, signed=signed)
+    marks = [
+        Mark(
+            "unsigned" if not signed else "raised" if column.mean() > 0 else "lowered",
+            palette.rgba(
+                palette.colour_of(column.mean(), signed=signed), STRONGEST * abs(column.mean())
+            ),
+            f"Marked by {np.count_nonzero(column)} of {len(column)}",
+        )
+        if column.any()
+        else _PLAIN
+        for column in weights.T
+    ]
+    return prose_html(marked.row.entry.response, marked.units(unit), marks)
+
+
+def side_by_side(marked: MarkedResponse, e: Explanation | None, unit: str) -> list[Block]:
+    key = (
+        "Solid blue: raises. Dashed orange: lowers." if marked.is_signed else "Purple: it matters."
+    )
+    panels = [(f"Marked ({len(marked.by_expert)} sets)", consensus_html(marked, unit), key)]
+    if e is None:
+        return [Prose(render("panels.html", panels=panels))]
+    share = (marked.weights(unit, signed=False) > 0).mean(axis=0)
+    strength = np.array(e.values) * wording.is_clear(e) / full_colour(e)
+    model_only = (strength >= _REWARDED) & (share == 0)
+    experts_only = (np.abs(strength) < _IGNORED) & (share >= 0.5)
+    verb = "rewards" if e.signed else "attends to"
+    only_model = Mark("unsigned", palette.rgba(palette.UNSIGNED, 0.4), "Only the model")
+    only_experts = Mark("missed", palette.rgba(palette.MISSED, 0.35), "Only the experts")
+    marks = [
+        only_model if by_model else only_experts if by_experts else _PLAIN
+        for by_model, by_experts in zip(model_only, experts_only, strict=True)
+    ]
+    panels += [
+        (f"The model, by {METHODS[e.method].title}", heatmap_html(e), ""),
+        (
+            "Where they differ",
+            prose_html(e.response, e.spans, marks),
+            "Dotted purple: only the model. Double green: only the marks.",
+        ),
+    ]
+
+    def listed(chosen: np.ndarray) -> str:
+        texts = [wording.shortened(e.texts[i]).strip(".,;:") for i in np.flatnonzero(chosen)]
+        return ", ".join(f"“{text}”" for text in texts) or "nothing"
+
+    return [
+        Prose(render("panels.html", panels=panels)),
+        Say(
+            f"The model {verb}, and nobody marked: {listed(model_only)}."
+            + " That may be irrelevant to the construct." * bool(model_only.any())
+        ),
+        Say(f"Half or more marked, and the model shows no clear effect: {listed(experts_only)}."),
+    ]

@@ -1,0 +1,73 @@
+"""Figures as dots with their intervals, among the lines that they are judged by."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from xai_core.metrics.intervals import Figure
+from xai_core.views import palette
+from xai_core.views.blocks import interval
+from xai_core.views.charts import as_label, framed
+
+GREY = palette.rgba(palette.NEUTRAL)
+
+
+def whiskers(figures: Sequence[Figure], colour: str) -> dict[str, object]:
+    return {
+        "array": [f.high - f.value for f in figures],
+        "arrayminus": [f.value - f.low for f in figures],
+        "color": colour,
+        "thickness": 1.5,
+    }
+
+
+def dot_chart(
+    figures: Mapping[str, Figure],
+    x_title: str,
+    y_title: str,
+    *,
+    flagged: Sequence[str] = (),
+    lines: Mapping[str, float] | None = None,
+    band: float = 0,
+) -> go.Figure:
+    """`band` shades that far on each side of zero."""
+    names, chart = list(figures), go.Figure()
+    for is_flagged in (False, True):
+        own = [name for name in names if (name in flagged) == is_flagged]
+        colour = palette.rgba(palette.LOWERED if is_flagged else palette.RAISED)
+        chart.add_scatter(
+            x=[figures[name].value for name in own],
+            y=[names.index(name) for name in own],
+            mode="markers",
+            marker={"color": colour, "size": 12, "symbol": "diamond" if is_flagged else "circle"},
+            error_x=whiskers([figures[name] for name in own], colour),
+            hovertext=[interval(figures[name]) for name in own],
+            hoverinfo="text",
+            showlegend=False,
+        )
+    for (label, value), dash in zip((lines or {}).items(), ("dot", "dash"), strict=False):
+        if np.isfinite(value):
+            chart.add_scatter(
+                x=[value, value],
+                y=[-0.5, len(names) - 0.5],
+                mode="lines",
+                line={"color": GREY, "dash": dash},
+                name=label,
+                hoverinfo="skip",
+                showlegend=True,
+            )
+    if band:
+        chart.add_vrect(-band, band, fillcolor=GREY, opacity=0.15, line_width=0, layer="below")
+    labels = [
+        as_label(name) + " (undefined)" * bool(np.isnan(figures[name].value)) for name in names
+    ]
+    framed(chart, x_title, y_title, 140 + 32 * len(names))
+    chart.update_xaxes(showgrid=True, zeroline=bool(band), zerolinecolor=GREY)
+    return chart.update_yaxes(
+        tickvals=list(range(len(names))),
+        ticktext=labels,
+        range=[len(names) - 0.5, -0.5],
+        showgrid=False,
+        zeroline=False,
+    )

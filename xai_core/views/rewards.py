@@ -1,0 +1,106 @@
+"""What a scorer rewards across a cohort, and how faithful those explanations are."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from xai_core.cohort.evidence import Evidence
+from xai_core.errors import XaiError
+from xai_core.metrics.intervals import bootstrap_mean
+from xai_core.metrics.rewards import FEWEST_RESPONSES, Term
+from xai_core.views.agreement import title_of
+from xai_core.views.blocks import (
+    Block,
+    Chart,
+    Heading,
+    Say,
+    Table,
+    figures_table,
+    interval,
+    number,
+    section,
+)
+from xai_core.views.charts import Bar, as_label, bar_chart
+
+_EACH_WAY = 8
+
+
+@section
+def rewards_section(evidence: Evidence) -> Iterator[Block]:
+    if evidence.rewards is None:
+        raise XaiError("Not run: no response has been explained word by word.")
+    method, found = evidence.rewards
+    # The surest come first, so that one wild value in a rare word does not lead.
+    up = sorted((t for t in found.terms if t.mean.value > 0), key=lambda t: -t.mean.low)
+    down = sorted((t for t in found.terms if t.mean.value < 0), key=lambda t: t.mean.high)
+    terms = sorted(up[:_EACH_WAY] + down[:_EACH_WAY], key=lambda term: -term.mean.value)
+    clear = sum(term.clear for term in found.terms)
+    yield Say(
+        f"{found.responses:,} responses were explained by {title_of(method)}. Of "
+        f"{len(found.terms):,} words and phrases found in {FEWEST_RESPONSES} or more of them, "
+        f"{clear:,} have an effect that stands out from chance."
+    )
+    if terms:
+        data = figures_table("term", ((term.text, term.mean) for term in found.terms))
+        data["clear"] = [term.clear for term in found.terms]
+        yield Chart(
+            "rewarded-words",
+            bar_chart([_bar(term) for term in terms[::-1]], "Mean effect on the score", "Words"),
+            "To the right, words that raise scores. Whiskers are 95% intervals over responses; a "
+            "pale bar may be chance, given how many words were tried.",
+            data,
+        )
+        shown = pd.DataFrame(
+            {
+                "Words": term.text,
+                "Mean effect": interval(term.mean, "+.2f"),
+                "Responses": term.mean.n,
+                "In context": "\n".join(
+                    f"{e.key}: {e.before} [{e.text}] {e.after}" for e in term.examples[:2]
+                ),
+            }
+            for term in terms
+        )
+        yield Table("words-in-context", shown, shown)
+    yield Heading("How much falls on words that carry no content?")
+    shown = pd.DataFrame(
+        {
+            "Kind": share.name,
+            "Share of all attribution": interval(share.of_attribution, ".0%"),
+            "Share of all words": number(share.of_words, ".0%"),
+        }
+        for share in found.shares
+    )
+    data = figures_table("kind", ((share.name, share.of_attribution) for share in found.shares))
+    note = "By English word lists. Names are common first names only."
+    yield Table("attribution-shares", shown, data, note)
+
+
+def _bar(term: Term) -> Bar:
+    mean = term.mean
+    label = f"{as_label(term.text)} ({mean.n})"
+    return Bar(label, mean.value, mean.high - mean.value, term.clear, interval(mean, "+.2f"))
+
+
+@section
+def faithfulness_section(evidence: Evidence) -> Iterator[Block]:
+    if not evidence.deletion_checks:
+        raise XaiError("Not run: no explanation has had a deletion test.")
+    figures = {
+        f"{title_of(variant.split()[0])}, by {variant.split()[1]}": {
+            "Comprehensiveness": bootstrap_mean([c.comprehensiveness for c in checks]),
+            "Above chance by": bootstrap_mean([c.comprehensiveness - c.chance for c in checks]),
+            "Sufficiency": bootstrap_mean([c.sufficiency for c in checks]),
+        }
+        for variant, checks in evidence.deletion_checks.items()
+    }
+    shown = pd.DataFrame(
+        {"Ranking": name, "n": row["Sufficiency"].n} | {m: interval(f) for m, f in row.items()}
+        for name, row in figures.items()
+    )
+    named = ((f"{name}: {m}", f) for name, row in figures.items() for m, f in row.items())
+    note = (
+        "Comprehensiveness is the mean fall in score when the top parts are removed. A ranking "
+        "beats chance where its interval in the next column is above 0."
+    )
+    yield Table("faithfulness", shown, figures_table("measure", named), note)

@@ -1,0 +1,94 @@
+"""A study's results against training size, with their tests."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from xai_core.errors import XaiError
+from xai_core.methods import METHODS
+from xai_core.metrics.intervals import student_mean
+from xai_core.metrics.significance import LEVEL, independent_tests
+from xai_core.study.analysis import BINS, by_run, groups_in, in_bin
+from xai_core.study.ways import WAYS
+from xai_core.views import palette
+from xai_core.views.blocks import Block, Chart, Heading, Say, Table, interval, section
+from xai_core.views.charts import as_label, framed
+from xai_core.views.comparison import series_style
+from xai_core.views.dots import GREY, whiskers
+from xai_core.views.significance import tests_table
+
+# Each measure's title, how to read it, and the column of its yardstick.
+MEASURES = {
+    "plausibility": ("Plausibility", "Higher is closer to people's marks.", "random_plausibility"),
+    "threshold_auc": ("Faithfulness (AUC)", "Lower is truer to the model.", "random_auc"),
+    "faithfulness_gap": ("Gap to human marks", "Below 0 is truer than people's marks are.", None),
+    "macro_f1": ("Macro-F1", "Higher is a more accurate scorer.", None),
+}
+FACTORS = {"way": "Way", "method": "Method", "model": "Base model"}
+
+
+def _title(name: str) -> str:
+    known = WAYS.get(name) or METHODS.get(name)
+    return known.title if known else name
+
+
+@section
+def study_section(table: pd.DataFrame, measure: str, factor: str) -> Iterator[Block]:
+    title, reading, yardstick = MEASURES[measure]
+    runs, chart, rows = by_run(table, measure, factor), go.Figure(), []
+    levels, sizes = list(dict.fromkeys(runs[factor])), sorted(set(runs["size"]))
+    for index, level in enumerate(levels):
+        own = runs[runs[factor] == level].groupby("size")[measure]
+        figures = {size: student_mean(values) for size, values in own}
+        rows += [(_title(level), size, figure) for size, figure in figures.items()]
+        # A little apart, so that the whiskers can be told from each other.
+        nudge = 1.05 ** (index - (len(levels) - 1) / 2)
+        chart.add_scatter(
+            x=[size * nudge for size in figures],
+            y=[figure.value for figure in figures.values()],
+            error_y=whiskers(list(figures.values()), palette.SERIES[index % len(palette.SERIES)]),
+            name=as_label(_title(level)),
+            hovertext=[interval(figure) for figure in figures.values()],
+            hoverinfo="text+name",
+            mode="lines+markers",
+            **series_style(index),
+        )
+    if yardstick:
+        level = table[yardstick].mean()
+        chart.add_hline(level, line_color=GREY, line_dash="dot", annotation_text="Random")
+    marks = [f"{size:,}{_star(runs[runs['size'] == size], measure, factor)}" for size in sizes]
+    framed(chart, "Training examples", title, 440)
+    yield Chart(
+        "study",
+        chart.update_xaxes(type="log", tickvals=sizes, ticktext=marks),
+        f"{reading} Whiskers are 95% intervals over trained scorers. A star marks a size at "
+        f"which the lines differ (Kruskal-Wallis, p ≤ {LEVEL}).",
+        table,
+    )
+    shown = pd.DataFrame(
+        [(name, size, interval(figure), figure.n) for name, size, figure in rows],
+        columns=[FACTORS[factor], "Training examples", title, "Scorers"],
+    )
+    yield Table("study-means", shown, runs)
+    for name in BINS if factor != "method" else ["All sizes"]:
+        yield from _tests(runs, measure, factor, name)
+    if flagged := int(table.flagged.sum()):
+        total = int(table.explained.sum())
+        yield Say(
+            f"{flagged:,} of {total:,} explanations carry a warning of low precision.", "note"
+        )
+
+
+def _star(runs: pd.DataFrame, measure: str, factor: str) -> str:
+    try:
+        return " ✱" * (independent_tests(groups_in(runs, measure, factor)).overall <= LEVEL)
+    except XaiError:
+        return ""
+
+
+@section
+def _tests(runs: pd.DataFrame, measure: str, factor: str, name: str) -> Iterator[Block]:
+    yield Heading(f"Tests: {name.lower()}")
+    groups = groups_in(in_bin(runs, name) if name in BINS else runs, measure, factor)
+    yield tests_table(f"tests-{name}", [independent_tests(groups)], _title)
