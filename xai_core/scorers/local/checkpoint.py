@@ -12,6 +12,7 @@ import torch
 import transformers
 
 from xai_core.errors import XaiError
+from xai_core.scorers.local.packing import can_pack, pack
 
 # T5's positions are relative, so only memory bounds it. docs/measurements.md tests long texts.
 _RELATIVE_POSITION_LIMIT = 2048
@@ -55,6 +56,8 @@ def load_checkpoint(name: str, folder: Path, auto_class: str, device: str | None
     with _loading:
         if (checkpoint := _loaded.get(key)) is None:
             checkpoint = _loaded[key] = Checkpoint(*_read(name, folder, *key[2:]), folder, key[1])
+            if can_pack(checkpoint.model):
+                pack(checkpoint.model)
         return checkpoint
 
 

@@ -9,6 +9,7 @@ from xai_core.rubric.statements import plan_for
 from xai_core.scorers import prompts as wordings
 from xai_core.scorers.local.checkpoint import Checkpoint
 from xai_core.scorers.local.encoding import Encoded, Prompt
+from xai_core.scorers.local.first_step import first_logits
 from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.local.statement_judge import blank_offsets, declared, on_scale, share_of_scale
 from xai_core.scorers.settings import ScorerSettings
@@ -45,19 +46,10 @@ class Seq2SeqJudge(LocalScorer):
 
     def _features(self, prompts: list[Encoded]) -> Tensor:
         batch = self._padded(prompts)
-        start = torch.full_like(
-            batch["input_ids"][:, :1], self._model.config.decoder_start_token_id
-        )
         with self._backbone_precision():
-            encoded = self._model.get_encoder()(**batch)
+            encoded = self._model.get_encoder()(**batch).last_hidden_state
         # One decoding step costs little, so it keeps full precision along with the output head.
-        output = self._model(
-            encoder_outputs=encoded,
-            attention_mask=batch["attention_mask"],
-            decoder_input_ids=start,
-            use_cache=False,
-        )
-        return torch.as_tensor(output.logits[:, 0, self._answers])
+        return first_logits(self._model, encoded.float(), batch["attention_mask"], self._answers)
 
     def _log_odds(self, features: Tensor) -> Tensor:
         judged = features[:, : len(self._plan.statements)]
