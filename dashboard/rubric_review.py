@@ -53,7 +53,9 @@ def _draw_understanding(rubric: Rubric, shown: Sequence[Dimension], text: str, k
                 if st.button("Correct it", f"correct {own}", icon=":material/edit:"):
                     _correct(dimension, rubric.question, corrections)
                 if name in corrections:
-                    st.button("Undo corrections", f"undo {own}", None, corrections.__delitem__, (name,))
+                    st.button(
+                        "Undo corrections", f"undo {own}", None, corrections.__delitem__, (name,)
+                    )
         if rubric.unused:
             st.caption("Lines that are not used:")
             st.code("\n".join(rubric.unused), language=None, wrap_lines=True)

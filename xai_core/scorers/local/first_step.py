@@ -16,7 +16,10 @@ def first_logits(model: Any, encoded: Tensor, mask: Tensor, tokens: list[int]) -
     start = torch.full_like(mask[:, :1], config.decoder_start_token_id)
     if config.model_type != "t5":
         output = model(
-            encoder_outputs=(encoded,), attention_mask=mask, decoder_input_ids=start, use_cache=False
+            encoder_outputs=(encoded,),
+            attention_mask=mask,
+            decoder_input_ids=start,
+            use_cache=False,
         )
         return torch.as_tensor(output.logits[:, 0, tokens])
     state, padding = decoder.embed_tokens(start)[:, 0], (mask == 0)[:, None]

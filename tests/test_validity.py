@@ -1,0 +1,67 @@
+import json
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from sklearn.metrics import cohen_kappa_score
+
+from tests.conftest import ROOT
+from xai_core import XaiError
+from xai_core.metrics.fairness import subgroups
+from xai_core.metrics.validity import validity
+
+
+def cohort(size=200, seed=0):
+    rng = np.random.default_rng(seed)
+    true, words = rng.uniform(1, 5, size), rng.integers(20, 300, size).astype(float)
+    humans = (true[:, None] + rng.normal(0, 0.5, (size, 2))).round().clip(1, 5)
+    humans[::3, 1] = np.nan
+    return true + rng.normal(0, 0.5, size) + (words - 150) / 300, humans, words
+
+
+def test_kappa_and_length_match_scikit_learn_and_statsmodels():
+    machine, humans, words = cohort()
+    found = validity(machine, humans, words, (1, 5)).figures
+    rounded = machine.round().clip(1, 5)
+    assert found["QWK"].value == pytest.approx(
+        cohen_kappa_score(humans[:, 0], rounded, weights="quadratic")
+    )
+    known = sm.add_constant(np.nanmean(humans, axis=1))
+    residuals = [
+        sm.OLS(y, known).fit().resid for y in (machine.clip(0.5002, 5.4998), np.log1p(words))
+    ]
+    length = found["Length, beyond human scores"]
+    assert length.value == pytest.approx(np.corrcoef(residuals)[0, 1])
+    assert 0 < length.low < length.value < length.high
+
+
+def test_figures_match_those_that_rsmtool_gave_for_the_same_scores():
+    stored = json.loads((ROOT / "tests/data/rsmtool.json").read_text())
+    machine, humans = np.array(stored["machine"]), np.array(stored["humans"], dtype=float)
+    found = validity(machine, humans, np.arange(len(machine)), (1, 5)).figures
+    for name, expected in stored["figures"].items():
+        assert found[name].value == pytest.approx(expected), name
+    groups = subgroups(machine.clip(0.5002, 5.4998), humans[:, 0], stored["groups"], 3)
+    assert {g.name: g.difference.value for g in groups} == pytest.approx(stored["differences"])
+
+
+def test_what_is_missing_is_explained():
+    machine, humans, words = cohort(30)
+    one_rater = validity(machine, humans[:, :1], words, (1, 5))
+    assert "PRMSE" not in one_rater.figures
+    assert "two human scores" in one_rater.notes[0]
+    assert "different scales" in validity(machine * 20, humans, words, (1, 5)).notes[0]
+    constant = validity(np.full(30, 3.0), humans, words, (1, 5))
+    assert np.isnan(constant.figures["Pearson r"].value)
+    assert constant.flagged("QWK")
+    with pytest.raises(XaiError, match="there are 4"):
+        validity(machine[:4], humans[:4], words[:4], (1, 5))
+
+
+def test_impact_ratios_on_a_case_worked_by_hand():
+    machine = np.array([5.0] * 10 + [1] * 10 + [5] * 5 + [1] * 15 + [5] * 2 + [1])
+    groups = ["a"] * 20 + ["b"] * 20 + ["tiny"] * 2 + [""]
+    a, b, tiny = subgroups(machine, machine, groups, cut=3)
+    assert (a.impact_ratio.value, b.impact_ratio.value) == (1, 0.5)
+    assert (a.flags, b.flags, tiny.flags) == ([], ["impact ratio"], ["small group"])
+    assert b.difference.value == pytest.approx(0)
