@@ -1,12 +1,10 @@
-FROM python:3.12-slim
-
-# The CPU build of torch is several gigabytes smaller. PyTorch's install page gives its index.
-ARG TORCH_INDEX
-RUN test -n "$TORCH_INDEX" || { echo "Give --build-arg TORCH_INDEX: see docs/hosting.md"; exit 1; }
-RUN pip install --no-cache-dir --index-url "$TORCH_INDEX" torch==2.13.0
+FROM python:3.11-slim
 
 COPY . /source
-RUN pip install --no-cache-dir /source && rm -r /source
+# uv can ask for the CPU build of torch, which is several gigabytes smaller.
+RUN pip install --no-cache-dir uv \
+    && uv pip install --system --no-cache --torch-backend cpu /source \
+    && rm -r /source
 
 RUN useradd --create-home lens && install -d -o lens /data
 USER lens

@@ -1,31 +1,13 @@
-import pytest
-from streamlit.testing.v1 import AppTest
+from functools import partial
 
-from dashboard.model_picker import ANOTHER
-from tests.conftest import AWKWARD, RESPONSE, ROOT, RUBRIC
+import pytest
+
+from tests.conftest import AWKWARD, RESPONSE
+from tests.pages import captions, click, open_app
 from tests.scripted_server import ScriptedServer, asked, reply
 from xai_core.scorers.base import Scorer
 
-
-def press(app, label):
-    next(button for button in app.button if button.label == label).click().run()
-    app.session_state["jobs"].wait()
-    app.run()
-    assert not app.exception
-
-
-def captions(app):
-    return (
-        " ".join(caption.value for caption in app.caption).replace("\\", "").replace("\u2060", "")
-    )
-
-
-def open_app(**state):
-    app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
-    typed = {"response": RESPONSE, "rubric": RUBRIC, "question": "", "model statements": ANOTHER}
-    for key, value in (typed | state).items():
-        app.session_state[key] = value
-    return app.run()
+press = partial(click, wait=True)
 
 
 @pytest.fixture

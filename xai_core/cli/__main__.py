@@ -1,0 +1,3 @@
+from xai_core.cli import main
+
+main()
