@@ -11,6 +11,7 @@ from sklearn.metrics import pairwise_distances
 from tests.games import additive, curved_table, shapley_by_definition, table_scorer, text_of
 from xai_core import explain
 from xai_core.methods.lime import Lime
+from xai_core.methods.surrogate import prior_for
 
 SHAPLEY = ["kernel_shap", "shapley_sampling"]
 PERTURBING = [*SHAPLEY, "leave_one_out", "lime"]
@@ -98,3 +99,14 @@ def test_intervals_cover_a_made_up_game(method):
     table = curved_table(11, seed=3)
     covered = coverage(text_of(11), table_scorer(table), shapley_by_definition(table), method, 176)
     assert 0.88 <= covered <= 0.98
+
+
+@pytest.mark.parametrize("units", [5, 8])
+def test_the_surrogate_knows_its_own_shapley_values(units):
+    every = ((np.arange(1, 2**units - 1)[:, None] >> np.arange(units)) & 1).astype(bool)
+    signs = 2.0 * every - 1
+    tilt = signs.mean(axis=1)
+    prior = prior_for(every, signs - tilt[:, None], tilt, np.ones(len(every)))
+    for column in (0, 6, 21):
+        game = np.r_[0, prior.covariance[column], 0] / 2
+        assert prior.values[:, column] == pytest.approx(shapley_by_definition(game), abs=1e-9)

@@ -79,11 +79,11 @@ def test_missing_explanations_are_computed_from_the_agreement_page(rows):
 
 def test_a_spreadsheet_is_imported_with_its_rubric():
     app = open_app("import")
-    sheet = b"Spring intake\n\nID;Answer;Rater 1\n007;NA;3,5\n8;I listened.;absent\n"
+    sheet = b"Spring intake\n\nID;Answer;Rater 1\n007;NA;3,5\n8;I listened.;absent\n9;No.;1\n"
     app.file_uploader[0].set_value(("spring.csv", sheet, "text/csv")).run()
     assert list(app.dataframe[1].value.Row) == [5]
     next(box for box in app.text_area if box.label == "Rubric").set_value(RUBRIC).run()
-    click(app, "Import 2 responses")
+    click(app, "Import 3 responses")
     (project,) = projects.all_projects()
     first = responses.responses_of(project.id)[0].entry
     assert (first.key, first.response[0].text, first.facts.human) == ("007", "NA", {"Rater 1": 3.5})

@@ -1,16 +1,29 @@
 """KernelSHAP (Lundberg and Lee 2017), sampled as in Leverage SHAP (Musco and Witter 2024).
 
-Masks come in complementary pairs, without replacement and evenly over sizes. A pair's
-difference cancels every interaction between two units, and is all that the fit needs.
+Masks come in complementary pairs, without replacement and from every size. A pair's difference
+cancels every interaction between two units, and is all that the fit needs.
 """
 
-from itertools import combinations, zip_longest
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, islice, zip_longest
 from math import comb
 
 import numpy as np
+from scipy.linalg import inv
 
 from xai_core.methods.base import Estimate, Sample, SampledMethod, widened
+from xai_core.methods.surrogate import prior_for
 from xai_core.perturbation import Masks
+from xai_core.scorers.base import Floats
+
+# A little under the jackknife (2), whose intervals are too wide at small budgets.
+_LEVERAGE_POWER = 1.9
+# 0 shares pairs evenly over sizes, and 1 follows the kernel. Very short texts score erratically.
+_FAVOUR_ENDS = 0.4
+# The surrogate's cost grows with the cube of the pairs.
+_MOST_PAIRS_FOR_SURROGATE = 2_000
 
 
 class KernelShap(SampledMethod):
@@ -31,7 +44,7 @@ class KernelShap(SampledMethod):
     def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
         strata = [
             _distinct_masks(units, size, pairs, rng)
-            for size, pairs in _pairs_by_size(units, count // 2, rng).items()
+            for size, pairs in _pairs_by_size(units, count // 2).items()
         ]
         firsts = [mask for row in zip_longest(*strata) for mask in row if mask is not None]
         paired = [side for mask in firsts for side in (mask, ~mask)]
@@ -51,13 +64,14 @@ class KernelShap(SampledMethod):
         drawn = np.bincount(sizes, minlength=1)[sizes]
         # The kernel's whole mass at a size is shared by the masks drawn there: weighted once.
         weights = np.where(2 * sizes == units, 0.5, 1.0) / (sizes * (units - sizes)) / drawn
-        weighted = rows.T * weights
-        solver = np.linalg.pinv(weighted @ rows, rcond=1e-10, hermitian=True) @ weighted
-        spread = solver @ targets
-        values = total / units + spread
+        complete = pairs == 2 ** (units - 1) - 1
+        if not complete and units < pairs <= _MOST_PAIRS_FOR_SURROGATE:
+            solver, residuals, leverage = _fit_with_surrogate(masks, rows, tilt, weights, targets)
+        else:
+            solver, residuals, leverage = _plain_fit(rows, weights, targets)
+        values = total / units + solver @ targets
 
         seen = drawn / np.array([float(min(pairs_at(units, int(s)), 2**60)) for s in sizes])
-        complete = pairs == 2 ** (units - 1) - 1
         pair_noise = sample.noise[kept] + sample.noise[rest]
         from_ends = (1 / units - solver @ tilt) ** 2 * (sample.noise[0] + sample.noise[1])
         noise = from_ends + solver**2 @ pair_noise
@@ -66,29 +80,47 @@ class KernelShap(SampledMethod):
         if not complete:
             if pairs < units + 1:
                 return Estimate(values, None, noise_variance=noise)
-            leverage = np.minimum(np.einsum("ij,ji->i", rows, solver), 0.98)
-            left_out = (targets - rows @ spread) ** 2 / (1 - leverage) ** _LEVERAGE_POWER
+            left_out = residuals**2 / np.maximum(1 - leverage, 1e-3) ** _LEVERAGE_POWER
             variance += widened(solver**2 @ ((1 - seen) * left_out), pairs - units + 1)
         return Estimate(values, np.sqrt(variance), complete and not noise.any(), noise)
 
 
-# Between HC2 (1), which is too narrow when a few pairs dominate, and the jackknife (2).
-_LEVERAGE_POWER = 1.5
+def _line(rows: Floats, weighted: Floats) -> Floats:
+    return np.linalg.pinv(weighted @ rows, rcond=1e-10, hermitian=True) @ weighted
+
+
+def _plain_fit(rows: Floats, weights: Floats, targets: Floats) -> tuple[Floats, Floats, Floats]:
+    """The map from targets to values, and each pair's residual and leverage."""
+    solver = _line(rows, rows.T * weights)
+    return solver, targets - rows @ (solver @ targets), np.einsum("ij,ji->i", rows, solver)
+
+
+def _fit_with_surrogate(
+    masks: Masks, rows: Floats, tilt: Floats, weights: Floats, targets: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The surrogate's exact values, plus the plain fit of what it leaves."""
+    weights = weights / weights.mean()
+    prior = prior_for(masks, rows, tilt, weights)
+    precision = inv(prior.covariance + np.diag(1 / weights), assume_a="pos")
+    weighted = rows.T @ precision
+    line = _line(rows, weighted)
+    beyond = precision - weighted.T @ line
+    return line + prior.values @ beyond, beyond @ targets / weights, 1 - np.diag(beyond) / weights
 
 
 def pairs_at(units: int, size: int) -> int:
     return comb(units, size) // (2 if 2 * size == units else 1)
 
 
-def _pairs_by_size(units: int, pairs: int, rng: np.random.Generator) -> dict[int, int]:
-    """Even shares; what a small stratum cannot take goes to the others."""
-    room = {size: pairs_at(units, size) for size in range(1, units // 2 + 1)}
-    shares = dict.fromkeys(room, 0)
-    while pairs and (open_sizes := [size for size in room if shares[size] < room[size]]):
-        for size in rng.permutation(open_sizes)[:pairs].tolist():
-            shares[size] += 1
-            pairs -= 1
-    return shares
+def _pairs_by_size(units: int, pairs: int) -> Counter[int]:
+    """Shared out like seats by the highest quotient. What a small size cannot take goes on."""
+
+    def quotients(size: int) -> Iterator[tuple[float, int]]:
+        cost = (size * (units - size)) ** _FAVOUR_ENDS * (2 if 2 * size == units else 1)
+        return (((seat + 0.5) * cost, size) for seat in range(min(pairs, pairs_at(units, size))))
+
+    seats = heapq.merge(*map(quotients, range(1, units // 2 + 1)))
+    return Counter(size for _, size in islice(seats, pairs))
 
 
 def _distinct_masks(units: int, size: int, count: int, rng: np.random.Generator) -> list[Masks]:

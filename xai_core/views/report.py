@@ -146,4 +146,5 @@ def report_tables(evidence: Evidence, sections: Sections) -> dict[str, pd.DataFr
     rows = evidence.rows.drop(columns="fingerprint").rename(columns={"seen": "used in training"})
     beside = pd.concat([evidence.cohort.human, evidence.cohort.groups], axis=1)
     tables = (b for blocks in sections.values() for b in blocks if isinstance(b, Table))
-    return {"scores": rows.join(beside, rsuffix=" (file)")} | {t.name: t.data for t in tables}
+    beside = beside.rename(columns={name: f"{name} (file)" for name in rows})
+    return {"scores": rows.join(beside)} | {t.name: t.data for t in tables}
