@@ -1,0 +1,90 @@
+"""Time to the same error in the Shapley values of 50 words, against Captum's sampling."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from captum.attr import ShapleyValueSampling
+
+from benchmarks.peers import cases
+from benchmarks.peers.estimators import captum_sampling
+from benchmarks.peers.plain_model import PlainModel, timed
+from xai_core import explain
+
+_WORDS = cases.FIFTY_WORDS.split()
+_CALLS, _ORDERS = 400, 8
+
+
+def _our_path(scorer, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The seconds and the values, at each point of a run from when it has intervals."""
+    began, path = time.perf_counter(), []
+
+    def listen(progress) -> None:
+        if progress.partial and (so_far := progress.partial()).stderr:
+            path.append((time.perf_counter() - began, so_far.values))
+
+    explain(cases.FIFTY_WORDS, scorer, "kernel_shap", "word", _CALLS, seed, on_progress=listen)
+    return tuple(map(np.array, zip(*path, strict=True)))
+
+
+def _captum_paces(scorer) -> tuple[dict[str, float], np.ndarray]:
+    """The seconds for one order of the words in each set-up, and several orders' values."""
+    plain, units = PlainModel(scorer, _WORDS), len(_WORDS)
+    tuned = partial(plain.play, reduced=scorer.info.precision == "bfloat16")
+
+    def through_ours(masks: np.ndarray) -> np.ndarray:
+        return scorer.score([cases.kept(_WORDS, mask) for mask in masks])
+
+    def as_documented() -> None:
+        if plain.is_decoder:
+            plain.llm_attribution(ShapleyValueSampling, n_samples=1)
+        else:
+            captum_sampling(plain.play, units, units, 0, batch=1)
+
+    whole = np.ones((1, units), bool)
+    assert abs(plain.play(whole) - through_ours(whole))[0] < 0.02, "The two sides score differently"
+    orders, seconds = timed(
+        lambda: [captum_sampling(through_ours, units, units, seed) for seed in range(_ORDERS)]
+    )
+    paces = {
+        "as documented": timed(as_documented)[1],
+        "batched": timed(lambda: captum_sampling(tuned, units, units, 0, batch=10))[1],
+        "calling our scorer": seconds / _ORDERS,
+    }
+    return paces, np.array(orders)
+
+
+def race(plot: Path | None = None) -> None:
+    curves = {}
+    for model in (cases.DECODER, cases.DEFAULT):
+        scorer = cases.scorer_for(model)
+        (seconds, first), (_, second) = _our_path(scorer, 0), _our_path(scorer, 1)
+        signal, ours = np.mean(first[-1] * second[-1]), np.mean((first - second) ** 2, axis=1) / 2
+        paces, orders = _captum_paces(scorer)
+        one_order = orders.var(axis=0, ddof=1).mean()
+        needed = one_order / ours[-1]
+        print(
+            f"{model}, {scorer.info.precision}: ours {_CALLS} calls in {seconds[-1]:.0f} s, squared "
+            f"error {ours[-1] / signal:.1%} of the signal. Captum needs {needed:.0f} orders."
+        )
+        curves[model] = {"Rubric Lens": (seconds, ours / signal)}
+        for name, pace in paces.items():
+            sooner = pace * needed / seconds[-1]
+            print(f"  {name}: {pace:.1f} s an order, {sooner:.1f} times ours", flush=True)
+            counts = np.array([2, needed])
+            curves[model][f"Captum, {name}"] = (pace * counts, one_order / counts / signal)
+    if plot:
+        _draw(curves, plot)
+
+
+def _draw(curves: dict, path: Path) -> None:
+    from matplotlib import pyplot
+
+    figure, panels = pyplot.subplots(1, 2, figsize=(10, 4), layout="constrained")
+    for panel, (model, lines) in zip(panels, curves.items(), strict=True):
+        for (name, line), style in zip(lines.items(), ("o-", "--", "-.", ":"), strict=True):
+            panel.loglog(*line, style, label=name, markersize=3)
+        panel.set(title=model, xlabel="Seconds", ylabel="Squared error, as a share of the signal")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    figure.savefig(path, dpi=110)

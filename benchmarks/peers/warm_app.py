@@ -1,0 +1,57 @@
+"""What a visitor waits for in a warm dashboard, in Chromium."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import expect
+
+from benchmarks.peers import cases
+from benchmarks.peers.plain_model import timed
+from tests.browser import chromium, dashboard, fill, new_page, press, settle
+
+
+def warm_app() -> None:
+    scorer = cases.scorer_for(cases.DEFAULT)
+    texts = [cases.FIFTY_WORDS.replace("spring", when) for when in ("May", "June", "July", "year")]
+    one_call = np.median([timed(lambda text=text: scorer.score([text]))[1] for text in texts])
+    with tempfile.TemporaryDirectory() as home, dashboard(Path(home)) as server, chromium() as b:
+        page = new_page(b)
+        page.goto(server.address)
+        heatmap = page.locator(".piece").first
+        print(f"cold: first heatmap after {timed(heatmap.wait_for)[1]:.1f} s")
+        press(page, "Stop")
+        fill(page, "Response", cases.FIFTY_WORDS)
+        expect(page.get_by_text("to score this response")).to_be_visible()
+        page.wait_for_timeout(10_000)
+        page.get_by_role("button", name="Explain", exact=True).click()
+        _, first = timed(heatmap.wait_for)
+        print(f"warm: first heatmap in {first:.1f} s, {first / one_call:.1f} single calls")
+        page.get_by_role("button", name="JSON").wait_for(timeout=600_000)
+        settle(page)
+        tabs = ["Try an edit", "What the model was asked", "What mattered most"] * 2
+        print("change of tab, ms:", *(_until_shown(page, name) for name in tabs))
+        print("page drawn again by the server, ms:", *(_until_redrawn(page) for _ in range(6)))
+
+
+def _until_shown(page, tab: str) -> int:
+    return page.get_by_role("tab", name=tab).evaluate("""async (tab) => {
+        const began = performance.now();
+        tab.click();
+        while (tab.ariaSelected !== "true") await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
+        return Math.round(performance.now() - began);
+    }""")
+
+
+def _until_redrawn(page) -> int:
+    settle(page)
+    button = page.locator("button", has_text="Score the edit").first
+    return button.evaluate("""(button) => new Promise((resolve) => {
+        const [app, began] = [document.querySelector("[data-test-script-state]"), performance.now()];
+        new MutationObserver(() => {
+            if (app.dataset.testScriptState === "notRunning")
+                resolve(Math.round(performance.now() - began));
+        }).observe(app, { attributeFilter: ["data-test-script-state"] });
+        button.click();
+    })""")
