@@ -1,7 +1,6 @@
 """Every page of the example project, light and dark, wide and narrow. With --axe, checks each."""
 
 import tempfile
-from itertools import product
 from pathlib import Path
 
 import typer
@@ -38,28 +37,28 @@ def serious_violations(page, axe: Path) -> set[tuple[str, str]]:
     return {(rule["id"], node["html"][:160]) for rule in serious for node in rule["nodes"]}
 
 
-def photograph(page, path: Path) -> None:
-    size = page.viewport_size
-    height = page.get_by_test_id("stMainBlockContainer").bounding_box()["height"]
-    page.set_viewport_size(size | {"height": max(size["height"], round(height))})
-    page.wait_for_timeout(400)
+def photograph(page, path: Path, width: int) -> None:
+    usual, height = page.viewport_size, 900
+    for _ in range(2):
+        page.set_viewport_size({"width": width, "height": max(900, round(height))})
+        page.wait_for_timeout(600)
+        height = page.get_by_test_id("stMainBlockContainer").bounding_box()["height"]
     page.screenshot(path=path)
-    page.set_viewport_size(size)
+    page.set_viewport_size(usual)
 
 
 def main(out: Path, axe: Path | None = None, only: str = "") -> None:
-    """--axe names axe-core's axe.min.js. --only picks one look, such as light-1920."""
+    """--axe names axe-core's axe.min.js. --only picks one look, light or dark."""
     out.mkdir(parents=True, exist_ok=True)
     violations: dict[tuple[str, str], str] = {}
     with tempfile.TemporaryDirectory() as home, dashboard(Path(home)) as server, chromium() as b:
-        for scheme, width in product(("light", "dark"), (1920, 820)):
-            if only not in (look := f"{scheme}-{width}"):
-                continue
-            page = new_page(b, width, 1080, color_scheme=scheme)
+        for scheme in [only] if only else ["light", "dark"]:
+            page = new_page(b, 1920, 1080, color_scheme=scheme)
             page.goto(f"{server.address}/projects")
             for name in tour(page):
-                photograph(page, out / f"{look} {name}.png")
                 violations |= dict.fromkeys(serious_violations(page, axe) if axe else (), name)
+                for width in (820, 1920):
+                    photograph(page, out / f"{scheme} {width} {name}.png", width)
             page.close()
     for (rule, html), name in sorted(violations.items()):
         print(rule, name, html, sep=" | ")

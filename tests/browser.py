@@ -65,7 +65,7 @@ def fill(page, label, text):
 
 def go_to(page, title):
     """Through the menus, as a fresh address would start a new visit."""
-    link = page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title)
+    link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
     for menu in page.get_by_test_id("stTopNavSection").filter(visible=True).all():
         menu.click()
         page.wait_for_timeout(250)
