@@ -14,7 +14,7 @@ from xai_core.interactions import Interactions, interactions
 from xai_core.methods import METHODS
 from xai_core.metrics.faithfulness_result import Direction
 from xai_core.progress import Listener, Progress, ignore
-from xai_core.scorers import build_scorer, is_remote
+from xai_core.scorers import build_scorer, is_remote, memory
 from xai_core.scorers.base import Scorer, evaluated_on_this_thread
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import Response
@@ -46,6 +46,9 @@ def _shared_scorer(rubric: str | None, settings: str, _job: Job[Any] | None) -> 
         ScorerSettings.from_json(settings),
         on_download=on_download,
     )
+
+
+memory.releases.append(_shared_scorer.clear)
 
 
 class Worker:

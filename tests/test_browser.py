@@ -1,60 +1,29 @@
 """The main job in Chromium, against a real server and the default model."""
 
-import os
-import shutil
-import subprocess
-import sys
-import urllib.request
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from tenacity import retry, stop_after_delay, wait_fixed
+from playwright.sync_api import expect
 
-from tests.conftest import AWKWARD, missing
-from tests.processes import free_port
+from tests.browser import chromium, dashboard, fill, go_to, new_page
+from tests.conftest import AWKWARD
 from xai_core import Explanation
 
 pytestmark = pytest.mark.real_model
-PATIENCE_MS = 180_000
 
 
 @pytest.fixture(scope="module")
 def page(real_model, tmp_path_factory):
-    chromium = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-    if not chromium:
-        missing("Chromium is not on the PATH, so the browser tests cannot run.")
     real_model("google/flan-t5-base")
-    port = free_port()
-    elsewhere = tmp_path_factory.mktemp("server")
-    server = subprocess.Popen(
-        [sys.executable, "-c", "from xai_core.cli import main; main()", "--port", str(port)],
-        env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "RUBRIC_LENS_HOME": str(elsewhere)},
-        cwd=elsewhere,
-    )
-    try:
-        address = f"http://127.0.0.1:{port}"
-        retry(stop=stop_after_delay(60), wait=wait_fixed(0.3))(urllib.request.urlopen)(address)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 1500, "height": 1100})
-            page.set_default_timeout(PATIENCE_MS)
-            expect.set_options(timeout=PATIENCE_MS)
-            page.requested = []
-            page.on("request", lambda request: page.requested.append(request.url))
-            page.goto(address)
-            yield page
-    finally:
-        server.kill()
-        server.wait()
+    with chromium() as browser, dashboard(tmp_path_factory.mktemp("server")) as server:
+        page = new_page(browser)
+        page.requested = []
+        page.on("request", lambda request: page.requested.append(request.url))
+        page.goto(server.address)
+        yield page
 
 
 def explain(page, response):
-    for label, text in [
-        ("Response", response),
-        ("Rubric", "5 = Fixes the problem.\n1 = Does not."),
-    ]:
-        page.get_by_role("textbox", name=label, exact=True).fill(text)
-        page.get_by_role("textbox", name=label, exact=True).blur()
+    fill(page, "Response", response)
+    fill(page, "Rubric", "5 = Fixes the problem.\n1 = Does not.")
     expect(page.get_by_text("to score this response")).to_be_visible()
     page.get_by_role("button", name="Explain", exact=True).click()
     expect(page.locator(".piece").first).to_be_visible()
@@ -78,11 +47,11 @@ def test_paste_explain_strike_download_and_test(page):
     saved = Explanation.from_json(download.value.path().read_bytes())
     expect(page.locator(".lens-score .number")).to_have_text(f"{saved.score:.2f}")
 
-    page.get_by_role("link", name="Faithfulness").click()
+    go_to(page, "Faithfulness")
     page.get_by_role("button", name="Run the test").click()
     expect(page.get_by_text("random orders (p =")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
-    page.get_by_role("link", name="Explain").click()
+    go_to(page, "Explain")
 
 
 def test_awkward_text_is_shown_as_typed_and_nothing_leaves_the_machine(page):

@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 
 from tests.conftest import RESPONSE, RUBRIC
 from xai_core import Explanation, Rubric, load_scorer
@@ -63,3 +64,20 @@ def test_no_network_says_what_to_do(run, tmp_path):
         text=True,
     )
     assert "Check the network" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_report_imports_scores_audits_and_writes_its_files(run, tiny, tmp_path):
+    rows = [
+        f"{n:03},=I listened {'and fixed it ' * n},{n % 5 + 1},{'NS'[n % 2]}" for n in range(12)
+    ]
+    (tmp_path / "all.csv").write_text("\n".join(["id,response,score,group", *rows]))
+    source = ("report", "all.csv", "--model", tiny("t5"))
+    code, out, _ = run(*source, *"--explain 2 --audit 2 --tables t.xlsx".split())
+    assert (code, out.strip()) == (0, "report.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "Not run" in report and 'src="http' not in report
+    cells = [cell for sheet in load_workbook("t.xlsx") for row in sheet for cell in row]
+    typed = [cell for cell in cells if "=I listened" in str(cell.value)]
+    assert len(typed) >= 12 and {cell.data_type for cell in typed} == {"s"}
+    assert run(*source, *"--response 001 --out one.html".split())[0] == 0
+    assert "listened" in (tmp_path / "one.html").read_text("utf-8")

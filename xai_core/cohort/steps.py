@@ -20,7 +20,7 @@ from xai_core.perturbation import Game, calls_for
 from xai_core.progress import Listener, Progress, ignore
 from xai_core.rubric import Rubric
 from xai_core.rubric.statements import plan_for
-from xai_core.scorers import build_scorer
+from xai_core.scorers import build_scorer, memory
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.spending import Meter
@@ -90,6 +90,9 @@ _meter = Meter()
 def _kept_scorer(rubric: str | None, settings: str) -> Scorer:
     read = Rubric.from_json(rubric) if rubric else None
     return build_scorer(read, ScorerSettings.from_json(settings), meter=_meter)
+
+
+memory.releases.append(_kept_scorer.cache_clear)
 
 
 def kept_scorer(rubric: Rubric | None, settings: ScorerSettings) -> Scorer:

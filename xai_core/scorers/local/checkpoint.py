@@ -13,6 +13,7 @@ import transformers
 
 from xai_core.errors import XaiError
 from xai_core.scorers.local.packing import can_pack, pack
+from xai_core.scorers.memory import make_room
 
 # T5's positions are relative, so only memory bounds it. docs/measurements.md tests long texts.
 _RELATIVE_POSITION_LIMIT = 2048
@@ -55,6 +56,7 @@ def load_checkpoint(name: str, folder: Path, auto_class: str, device: str | None
     key = (str(folder.resolve()), _revision(folder), auto_class, device or _best_device())
     with _loading:
         if (checkpoint := _loaded.get(key)) is None:
+            make_room(_held_bytes(), folder)
             checkpoint = _loaded[key] = Checkpoint(*_read(name, folder, *key[2:]), folder, key[1])
             if can_pack(checkpoint.model):
                 pack(checkpoint.model)
@@ -67,6 +69,13 @@ def private_checkpoint(
     """A copy to train. With `new_classes`, its head for them starts at random."""
     parts = _read(name, folder, auto_class, _best_device(), new_classes)
     return Checkpoint(*parts, folder, _revision(folder))
+
+
+def _held_bytes() -> int:
+    return sum(
+        held.model.get_memory_footprint() * (2 if can_pack(held.model) else 1)
+        for held in _loaded.values()
+    )
 
 
 def _best_device() -> str:

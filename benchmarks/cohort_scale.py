@@ -1,0 +1,51 @@
+"""A job's time for each response, and its memory, at 10,000 responses against 1,000."""
+
+import os
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from tests import tiny_models
+from tests.browser import chromium, dashboard, go_to, new_page, settle
+from tests.projects import entries, project_of
+from xai_core.cohort.executors import workers_at
+from xai_core.cohort.plans import SCORING, plan_over, run_plan
+
+
+def job(home: str, count: int) -> tuple[float, float]:
+    """A tiny model leaves the job's own costs in view."""
+    os.environ["RUBRIC_LENS_HOME"] = home
+    model = str(tiny_models.save("regressor", Path(tempfile.mkdtemp(dir=home))))
+    scorer, rows = project_of(entries(count), model=model)
+    ids = [row.id for row in rows]
+    with workers_at(None) as workers:
+        run_plan(scorer, plan_over(ids[:1], [SCORING]), workers)
+        began = time.perf_counter()
+        assert run_plan(scorer, plan_over(ids, [SCORING]), workers) == 0
+    each = (time.perf_counter() - began) / count
+    return 1000 * each, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def cohort_page_seconds(home: str) -> float:
+    with dashboard(Path(home)) as server, chromium() as browser:
+        page = new_page(browser)
+        page.goto(f"{server.address}/projects")
+        settle(page)
+        began = time.perf_counter()
+        go_to(page, "Cohort")
+        page.locator(".js-plotly-plot").first.wait_for()
+        return time.perf_counter() - began
+
+
+if __name__ == "__main__":
+    found = []
+    for size in (1_000, 10_000):
+        fresh = ProcessPoolExecutor(1, get_context("spawn"))
+        with tempfile.TemporaryDirectory() as folder, fresh:
+            found.append(fresh.submit(job, folder, size).result())
+            shown = cohort_page_seconds(folder)
+        print(f"{size}: {found[-1][0]:.2f} ms each, {found[-1][1]:.0f} MiB, page in {shown:.1f} s")
+    print(f"ratios: time {found[1][0] / found[0][0]:.2f}, memory {found[1][1] / found[0][1]:.2f}")

@@ -1,0 +1,119 @@
+"""A crowded server, a killed one, and then the fault tests. All on loopback, in Chromium."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests import highlighter
+from tests.browser import chromium, dashboard, fill, new_page, settle
+from tests.conftest import RUBRIC
+from tests.projects import entries, entry, invite, project_of
+from xai_core import Explanation, Rubric, explain, load_scorer
+from xai_core.cohort.plans import SCORING, plan_over
+from xai_core.home import data_folder
+from xai_core.store import jobs, results
+from xai_core.store.database import FILE_NAME
+
+EXPERTS, MARKS, COHORT, KILLS = 20, 10, 300, 20
+PASSPHRASE = "only for this benchmark"
+WORDS = [f"word{number}" for number in range(3 * KILLS)]
+ANSWERS = [f"I heard her out and {end} at once." for end in ("mended it", "left", "paid her")]
+
+
+def _ready_to_explain(browser, server, answer: str):
+    page = new_page(browser)
+    page.goto(server.address)
+    fill(page, "Passphrase", PASSPHRASE)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("button", name="Stop").last.click()
+    fill(page, "Response", answer)
+    fill(page, "Rubric", RUBRIC)
+    settle(page)
+    return page
+
+
+def _downloaded(page) -> Explanation:
+    with page.expect_download(timeout=900_000) as download:
+        page.get_by_role("button", name="JSON").click(timeout=900_000)
+    return Explanation.from_json(download.value.path().read_bytes())
+
+
+def crowd(browser) -> None:
+    marked = project_of([entry("1", " ".join(WORDS))], "Marked")[1]
+    tokens = [invite(marked, f"Marker {number}") for number in range(EXPERTS)]
+    scorer, rows = project_of(entries(COHORT))
+    jobs.add_job(scorer, plan_over([row.id for row in rows], [SCORING]).to_json())
+    with dashboard(data_folder(), RUBRIC_LENS_PASSPHRASE=PASSPHRASE) as server:
+        experts = [highlighter.open_link(browser, server, token) for token in tokens]
+        owners = [_ready_to_explain(browser, server, answer) for answer in ANSWERS]
+        for page in owners:
+            page.get_by_role("button", name="Explain", exact=True).click()
+        waits = []
+        assert jobs.jobs_with(state="running"), "The job ended before the marking began"
+        for turn in range(MARKS):
+            for number, page in enumerate(experts):
+                highlighter.word(page, WORDS[number + turn]).click()
+            began = time.perf_counter()
+            for page in experts:
+                highlighter.until_saved(page)
+            waits.append(time.perf_counter() - began)
+        explained = [_downloaded(page) for page in owners]
+        while jobs.jobs_with(state="running"):
+            time.sleep(1)
+        for page in experts + owners:
+            expect(page.locator("[data-testid=stException], .problem:visible")).to_have_count(0)
+            page.close()
+    for number, token in enumerate(tokens):
+        assert highlighter.stored_marks(token) == dict.fromkeys(WORDS[number : number + MARKS], 2)
+    gaps = []
+    for e, answer in zip(explained, ANSWERS, strict=True):
+        lone = load_scorer(Rubric.from_text(RUBRIC, question=e.rubric.question))
+        gaps.append(np.abs(np.subtract(explain(answer, lone).values, e.values)).max())
+    alone = load_scorer(Rubric.from_text(RUBRIC)).score([row.entry.response for row in rows])
+    stored = [results.result_for(scorer.id, row.id, "score", "").score for row in rows]
+    print(
+        f"{EXPERTS * MARKS} marks all kept; the last of a round was saved after "
+        f"{np.median(waits):.1f} s (worst {max(waits):.1f}). Largest difference from a lone run: "
+        f"{max(gaps):.0e} in attributions, {np.abs(alone - stored).max():.0e} in {COHORT} scores."
+    )
+
+
+def kills(browser) -> None:
+    token = invite(project_of([entry("1", " ".join(WORDS))], "Killed")[1])
+    rng = np.random.default_rng(0)
+    acknowledged, in_flight_kept = set(), 0
+    for first, *others in np.reshape(WORDS, (KILLS, 3)).tolist():
+        with dashboard(data_folder()) as server:
+            page = highlighter.open_link(browser, server, token)
+            highlighter.word(page, first).click()
+            highlighter.until_saved(page)
+            acknowledged.add(first)
+            for text in others:
+                page.mouse.click(**highlighter.middle(page, text))
+            time.sleep(rng.uniform(0, 0.1))
+        page.close()
+        with closing(sqlite3.connect(data_folder() / FILE_NAME)) as database:
+            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        kept = set(highlighter.stored_marks(token))
+        assert acknowledged <= kept
+        in_flight_kept += len(kept & set(others))
+    print(
+        f"{KILLS} kills: all {len(acknowledged)} acknowledged marks kept, database intact. "
+        f"{in_flight_kept} of {2 * KILLS} marks in flight had been written."
+    )
+
+
+if __name__ == "__main__":
+    for part in (crowd, kills):
+        with tempfile.TemporaryDirectory() as home, chromium() as opened:
+            os.environ["RUBRIC_LENS_HOME"] = home
+            part(opened)
+    faults = ["tests/test_faults.py", "tests/test_annotate_browser.py"]
+    subprocess.run([sys.executable, "-m", "pytest", "-q", *faults], check=True)
