@@ -7,7 +7,7 @@ import typer
 
 from tests.browser import chromium, dashboard, go_to, new_page, press, settle
 
-PAGES = "Explain,Faithfulness,Compare,Method guide,Projects,Import,Cohort,Audit,Links and marks,Agreement"
+PAGES = "Explain,Faithfulness,Compare,Method guide,Projects,Import,Cohort,Audit"
 VIEWS = {
     "Cohort": ["What it rewards", "Agreement with raters", "Groups", "Calibration"],
     "Agreement": ["One response"],
@@ -18,7 +18,15 @@ def tour(page):
     """Yields a name whenever the page shows something new."""
     press(page, "Open the example project")
 
-    for title in [*PAGES.split(","), "Train", "Study", "Report", "Present"]:
+    for title in [
+        *PAGES.split(","),
+        "Links and marks",
+        "Agreement",
+        "Train",
+        "Study",
+        "Report",
+        "Present",
+    ]:
         go_to(page, title)
         yield title
         for view in VIEWS.get(title, []):
@@ -40,9 +48,9 @@ def serious_violations(page, axe: Path) -> set[tuple[str, str]]:
 def photograph(page, path: Path, width: int) -> None:
     usual, height = page.viewport_size, 900
     for _ in range(2):
-        page.set_viewport_size({"width": width, "height": max(900, round(height))})
+        page.set_viewport_size({"width": width, "height": max(900, height)})
         page.wait_for_timeout(600)
-        height = page.get_by_test_id("stMainBlockContainer").bounding_box()["height"]
+        height = round(page.get_by_test_id("stMainBlockContainer").bounding_box()["height"])
     page.screenshot(path=path)
     page.set_viewport_size(usual)
 

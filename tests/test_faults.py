@@ -36,7 +36,7 @@ def test_an_api_that_dies_midway_is_named_and_nothing_is_bought_twice(rubric, mo
             scorer = load_scorer(rubric, "openai:scripted", base_url=server.url, concurrency=1)
             return explain(RESPONSE, scorer, "leave_one_out", "word")
 
-        with pytest.raises(XaiError, match="reach"):
+        with pytest.raises(XaiError, match="kept failing .* buys only the rest"):
             run()
         answers_at_most[0] = 1000
         assert all(value > 0 for value in run().values)

@@ -35,7 +35,7 @@ def test_an_idle_model_leaves_when_the_next_would_pass_the_budget(
 
 def test_a_shared_server_loads_only_listed_models(tiny, rubric, monkeypatch):
     monkeypatch.setattr(allowed, "_usual_models", [str(tiny("t5"))])
-    assert load_scorer(rubric, tiny("t5")).info.kind == "seq2seq"
+    assert load_scorer(rubric, tiny("t5")).info.kind == "statements"
     with pytest.raises(XaiError, match="does not allow the model"):
         load_scorer(rubric, tiny("llama"))
     monkeypatch.setenv("RUBRIC_LENS_MODELS", f" {tiny('llama')} ,other/model")

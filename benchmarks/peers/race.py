@@ -65,8 +65,9 @@ def race(plot: Path | None = None) -> None:
         one_order = orders.var(axis=0, ddof=1).mean()
         needed = one_order / ours[-1]
         print(
-            f"{model}, {scorer.info.precision}: ours {_CALLS} calls in {seconds[-1]:.0f} s, squared "
-            f"error {ours[-1] / signal:.1%} of the signal. Captum needs {needed:.0f} orders."
+            f"{model}, {scorer.info.precision}: ours {_CALLS} calls in {seconds[-1]:.0f} s, "
+            f"squared error {ours[-1] / signal:.1%} of the signal. "
+            f"Captum needs {needed:.0f} orders."
         )
         curves[model] = {"Rubric Lens": (seconds, ours / signal)}
         for name, pace in paces.items():

@@ -48,7 +48,8 @@ def _until_redrawn(page) -> int:
     settle(page)
     button = page.locator("button", has_text="Score the edit").first
     return button.evaluate("""(button) => new Promise((resolve) => {
-        const [app, began] = [document.querySelector("[data-test-script-state]"), performance.now()];
+        const app = document.querySelector("[data-test-script-state]");
+        const began = performance.now();
         new MutationObserver(() => {
             if (app.dataset.testScriptState === "notRunning")
                 resolve(Math.round(performance.now() - began));
