@@ -29,7 +29,7 @@ def token():
 def test_mouse_touch_and_keys_mark_the_right_characters(browser, token):
     with dashboard(data_folder()) as server:
         page = open_link(browser, server, token, 820, has_touch=True)
-        drag(page, "calm", "cafe\u0301")
+        drag(page, "calm.", "cafe\u0301")
         page.locator("[data-tool=lowers]").tap()
         swipe(page, "then", "listened")
         word(page, "everything").focus()
@@ -38,7 +38,7 @@ def test_mouse_touch_and_keys_mark_the_right_characters(browser, token):
         page.locator(".score").fill("4")
         page.locator(".comment").fill("Warm, 好")
         until_saved(page)
-        raised, lowered = ("cafe\u0301", "was", "calm"), ("then", "I", "listened")
+        raised, lowered = ("cafe\u0301", "was", "calm."), ("then", "I", "listened")
         marks = dict.fromkeys(raised, 2) | dict.fromkeys(lowered, -2) | {"everything": 3}
         assert stored_marks(token) == marks
         saved = stored_task(token).annotation
@@ -70,14 +70,14 @@ def test_marks_outlive_a_killed_server(browser, token):
     port = free_port()
     with dashboard(data_folder(), port) as server:
         page = open_link(browser, server, token)
-        word(page, "calm").click()
+        word(page, "calm.").click()
         until_saved(page)
     word(page, "listened").click()
     expect(page.locator(".status")).to_have_text("Not saved")
-    assert stored_marks(token) == {"calm": 2}
+    assert stored_marks(token) == {"calm.": 2}
     with dashboard(data_folder(), port):
         until_saved(page)
-    assert stored_marks(token) == {"calm": 2, "listened": 2}
+    assert stored_marks(token) == {"calm.": 2, "listened": 2}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits another process's files.")
@@ -85,9 +85,9 @@ def test_a_full_disk_is_told_and_the_mark_is_saved_once_there_is_room(browser, t
     with dashboard(data_folder()) as server:
         page = open_link(browser, server, token)
         usual = resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
-        word(page, "calm").click()
+        word(page, "calm.").click()
         expect(page.locator(".problem")).to_contain_text("Free some disk space")
         assert stored_marks(token) == {}
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
         until_saved(page)
-    assert stored_marks(token) == {"calm": 2}
+    assert stored_marks(token) == {"calm.": 2}

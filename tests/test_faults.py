@@ -20,7 +20,7 @@ from xai_core.scorers.api import client
 COMMIT = "a" * 40
 
 
-def test_an_api_that_dies_midway_is_named_and_nothing_is_bought_twice(rubric, monkeypatch):
+def test_an_api_that_dies_midway_is_named_and_nothing_is_bought_twice(rubric, monkeypatch, tmp_path):
     monkeypatch.setattr(client, "BACK_OFF", lambda state: 0)
     answered, answers_at_most = [], [8]
 
@@ -36,11 +36,14 @@ def test_an_api_that_dies_midway_is_named_and_nothing_is_bought_twice(rubric, mo
             scorer = load_scorer(rubric, "openai:scripted", base_url=server.url, concurrency=1)
             return explain(RESPONSE, scorer, "leave_one_out", "word")
 
-        with pytest.raises(XaiError, match="kept failing .* buys only the rest"):
+        with pytest.raises(XaiError, match=r"kept failing .* buys only the rest"):
             run()
         answers_at_most[0] = 1000
-        assert all(value > 0 for value in run().values)
-    assert not set(answered[:8]) & set(answered[8:])
+        resumed, bought = run(), sorted(answered)
+        answered.clear()
+        monkeypatch.setenv("RUBRIC_LENS_HOME", str(tmp_path / "undisturbed"))
+        assert run().values == resumed.values
+    assert bought == sorted(answered)
 
 
 def test_a_corrupt_cache_stops_the_buying_until_it_is_moved_away(rubric):
