@@ -38,7 +38,11 @@ def draw_scores(evidence: Evidence) -> None:
         table,
         hide_index=True,
         column_order=[name for name in shown if name != "item" or table["item"].nunique() > 1],
-        column_config={n: st.column_config.NumberColumn(format="%.2f") for n in ("score", "human")},
+        column_config={name: name.capitalize() for name in shown}
+        | {
+            name: st.column_config.NumberColumn(title, format="%.2f", width="small")
+            for name, title in (("score", "Score"), ("human", "Raters"))
+        },
         placeholder="",
         on_select="rerun",
         selection_mode="single-row",

@@ -39,7 +39,8 @@ _CONSTANT = (
 
 
 def title_of(name: str) -> str:
-    return {EXPERTS: "Experts", CHANCE: "Chance"}.get(name) or METHODS[name].title
+    # Not "Experts", as some marks are model-labelled.
+    return {EXPERTS: "Markers", CHANCE: "Chance"}.get(name) or METHODS[name].title
 
 
 def caveats(marks: Marks) -> list[Block]:
@@ -62,15 +63,17 @@ def headline(found: Agreement, measure: str = MEASURES[0]) -> Iterator[Block]:
         raise XaiError(f"{measure} {_CONSTANT} That leaves none.")
     best = max(defined, key=lambda title: defined[title].value)
     chance, each_other = figures[CHANCE].value, figures[EXPERTS].value
-    humans = f", and experts reach {number(each_other)} with each other" * bool(figures[EXPERTS].n)
+    markers = f", and markers reach {number(each_other)} with each other" * bool(figures[EXPERTS].n)
+    doubt = "" if defined[best].low > chance else " That is not clearly above chance."
     yield Say(
         f"{best} has the highest agreement: {interval(defined[best])} over {defined[best].n} "
-        f"marked response{'s' * (defined[best].n > 1)}. Chance gives {number(chance)}{humans}."
+        f"marked response{'s' * (defined[best].n > 1)}.{doubt} "
+        f"Chance gives {number(chance)}{markers}."
     )
     yield Chart(
         "agreement",
-        dot_chart(methods, measure, "Method", lines={"Chance": chance, "Experts": each_other}),
-        "Further right is closer to the experts. Whiskers are 95% intervals, from resampling "
+        dot_chart(methods, measure, "Method", lines={"Chance": chance, "Markers": each_other}),
+        "Further right is closer to the marks. Whiskers are 95% intervals, from resampling "
         "responses; under 3 responses there are none.",
         figures_table("method", figures.items()),
     )
@@ -90,20 +93,20 @@ def every_measure(found: Agreement) -> Table:
         for measure in MEASURES
     )
     data = figures_table("measure", ((", ".join(key), f) for key, f in figures.items()))
-    note = "Each expert is compared with the rest, and each method with the same rest."
+    note = "Each marker is compared with the rest, and each method with the same rest."
     return Table("agreement-measures", shown, data, f"{note} A measure {_CONSTANT}")
 
 
 @section
 def between_experts(found: Agreement) -> Iterator[Block]:
-    yield Heading("Do the experts agree with each other?")
+    yield Heading("Do the markers agree with each other?")
     if not found.alpha.n:
         raise XaiError(_NO_SECOND)
     if np.isnan(found.alpha.value):
         raise XaiError("Every mark is the same, so Krippendorff's alpha is undefined.")
     yield Say(
-        f"Krippendorff's alpha is {interval(found.alpha)} over {found.alpha.n} responses. "
-        "1 is full agreement and 0 is chance."
+        f"Krippendorff's alpha is {interval(found.alpha)} over {found.alpha.n} "
+        f"response{'s' * (found.alpha.n > 1)}. 1 is full agreement and 0 is chance."
     )
     matrix = [[None if np.isnan(rho) else rho for rho in row] for row in found.pairwise.tolist()]
     yield Chart(
@@ -137,7 +140,7 @@ def against_faithfulness(found: Agreement, measure: str) -> Iterator[Block]:
                 **series_style(index),
             )
         elif name == EXPERTS:
-            chart.add_vline(x.value, line_color=colour, annotation_text="Expert's marks")
+            chart.add_vline(x.value, line_color=colour, annotation_text="The marks")
     chart.update_traces(marker_size=15)
     line = {"line_color": GREY, "line_dash": "dot", "annotation_text": "Chance"}
     chart.add_vline(tested[CHANCE].value, **line)
@@ -146,7 +149,7 @@ def against_faithfulness(found: Agreement, measure: str) -> Iterator[Block]:
     yield Chart(
         "plausibility-and-faithfulness",
         framed(chart, "Comprehensiveness: the fall when top parts go", measure, 420),
-        "Higher agrees better with experts; further right is truer to the model. Experts far to "
+        "Higher agrees better with the marks; further right is truer to the model. Markers far to "
         "the left would mean that the model does not rest on what they marked.",
         figures_table("comprehensiveness of", tested.items()),
     )

@@ -25,7 +25,7 @@ def framed(figure: go.Figure, x_title: str, y_title: str, height: int = 360) -> 
         yaxis={"title": as_label(y_title, 80), "automargin": True},
         height=height,
         margin={"l": 10, "r": 10, "t": 30, "b": 10},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02},
+        legend={"orientation": "h", "yref": "container", "yanchor": "top", "y": 1},
         dragmode=False,
     )
 

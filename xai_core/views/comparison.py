@@ -90,7 +90,7 @@ def matrix_table(names: Sequence[str], matrix: Matrix) -> pd.DataFrame:
 
 def summary_table(runs: Sequence[Compared]) -> pd.DataFrame:
     verdicts = {True: "yes", False: "not clearly", None: "no verdict"}
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "Run": run.name,
             "Comprehensiveness": run.test.comprehensiveness,
@@ -104,3 +104,5 @@ def summary_table(runs: Sequence[Compared]) -> pd.DataFrame:
         }
         for run in runs
     ).round(3)
+    # Stored runs have no timing.
+    return table.drop(columns=["New texts", "Seconds"]) if table.Seconds.isna().all() else table
