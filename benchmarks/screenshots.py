@@ -5,37 +5,8 @@ from pathlib import Path
 
 import typer
 
-from tests.browser import chromium, dashboard, go_to, new_page, press, settle
-
-PAGES = "Explain,Faithfulness,Compare,Method guide,Projects,Import,Cohort,Audit"
-VIEWS = {
-    "Cohort": ["What it rewards", "Agreement with raters", "Groups", "Calibration"],
-    "Agreement": ["One response"],
-}
-
-
-def tour(page):
-    """Yields a name whenever the page shows something new."""
-    press(page, "Open the example project")
-
-    for title in [
-        *PAGES.split(","),
-        "Links and marks",
-        "Agreement",
-        "Train",
-        "Study",
-        "Report",
-        "Present",
-    ]:
-        go_to(page, title)
-        yield title
-        for view in VIEWS.get(title, []):
-            page.get_by_role("radio", name=view).click()
-            settle(page)
-            yield f"{title} {view}"
-    for step, button in enumerate(["Start", *["Next"] * 4], 1):
-        press(page, button)
-        yield f"Slide {step}"
+from tests.browser import chromium, dashboard, new_page
+from tests.tour import tour
 
 
 def serious_violations(page, axe: Path) -> set[tuple[str, str]]:

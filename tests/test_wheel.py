@@ -1,0 +1,35 @@
+"""The wheel, in an environment of its own that borrows only the dependencies."""
+
+import subprocess
+import sys
+import sysconfig
+import venv
+
+from playwright.sync_api import expect
+
+from tests.browser import chromium, dashboard, new_page
+from tests.conftest import ROOT
+from tests.tour import tour
+
+
+def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp_path):
+    pip, own = [sys.executable, "-m", "pip", "-q"], tmp_path / "environment"
+    build = ["wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, ROOT]
+    subprocess.run([*pip, *build], check=True)
+    venv.create(own)
+    install = ["--python", own, "install", "--no-deps", *tmp_path.glob("*.whl")]
+    subprocess.run([*pip, *install], check=True)
+    borrowed = next(own.glob("**/site-packages")) / "borrowed.pth"
+    borrowed.write_text(sysconfig.get_path("purelib"))
+
+    program = next(own.glob("*/rubric-lens*"))
+    alone = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "none"), "PYTHONPATH": ""}
+    with chromium() as browser, dashboard(tmp_path / "home", command=[program], **alone) as server:
+        page = new_page(browser, 1920)
+        page.goto(f"{server.address}/projects")
+        for name in tour(page):
+            errors = page.locator("[data-testid=stException], [data-testid=stAlertContentError]")
+            assert errors.all_inner_texts() == [], name
+            if name == "Explain":
+                expect(page.locator(".lens-score .number")).to_be_visible()
+        assert name == "Slide 5"
