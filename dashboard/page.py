@@ -16,7 +16,9 @@ from xai_core.home import PUBLIC_URL_VARIABLE
 
 def dress_page(title: str) -> None:
     come_through_navigation()
-    st.set_page_config(f"{title} · Rubric Lens", ":material/highlight:", layout="wide")
+    st.set_page_config(
+        f"{title} · Rubric Lens", ":material/highlight:", "wide", initial_sidebar_state=250
+    )
     st.html(f"<style>{asset('app.css')}</style>")
     st.logo(asset("logo.svg"), size="large")
 
