@@ -16,8 +16,9 @@ from xai_core.home import PUBLIC_URL_VARIABLE
 
 def dress_page(title: str) -> None:
     come_through_navigation()
+    # A Material icon here would be fetched from Google.
     st.set_page_config(
-        f"{title} · Rubric Lens", ":material/highlight:", "wide", initial_sidebar_state=250
+        f"{title} · Rubric Lens", asset("icon.svg"), "wide", initial_sidebar_state=250
     )
     st.html(f"<style>{asset('app.css')}</style>")
     st.logo(asset("logo.svg"), size="large")

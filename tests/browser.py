@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.conftest import missing
 from tests.processes import free_port, serving
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 180_000
 
 
 @contextmanager

@@ -16,15 +16,7 @@ def tour(page):
     """Yields a name whenever the page shows something new."""
     press(page, "Open the example project")
 
-    for title in [
-        *PAGES.split(","),
-        "Links and marks",
-        "Agreement",
-        "Train",
-        "Study",
-        "Report",
-        "Present",
-    ]:
+    for title in PAGES:
         go_to(page, title)
         yield title
         for view in VIEWS.get(title, []):
