@@ -5,20 +5,20 @@ from streamlit.navigation.page import StreamlitPage
 
 _MENUS = {
     "One response": [
-        ("explain", "Explain", "highlight"),
-        ("faithfulness", "Faithfulness", "fact_check"),
-        ("compare", "Compare", "compare_arrows"),
-        ("guide", "Method guide", "signpost"),
+        ("explain", "Explain"),
+        ("faithfulness", "Faithfulness"),
+        ("compare", "Compare"),
+        ("guide", "Method guide"),
     ],
     "A cohort": [
-        ("projects", "Projects", "folder"),
-        ("import", "Import", "upload_file"),
-        ("cohort", "Cohort", "groups"),
-        ("audit", "Audit", "rule"),
+        ("projects", "Projects"),
+        ("import", "Import"),
+        ("cohort", "Cohort"),
+        ("audit", "Audit"),
     ],
-    "Experts": [("experts", "Links and marks", "link"), ("agreement", "Agreement", "handshake")],
-    "Training": [("train", "Train", "model_training"), ("study", "Study", "science")],
-    "Share": [("report", "Report", "description"), ("present", "Present", "slideshow")],
+    "Experts": [("experts", "Links and marks"), ("agreement", "Agreement")],
+    "Training": [("train", "Train"), ("study", "Study")],
+    "Share": [("report", "Report"), ("present", "Present")],
 }
 _BY_LINK_ONLY = ("annotate", "saved")
 
@@ -26,13 +26,9 @@ _BY_LINK_ONLY = ("annotate", "saved")
 def current_page() -> StreamlitPage:
     menus = {
         menu: [
-            st.Page(
-                f"pages/{name}.py",
-                title=title,
-                icon=f":material/{icon}:",
-                default=name == "explain",
-            )
-            for name, title, icon in pages
+            # No icons: Streamlit would fetch the open page's from Google, for the browser's tab.
+            st.Page(f"pages/{name}.py", title=title, default=name == "explain")
+            for name, title in pages
         ]
         for menu, pages in _MENUS.items()
     }

@@ -18,7 +18,7 @@ def dress_page(title: str) -> None:
     come_through_navigation()
     # A Material icon here would be fetched from Google.
     st.set_page_config(
-        f"{title} · Rubric Lens", asset("icon.svg"), "wide", initial_sidebar_state=250
+        f"{title} · Rubric Lens", asset("icon.svg"), "wide", initial_sidebar_state=270
     )
     st.html(f"<style>{asset('app.css')}</style>")
     st.logo(asset("logo.svg"), size="large")

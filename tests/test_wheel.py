@@ -26,6 +26,8 @@ def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp
     alone = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "none"), "PYTHONPATH": ""}
     with chromium() as browser, dashboard(tmp_path / "home", command=[program], **alone) as server:
         page = new_page(browser, 1920)
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
         page.goto(f"{server.address}/projects")
         for name in tour(page):
             errors = page.locator("[data-testid=stException], [data-testid=stAlertContentError]")
@@ -33,3 +35,4 @@ def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp
             if name == "Explain":
                 expect(page.locator(".lens-score .number")).to_be_visible()
         assert name == "Slide 5"
+        assert not [url for url in requested if url.startswith("http") and "127.0.0.1" not in url]
