@@ -39,6 +39,7 @@ def arithmetic() -> None:
 
 
 def overhead() -> None:
+    explain(text_of(20), lambda texts: list(map(len, texts)))  # so that imports are not timed
     e, seconds = timed(
         lambda: explain(
             text_of(500), lambda texts: list(map(len, texts)), "kernel_shap", "word", 4000

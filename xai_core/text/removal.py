@@ -1,6 +1,7 @@
 """The response with some of its units taken out."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +35,12 @@ class Remover:
             cursors[span.segment] = span.end
         for number, segment in enumerate(response):
             self._tails.append(self._add_fixed(number, segment.text[cursors[number] :]))
+        self._plain_words = self._words_if_plain(spans) if fillers is None else None
+
+    def _words_if_plain(self, spans: Sequence[Span]) -> list[str] | None:
+        """Most responses are their units with single spaces between, and need only a join."""
+        words = [span.text_in(self._response) for span in spans]
+        return words if [segment.text for segment in self._response] == [" ".join(words)] else None
 
     def _add_fixed(self, segment: int, text: str) -> str:
         """Record any text that is no unit, and return the white space after it."""
@@ -46,6 +53,8 @@ class Remover:
 
     def keeping(self, mask: ArrayLike) -> Response:
         keep = [*np.asarray(mask, dtype=bool).tolist(), True]  # index -1 marks fixed text
+        if self._plain_words is not None:
+            return (self._response[0]._replace(text=" ".join(compress(self._plain_words, keep))),)
         return tuple(
             segment._replace(text=self._rebuilt(pieces, tail, keep))
             for segment, pieces, tail in zip(self._response, self._pieces, self._tails, strict=True)
