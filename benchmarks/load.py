@@ -21,10 +21,10 @@ from xai_core.home import data_folder
 from xai_core.store import jobs, results
 from xai_core.store.database import FILE_NAME
 
-EXPERTS, MARKS, COHORT, KILLS = 20, 10, 300, 20
+EXPERTS, MARKS, COHORT, KILLS = 20, 10, 200, 20
 PASSPHRASE = "only for this benchmark"
 WORDS = [f"word{number}" for number in range(3 * KILLS)]
-ANSWERS = [f"I heard her out and {end} at once." for end in ("mended it", "left", "paid her")]
+ANSWERS = [f"I listened, then {end}." for end in ("mended it", "walked off", "paid her")]
 
 
 def _ready_to_explain(browser, server, answer: str):
@@ -32,8 +32,9 @@ def _ready_to_explain(browser, server, answer: str):
     page.goto(server.address)
     fill(page, "Passphrase", PASSPHRASE)
     page.get_by_role("button", name="Sign in").click()
-    page.get_by_role("button", name="Stop").last.click()
+    page.locator(".st-key-stop button").click()
     fill(page, "Response", answer)
+    fill(page, "Interview question", "")
     fill(page, "Rubric", RUBRIC)
     settle(page)
     return page
@@ -57,6 +58,7 @@ def crowd(browser) -> None:
             page.get_by_role("button", name="Explain", exact=True).click()
         waits = []
         assert jobs.jobs_with(state="running"), "The job ended before the marking began"
+        print("Everyone is in.", flush=True)
         for turn in range(MARKS):
             for number, page in enumerate(experts):
                 highlighter.word(page, WORDS[number + turn]).click()
@@ -72,17 +74,19 @@ def crowd(browser) -> None:
             page.close()
     for number, token in enumerate(tokens):
         assert highlighter.stored_marks(token) == dict.fromkeys(WORDS[number : number + MARKS], 2)
-    gaps = []
-    for e, answer in zip(explained, ANSWERS, strict=True):
-        lone = load_scorer(Rubric.from_text(RUBRIC, question=e.rubric.question))
-        gaps.append(np.abs(np.subtract(explain(answer, lone).values, e.values)).max())
-    alone = load_scorer(Rubric.from_text(RUBRIC)).score([row.entry.response for row in rows])
+    lone = load_scorer(Rubric.from_text(RUBRIC))
+    gaps = [
+        np.abs(np.subtract(explain(answer, lone).values, e.values)).max()
+        for e, answer in zip(explained, ANSWERS, strict=True)
+    ]
+    alone = lone.score([row.entry.response for row in rows])
     stored = [results.result_for(scorer.id, row.id, "score", "").score for row in rows]
     print(
         f"{EXPERTS * MARKS} marks all kept; the last of a round was saved after "
         f"{np.median(waits):.1f} s (worst {max(waits):.1f}). Largest difference from a lone run: "
         f"{max(gaps):.0e} in attributions, {np.abs(alone - stored).max():.0e} in {COHORT} scores."
     )
+    assert max(*gaps, *np.abs(alone - stored)) < 0.01
 
 
 def kills(browser) -> None:

@@ -31,12 +31,12 @@ def explain(page, response):
 
 def test_the_example_starts_by_itself_and_can_be_stopped(page):
     expect(page.locator(".lens-score .number")).to_be_visible()
-    page.get_by_role("button", name="Stop").last.click()
+    page.locator(".st-key-stop button").click()
     expect(page.get_by_text("Stopped before the end")).to_be_visible()
 
 
 def test_paste_explain_strike_download_and_test(page):
-    explain(page, "Yesterday I replaced her broken kettle.")
+    explain(page, "I replaced her kettle.")
     word = page.locator(".piece", has_text="replaced")
     word.hover()
     expect(page.locator(".tip:visible")).to_contain_text("+")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.peers import cases
 from benchmarks.peers.plain_model import timed
-from tests.browser import chromium, dashboard, fill, new_page, press, settle
+from tests.browser import chromium, dashboard, fill, new_page, settle
 
 
 def warm_app() -> None:
@@ -20,7 +20,7 @@ def warm_app() -> None:
         page.goto(server.address)
         heatmap = page.locator(".piece").first
         print(f"cold: first heatmap after {timed(heatmap.wait_for)[1]:.1f} s")
-        press(page, "Stop")
+        page.locator(".st-key-stop button").click()
         fill(page, "Response", cases.FIFTY_WORDS)
         expect(page.get_by_text("to score this response")).to_be_visible()
         page.wait_for_timeout(10_000)
