@@ -1,6 +1,7 @@
 // What is shown is the server's saved state with this browser's unsaved changes laid over it.
 // A change waits in localStorage, and is sent again until the server's receipt names it.
 const RESEND_MS = 2000;
+const LONGEST_RESEND_MS = 16000;
 const TYPING_MS = 400;
 const TOOL_KEYS = { "+": "raises", "=": "raises", "-": "lowers", t: "rank", e: "erase" };
 const STRENGTHS = ["", "slightly", "clearly", "strongly"];
@@ -33,6 +34,7 @@ function element(tag, className, text = "") {
 class Highlighter {
   tool = "raises";
   strength = 2;
+  patience = RESEND_MS;
 
   constructor(root, owner) {
     this.root = root;
@@ -40,7 +42,7 @@ class Highlighter {
     this.listen();
     const timer = setInterval(() => {
       if (!root.isConnected) clearInterval(timer);
-      else if (this.outbox.waiting.length && Date.now() - (this.sent ?? 0) > RESEND_MS) this.send();
+      else if (this.outbox.waiting.length) this.resend();
     }, RESEND_MS / 4);
   }
 
@@ -52,9 +54,18 @@ class Highlighter {
     Object.assign(this, { data, trigger });
     const before = this.outbox.waiting.length;
     this.outbox.settle(data.settled);
-    if (this.outbox.waiting.length < before) this.heard = Date.now();
+    if (this.outbox.waiting.length < before) {
+      Object.assign(this, { heard: Date.now(), patience: RESEND_MS });
+    }
     if (turned) this.layOut();
     this.paint();
+  }
+
+  // Each send restarts the page's run, so at a fixed pace a busy server would never answer.
+  resend() {
+    if (Date.now() - (this.sent ?? 0) <= this.patience) return this.paintStatus();
+    this.patience = Math.min(2 * this.patience, LONGEST_RESEND_MS);
+    this.send();
   }
 
   send() {
