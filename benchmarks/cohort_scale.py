@@ -15,17 +15,14 @@ from xai_core.cohort.executors import workers_at
 from xai_core.cohort.plans import SCORING, plan_over, run_plan
 
 
-def job(home: str, count: int) -> tuple[float, float]:
+def job(home: str, scorer, ids: list[int]) -> tuple[float, float]:
     """A tiny model leaves the job's own costs in view."""
     os.environ["RUBRIC_LENS_HOME"] = home
-    model = str(tiny_models.save("regressor", Path(tempfile.mkdtemp(dir=home))))
-    scorer, rows = project_of(entries(count), model=model)
-    ids = [row.id for row in rows]
     with workers_at(None) as workers:
         run_plan(scorer, plan_over(ids[:1], [SCORING]), workers)
         began = time.perf_counter()
         assert run_plan(scorer, plan_over(ids, [SCORING]), workers) == 0
-    each = (time.perf_counter() - began) / count
+    each = (time.perf_counter() - began) / len(ids)
     return 1000 * each, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
@@ -45,7 +42,12 @@ if __name__ == "__main__":
     for size in (1_000, 10_000):
         fresh = ProcessPoolExecutor(1, get_context("spawn"))
         with tempfile.TemporaryDirectory() as folder, fresh:
-            found.append(fresh.submit(job, folder, size).result())
+            os.environ["RUBRIC_LENS_HOME"] = folder
+            # Started first, as a process inherits its parent's peak memory.
+            fresh.submit(int).result()
+            model = str(tiny_models.save("regressor", Path(tempfile.mkdtemp(dir=folder))))
+            saved, rows = project_of(entries(size), model=model)
+            found.append(fresh.submit(job, folder, saved, [row.id for row in rows]).result())
             shown = cohort_page_seconds(folder)
         print(f"{size}: {found[-1][0]:.2f} ms each, {found[-1][1]:.0f} MiB, page in {shown:.1f} s")
     print(f"ratios: time {found[1][0] / found[0][0]:.2f}, memory {found[1][1] / found[0][1]:.2f}")

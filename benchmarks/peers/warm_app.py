@@ -18,7 +18,7 @@ def warm_app() -> None:
     with tempfile.TemporaryDirectory() as home, dashboard(Path(home)) as server, chromium() as b:
         page = new_page(b)
         page.goto(server.address)
-        heatmap = page.locator(".piece").first
+        heatmap = page.locator(".unit").first
         print(f"cold: first heatmap after {timed(heatmap.wait_for)[1]:.1f} s")
         page.locator(".st-key-stop button").click()
         fill(page, "Response", cases.FIFTY_WORDS)
