@@ -11,21 +11,21 @@ PEERS = {
     "shap": estimators.shap_kernel,
     "shap, l1_reg=0": estimators.shap_kernel_unpruned,
 }
-_EXACT_SEEDS, _LONG_SEEDS, _REFERENCE_CALLS = 200, 3, 8_000
+_EXACT_SEEDS, _LONG_SEEDS, _REFERENCE_CALLS = 100, 3, 8_000
 
 
-def _games():
+def _games(exact_only: bool):
     for name, table in games.exact_tables().items():
         yield name, games.table_game(table), shapley_by_definition(table), _EXACT_SEEDS
-    for model in (cases.ENCODER, cases.CLASSIFIER):
+    for model in () if exact_only else (cases.ENCODER, cases.CLASSIFIER):
         play = games.word_game(model, cases.FIFTY_WORDS)
         # At this many calls our surrogate is off, so the reference shares no bias with it.
         yield model, play, estimators.ours(play, 50, _REFERENCE_CALLS, seed=99), _LONG_SEEDS
 
 
-def errors() -> None:
+def errors(exact_only: bool = False) -> None:
     rows = []
-    for name, play, truth, seeds in _games():
+    for name, play, truth, seeds in _games(exact_only):
         for each in (8, 16):
             units = len(truth)
             missed = {
