@@ -36,7 +36,7 @@ def test_the_example_starts_by_itself_and_can_be_stopped(page):
 
 
 def test_paste_explain_strike_download_and_test(page):
-    explain(page, "I replaced her kettle.")
+    explain(page, "Yesterday I replaced her broken kettle.")
     word = page.locator(".piece", has_text="replaced")
     word.hover()
     expect(page.locator(".tip:visible")).to_contain_text("+")
