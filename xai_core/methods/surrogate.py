@@ -35,14 +35,14 @@ def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats) -> Prio
     place = np.log(np.minimum(every, units - every).clip(1)) / np.log(units / 2)
     likeness = np.exp(-np.abs(place[:, None] - place) / _REACH)
     alike = likeness[np.ix_(sizes, sizes)]
-    parts = {
+    parts = [
         # Length favours no unit, so it moves no value.
-        _LENGTH: Prior(np.outer(tilt, tilt) * alike, np.zeros_like(rows.T)),
-        _DRIFT: Prior(rows @ rows.T * alike, rows.T * likeness[1:].mean(axis=0)[sizes]),
-        _INTERACTION: _interactions(masks, tilt),
-    }
+        (_LENGTH, Prior(np.outer(tilt, tilt) * alike, np.zeros_like(rows.T))),
+        (_DRIFT, Prior(rows @ rows.T * alike, rows.T * likeness[1:].mean(axis=0)[sizes])),
+        (_INTERACTION, _interactions(masks, tilt)),
+    ]
     total = Prior(np.zeros_like(alike), np.zeros_like(rows.T))
-    for variance, part in parts.items():
+    for variance, part in parts:
         if (typical := np.mean(np.diag(part.covariance) * weights)) > 0:
             total.covariance[:] += variance / typical * part.covariance
             total.values[:] += variance / typical * part.values
