@@ -14,28 +14,44 @@ from xai_core import explain
 
 def _machine_rate(precision: str) -> float:
     square = torch.randn(2048, 2048).to(getattr(torch, precision))
-    return 2 * 2048**3 / min(timed(lambda: square @ square)[1] for _ in range(10))
+    product = square @ square
+    return (
+        8
+        * 2
+        * 2048**3
+        / timed(lambda: [torch.mm(square, square, out=product) for _ in range(8)])[1]
+    )
 
 
-def arithmetic() -> None:
-    """Only the linear layers' products on real tokens count as useful."""
+def _useful_rate(scorer, texts: list[str]) -> float:
+    """Only the linear layers' products on real tokens count, and a shared prefix counts once."""
+    network, tokens = scorer._model, []
+    body = network.get_encoder() if network.config.is_encoder_decoder else network.base_model
+    padding = network.config.pad_token_id if network.config.is_encoder_decoder else -1
+
+    def count(module, arguments) -> None:
+        tokens.append(int((arguments[0] != padding).sum()))
+
+    with body.embed_tokens.register_forward_pre_hook(count):
+        _, seconds = timed(lambda: scorer.score(texts))
+    weights = sum(m.weight.numel() for m in body.modules() if isinstance(m, torch.nn.Linear))
+    return 2 * weights * sum(tokens) / seconds
+
+
+def arithmetic(batches: int = 8) -> None:
+    """A shared machine's speed drifts, so its rate is measured before and after every batch."""
     for model in (cases.DEFAULT, cases.DECODER):
         scorer, words = cases.scorer_for(model), cases.FIFTY_WORDS.split()
-        network, tokens = scorer._model, []
-        body = network.get_encoder() if network.config.is_encoder_decoder else network.base_model
-
-        def count(module, arguments, named, tokens=tokens) -> None:
-            mask, ids = named["attention_mask"], named["input_ids"]
-            tokens.append(int(mask.sum()) if mask.shape == ids.shape else ids.numel())
-
-        masks = np.random.default_rng(0).random((4 + 48, len(words))) < 0.5
-        texts = [cases.kept(words, mask) for mask in masks]
-        scorer.score(texts[:4])
-        with body.register_forward_pre_hook(count, with_kwargs=True):
-            _, seconds = timed(lambda scorer=scorer, texts=texts: scorer.score(texts[4:]))
-        weights = sum(m.weight.numel() for m in body.modules() if isinstance(m, torch.nn.Linear))
-        used, most = 2 * weights * sum(tokens) / seconds, _machine_rate(scorer.info.precision)
-        print(f"{model}: {used / 1e9:.0f} of {most / 1e9:.0f} GFLOP/s, {used / most:.0%}")
+        masks = np.random.default_rng(0).random((1 + batches, scorer.stride, len(words))) < 0.5
+        used, machine = [], []
+        for batch in masks:
+            used.append(_useful_rate(scorer, [cases.kept(words, mask) for mask in batch]))
+            machine.append(_machine_rate(scorer.info.precision))
+        shares = np.array(used[1:]) / np.convolve(machine, [0.5, 0.5], "valid")
+        print(
+            f"{model}: {np.mean(used[1:]) / 1e9:.0f} of {np.mean(machine) / 1e9:.0f} GFLOP/s, "
+            f"{shares.mean():.0%} (batches from {shares.min():.0%} to {shares.max():.0%})"
+        )
 
 
 def overhead() -> None:

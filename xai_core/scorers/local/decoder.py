@@ -141,7 +141,7 @@ class DecoderScorer(LocalScorer):
             try:
                 hidden = self._runner.hidden_states(short, min(2, first), [()])
                 by_tree = self._model.get_output_embeddings()(hidden[:, 0])
-            except (RuntimeError, TypeError, ValueError, AttributeError):
+            except (RuntimeError, TypeError, ValueError, AttributeError, KeyError):
                 return False
             rows = [torch.tensor([ids], device=self._checkpoint.device) for ids in short]
             plain = torch.cat([self._model(input_ids=row).logits[:, -1] for row in rows])

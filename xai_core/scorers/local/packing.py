@@ -5,10 +5,13 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers.activations import NewGELUActivation
+
+from xai_core.scorers.local.lean_layers import lean
 
 # A hint for the layout only. Any number of rows gives the same result.
 _USUAL_ROWS = 1024
+# glibc keeps freed blocks for reuse up to the largest it has seen freed, below 32 MiB (mallopt(3)).
+_REUSED_BYTES = 31 * 2**20
 
 
 class PackedLinear(nn.Linear):
@@ -41,11 +44,12 @@ def can_pack(model: Any) -> bool:
 
 def pack(model: Any) -> None:
     """Changes the part of the model that reads every token of a prompt."""
+    # Otherwise each layer's results land on fresh pages, whose faults take up to a fifth of a run.
+    torch.empty(_REUSED_BYTES, dtype=torch.uint8)
     body = model.get_encoder() if model.config.is_encoder_decoder else model.base_model
-    for parent in body.modules():
+    for parent in list(body.modules()):
         for name, child in parent.named_children():
             if type(child) is nn.Linear:
                 child.__class__ = PackedLinear
-            elif type(child) is NewGELUActivation:
-                # The same formula in one pass over memory instead of eight.
-                setattr(parent, name, nn.GELU("tanh"))
+            else:
+                setattr(parent, name, lean(child))

@@ -1,15 +1,17 @@
 """Run a decoder on many prompts at once, computing each shared prefix a single time."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import DynamicCache
+
+from xai_core.scorers.local.tree_attention import by_runs
 
 Ids = Sequence[int]
-# Attention over a tree costs its size squared, which outweighs more sharing past this size.
-_TREE_TOKENS = 768
+# A larger tree shares little more, and takes more memory.
+_TREE_TOKENS = 1536
 
 
 def shared_length(first: Ids, second: Ids) -> int:
@@ -47,6 +49,18 @@ class Tree:
         return (hidden * -1e30)[None, None]
 
 
+class _Opening(DynamicCache):
+    """Once sealed, it lends its keys and values to each tree and keeps none of the tree's."""
+
+    sealed = False
+
+    def update(self, keys: Tensor, values: Tensor, layer: int, *more: Any, **named: Any) -> Any:  # type: ignore[override]
+        if not self.sealed:
+            return super().update(keys, values, layer, *more, **named)
+        kept: Any = self.layers[layer]
+        return torch.cat([kept.keys, keys], dim=2), torch.cat([kept.values, values], dim=2)
+
+
 class TreeRunner:
     """Keeps the keys and values of the prompt's fixed opening, which holds the rubric."""
 
@@ -76,19 +90,25 @@ class TreeRunner:
         ends = [tree.add(prompt[opening:]) for prompt in prompts]
         wanted = [[tree.add(branch, end) for branch in branches] for end in ends]
         device = self._backbone.device
-        output = self._backbone(
-            input_ids=torch.tensor([tree.tokens], device=device),
-            position_ids=torch.tensor([tree.depths], device=device) + opening,
-            attention_mask=tree.attention_mask(opening).to(device),
-            cache=self._past_for(prompts[0][:opening]) if opening else None,
-            use_cache=bool(opening),
-        )
+        mask = tree.attention_mask(opening).to(device)
+        past = self._past_for(prompts[0][:opening]) if opening else None
+        with by_runs(self._backbone, mask) as runs:
+            output = self._backbone(
+                input_ids=torch.tensor([tree.tokens], device=device),
+                position_ids=torch.tensor([tree.depths], device=device) + opening,
+                attention_mask=mask,
+                cache=past,
+                use_cache=bool(opening),
+                **runs,
+            )
         return torch.as_tensor(output.last_hidden_state[0, torch.tensor(wanted, device=device)])
 
     def _past_for(self, opening: Ids) -> Any:
         key = (*opening, torch.is_autocast_enabled(self._backbone.device.type))
         if key != self._past_key:
             ids = torch.tensor([opening], device=self._backbone.device)
-            self._past = self._backbone(input_ids=ids, use_cache=True).past_key_values
-            self._past_key = key
-        return copy.deepcopy(self._past)
+            past = _Opening(config=self._backbone.config)
+            self._backbone(input_ids=ids, cache=past, use_cache=True)
+            past.sealed = True
+            self._past, self._past_key = past, key
+        return self._past

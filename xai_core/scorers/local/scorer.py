@@ -139,14 +139,19 @@ class LocalScorer(Scorer):
                 found.append(self._features(group))
         return torch.cat(found)[torch.tensor(order).argsort()]
 
-    def _batches(self, by_length: list[Encoded]) -> Iterator[list[Encoded]]:
+    def _batch_limits(self) -> tuple[int, float]:
+        """The most tokens in a batch, padding included, and the largest share that is padding."""
         device = self._checkpoint.device.type
         room = _BATCH_TOKENS.get(device, _BATCH_TOKENS["cpu"])
+        return room, _MOST_PADDING if device == "cpu" else 1.0
+
+    def _batches(self, by_length: list[Encoded]) -> Iterator[list[Encoded]]:
+        room, most_padding = self._batch_limits()
         group: list[Encoded] = []
         tokens = 0
         for prompt in by_length:
             padded = (len(group) + 1) * len(prompt.ids)
-            wasteful = device == "cpu" and tokens + len(prompt.ids) < (1 - _MOST_PADDING) * padded
+            wasteful = tokens + len(prompt.ids) < (1 - most_padding) * padded
             if group and (padded > room or wasteful):
                 yield group
                 group, tokens = [], 0

@@ -7,6 +7,7 @@ from xai_core.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.rubric.statements import plan_for
 from xai_core.scorers import prompts as wordings
+from xai_core.scorers.local import unpadded
 from xai_core.scorers.local.checkpoint import Checkpoint
 from xai_core.scorers.local.encoding import Encoded, Prompt
 from xai_core.scorers.local.first_step import first_logits
@@ -19,6 +20,8 @@ from xai_core.text.response import Response, as_response
 _ANSWERS = ("yes", "no", "cannot", "story", "list", "general")
 # Real accounts get P(story) of 0.15 or more and recitals 0.05 or less; tanh(p / this) parts them.
 _STORY_SCALE = 0.14
+# The decoding step reads all its weights for each batch, so few large batches cost least.
+_UNPADDED_TOKENS = 3072
 
 
 class Seq2SeqJudge(LocalScorer):
@@ -44,10 +47,21 @@ class Seq2SeqJudge(LocalScorer):
         prompts += [fill(wordings.ASK_GENRE, response, {})] if self._plan.needs_example else []
         return [(parts,) for parts in prompts]
 
+    def _skips_padding(self) -> bool:
+        on_processor = self._checkpoint.device.type == "cpu"
+        is_t5 = self._model.config.model_type == "t5"
+        return on_processor and is_t5 and torch.is_inference_mode_enabled()
+
+    def _batch_limits(self) -> tuple[int, float]:
+        return (_UNPADDED_TOKENS, 1.0) if self._skips_padding() else super()._batch_limits()
+
     def _features(self, prompts: list[Encoded]) -> Tensor:
-        batch = self._padded(prompts)
+        batch, encoder = self._padded(prompts), self._model.get_encoder()
         with self._backbone_precision():
-            encoded = self._model.get_encoder()(**batch).last_hidden_state
+            if self._skips_padding():
+                encoded = unpadded.encode(encoder, batch["input_ids"], batch["attention_mask"])
+            else:
+                encoded = encoder(**batch).last_hidden_state
         # One decoding step costs little, so it keeps full precision along with the output head.
         return first_logits(self._model, encoded.float(), batch["attention_mask"], self._answers)
 
