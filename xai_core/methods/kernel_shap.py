@@ -100,12 +100,16 @@ def _fit_with_surrogate(
 ) -> tuple[Floats, Floats, Floats]:
     """The surrogate's exact values, plus the plain fit of what it leaves."""
     weights = weights / weights.mean()
-    prior = prior_for(masks, rows, tilt, weights)
-    precision = inv(prior.covariance + np.diag(1 / weights), assume_a="pos")
+    covariance, values = prior_for(masks, rows, tilt, weights)
+    covariance[np.diag_indices_from(covariance)] += 1 / weights
+    precision = inv(covariance.T, overwrite_a=True, assume_a="pos")
     weighted = rows.T @ precision
     line = _line(rows, weighted)
-    beyond = precision - weighted.T @ line
-    return line + prior.values @ beyond, beyond @ targets / weights, 1 - np.diag(beyond) / weights
+    # The surrogate sees `precision - weighted.T @ line`, which is used without being formed.
+    solver = line + values @ precision - (values @ weighted.T) @ line
+    residuals = (precision @ targets - weighted.T @ (line @ targets)) / weights
+    leverage = 1 - (np.diag(precision) - (weighted * line).sum(axis=0)) / weights
+    return solver, residuals, leverage
 
 
 def pairs_at(units: int, size: int) -> int:

@@ -34,19 +34,24 @@ def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats) -> Prio
     every = np.arange(units)
     place = np.log(np.minimum(every, units - every).clip(1)) / np.log(units / 2)
     likeness = np.exp(-np.abs(place[:, None] - place) / _REACH)
-    alike = likeness[np.ix_(sizes, sizes)]
-    parts = [
-        # Length favours no unit, so it moves no value.
-        (_LENGTH, Prior(np.outer(tilt, tilt) * alike, np.zeros_like(rows.T))),
-        (_DRIFT, Prior(rows @ rows.T * alike, rows.T * likeness[1:].mean(axis=0)[sizes])),
-        (_INTERACTION, _interactions(masks, tilt)),
-    ]
-    total = Prior(np.zeros_like(alike), np.zeros_like(rows.T))
-    for variance, part in parts:
-        if (typical := np.mean(np.diag(part.covariance) * weights)) > 0:
-            total.covariance[:] += variance / typical * part.covariance
-            total.values[:] += variance / typical * part.values
-    return total
+
+    def scale(variance: float, diagonal: Floats) -> float:
+        typical = float(np.mean(diagonal * weights))
+        return variance / typical if typical > 0 else 0.0
+
+    # The tables are masks by masks, so they are built once and changed in place.
+    covariance, values = _interactions(masks, tilt)
+    interaction = scale(_INTERACTION, np.diag(covariance))
+    length, drift = scale(_LENGTH, tilt**2), scale(_DRIFT, (rows**2).sum(axis=1))
+    factors = np.column_stack([length**0.5 * tilt, drift**0.5 * rows])
+    by_size = factors @ factors.T
+    for size in np.unique(sizes):
+        by_size[sizes == size] *= likeness[size, sizes]
+    covariance *= interaction
+    covariance += by_size
+    # Length favours no unit, so it moves no value.
+    drifted = rows.T * likeness[1:].mean(axis=0)[sizes]
+    return Prior(covariance, interaction * values + drift * drifted)
 
 
 def _interactions(masks: Masks, tilt: Floats) -> Prior:
@@ -54,16 +59,25 @@ def _interactions(masks: Masks, tilt: Floats) -> Prior:
     units = masks.shape[1]
     step = _DEPTH / units
     signs = np.vstack([2.0 * masks - 1, np.ones(units)])
-    overlap = signs @ signs.T
-    kernel = (1 - step**2) ** (units / 2) * np.sinh(np.arctanh(step) * overlap) - step * overlap
-    # A product game's Shapley values are an integral along the diagonal (Owen 1972).
-    values = np.zeros_like(signs)
-    for node, weight in zip(*np.polynomial.legendre.leggauss(8), strict=True):
-        factors = 1 + step * node * signs
-        values += weight / 2 * step * signs * (factors.prod(axis=1, keepdims=True) / factors - 1)
+    overlaps = 2 * np.arange(units + 1) - units
+    odd_terms = (1 - step**2) ** (units / 2) * np.sinh(np.arctanh(step) * overlaps)
+    small = signs.astype(np.float32)
+    agreements = (small @ small.T).astype(np.int16)
+    agreements += units
+    agreements //= 2
+    kernel = (odd_terms - step * overlaps)[agreements]
+    # A product game's Shapley values are an integral along the diagonal (Owen 1972). It takes one
+    # value for a mask's kept units and one for the rest.
+    nodes, node_weights = np.polynomial.legendre.leggauss(8)
+    sizes = (signs > 0).sum(axis=1, keepdims=True)
+    up, down = 1 + step * nodes, 1 - step * nodes
+    product = up**sizes * down ** (units - sizes)
+    kept, rest = ((product / own - 1) @ node_weights * step / 2 for own in (up, down))
+    values = np.where(signs > 0, kept[:, None], -rest[:, None])
 
-    def less_the_total(table: Floats) -> Floats:
-        return np.asarray(table[:-1] - tilt[:, None] * table[-1])
-
-    values = less_the_total(values).T
-    return Prior(less_the_total(less_the_total(kernel).T), values - values.mean(axis=0))
+    # The fit's targets leave out each mask's share of the total, which is the last row here.
+    values = (values[:-1] - tilt[:, None] * values[-1]).T
+    with_total = kernel[-1, :-1] - kernel[-1, -1] / 2 * tilt
+    covariance = np.column_stack([tilt, with_total]) @ -np.vstack([with_total, tilt])
+    covariance += kernel[:-1, :-1]
+    return Prior(covariance, values - values.mean(axis=0))
