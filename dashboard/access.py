@@ -54,13 +54,17 @@ def _shown_pass() -> str:
     return str(st.session_state.get("pass", st.context.cookies.get(_COOKIE, "")))
 
 
+def is_owner() -> bool:
+    is_open = not (is_shared() or is_protected() or any_link_exists())
+    return is_open or passphrase.is_valid_pass(_shown_pass()) or _is_listed_owner()
+
+
 def require_owner() -> None:
     """Ends the page here for anyone else."""
     gate = _gate()
     if "pass" in st.session_state:
         _keep_in_browser(st.session_state["pass"])
-    is_open = not (is_shared() or is_protected() or any_link_exists())
-    if is_open or passphrase.is_valid_pass(_shown_pass()) or _is_listed_owner():
+    if is_owner():
         return
     with st.container(width=480):
         st.title("Sign in", anchor=False)

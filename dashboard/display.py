@@ -78,7 +78,7 @@ def show_chart(figure: go.Figure, how_to_read: str, table: pd.DataFrame, name: s
     st.plotly_chart(figure, key=f"chart {name}", config=config, alt=how_to_read)
     with st.container(horizontal=True, wrap=False):
         st.caption(how_to_read, width="stretch")
-        download("Data", csv_bytes(table), f"{name}.csv")
+        download("Data", lambda: csv_bytes(table), f"{name}.csv")
 
 
 def download(

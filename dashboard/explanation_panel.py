@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard import workspace
+from dashboard.access import is_owner
 from dashboard.compute import Worker
 from dashboard.display import KEPT, download, errors_shown, plain, show_chart, show_html
 from dashboard.requests import Request
@@ -18,6 +19,15 @@ from xai_core.views.charts import top_units_chart
 from xai_core.views.explanation_page import explanation_page, one_page, score_html
 from xai_core.views.heatmap import heatmap_html, strikable
 
+# Plotly's checks on a new figure would be a quarter of every redraw.
+_kept_chart = st.cache_resource(
+    top_units_chart,
+    max_entries=8,
+    show_spinner=False,
+    hash_funcs={Explanation: Explanation.to_json},
+    scope="session",
+)
+
 
 def draw_partial(explanation: Explanation) -> None:
     show_html(score_html(explanation, with_summary=False), "score so far")
@@ -26,11 +36,19 @@ def draw_partial(explanation: Explanation) -> None:
 
 
 def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+    if explanation.scorer.classes:
+        _draw_target_picker(explanation, request)
+    _draw_result(explanation, request, prompts)
+
+
+@st.fragment
+def _draw_result(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+    """A strike or an edit draws this again, and leaves the rest of the page alone."""
+    if not is_owner():
+        st.rerun()
     struck_key = f"struck {request.key} {explanation.unit}"
     struck: set[int] = st.session_state.get(struck_key, set())
     with st.container(border=True):
-        if explanation.scorer.classes:
-            _draw_target_picker(explanation, request)
         show_html(score_html(explanation), "score")
         show_html(
             heatmap_html(explanation, struck=struck),
@@ -68,7 +86,7 @@ def draw_caveats(explanation: Explanation) -> None:
 def draw_top_units(explanation: Explanation) -> None:
     has_intervals = explanation.stderr is not None and not explanation.exact
     show_chart(
-        top_units_chart(explanation),
+        _kept_chart(explanation),
         "Bars to the right raised the score and bars to the left lowered it."
         + " Whiskers are 95% intervals; a pale bar may be zero." * has_intervals
         if explanation.signed
@@ -81,9 +99,9 @@ def draw_top_units(explanation: Explanation) -> None:
 def draw_downloads(explanation: Explanation, question: str) -> None:
     st.caption(plain(wording.provenance(explanation)))
     with st.container(horizontal=True):
-        download("One page", one_page(explanation, question), "one-page.html")
-        download("HTML", explanation_page(explanation), "explanation.html")
-        download("CSV", csv_bytes(explanation.to_frame()), "explanation.csv")
+        download("One page", lambda: one_page(explanation, question), "one-page.html")
+        download("HTML", lambda: explanation_page(explanation), "explanation.html")
+        download("CSV", lambda: csv_bytes(explanation.to_frame()), "explanation.csv")
         download("JSON", explanation.to_json(), "explanation.json")
 
 
