@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -6,10 +7,12 @@ import shap
 from hypothesis import given
 from hypothesis import strategies as st
 from lime.lime_base import LimeBase
+from scipy.stats import chisquare
 from sklearn.metrics import pairwise_distances
 
 from tests.games import additive, curved_table, shapley_by_definition, table_scorer, text_of
 from xai_core import explain
+from xai_core.methods.kernel_shap import KernelShap
 from xai_core.methods.lime import Lime
 from xai_core.methods.surrogate import prior_for
 
@@ -78,27 +81,57 @@ def test_an_additive_scorer_gives_back_its_weights(method):
     assert e.values == pytest.approx(weights)
 
 
-def coverage(text, scorer, exact, method, budget):
+def assert_intervals_fit(text, scorer, exact, method, budget):
+    """They hold the exact value, and are less than twice as wide as the errors call for."""
     runs = [explain(text, scorer, method, "word", budget, seed) for seed in range(40)]
-    return np.mean([np.abs(e.values - exact) <= 1.96 * np.array(e.stderr) for e in runs])
+    errors, stderr = np.array([e.values - exact for e in runs]), np.array([e.stderr for e in runs])
+    assert np.mean(np.abs(errors) <= 1.96 * stderr) >= 0.9
+    assert np.mean(stderr**2) < 2**2 * np.mean(errors**2)
 
 
 @pytest.mark.parametrize("method", SHAPLEY)
 @pytest.mark.parametrize("budget", [96, 400])
 def test_intervals_cover_a_real_model_game(public_data, method, budget):
     game = json.loads((public_data / "games/service.json").read_text())
-    scorer, exact = (
-        table_scorer(game["scores"], game["words"]),
-        shapley_by_definition(game["scores"]),
-    )
-    assert 0.88 <= coverage(" ".join(game["words"]), scorer, exact, method, budget) <= 0.98
+    scorer = table_scorer(game["scores"], game["words"])
+    exact = shapley_by_definition(game["scores"])
+    assert_intervals_fit(" ".join(game["words"]), scorer, exact, method, budget)
 
 
 @pytest.mark.parametrize("method", SHAPLEY)
-def test_intervals_cover_a_made_up_game(method):
-    table = curved_table(11, seed=3)
-    covered = coverage(text_of(11), table_scorer(table), shapley_by_definition(table), method, 176)
-    assert 0.88 <= covered <= 0.98
+@pytest.mark.parametrize(
+    "table",
+    [curved_table(11, seed=3), np.random.default_rng(0).normal(size=2**11)],
+    ids=["smooth", "erratic"],
+)
+def test_intervals_cover_a_made_up_game(method, table):
+    exact = shapley_by_definition(table)
+    assert_intervals_fit(text_of(11), table_scorer(table), exact, method, 176)
+
+
+@given(st.integers(3, 40), st.integers(4, 150), st.integers(0, 99))
+def test_balancing_keeps_each_size_and_repeats_no_mask(units, count, seed):
+    masks = KernelShap().design(units, count, np.random.default_rng(seed))
+    with patch("xai_core.methods.balance._MOST_UNITS", 0):
+        drawn = KernelShap().design(units, count, np.random.default_rng(seed))
+    assert len(np.unique(masks, axis=0)) == len(masks) and (masks[::2] != masks[1::2]).all()
+    assert (masks.sum(axis=1) == drawn.sum(axis=1)).all()
+
+
+def test_balancing_lowers_the_error_and_favours_no_unit():
+    table = curved_table(10, seed=4)
+
+    def errors():
+        runs = [explain(text_of(10), table_scorer(table), budget=80, seed=s) for s in range(40)]
+        return np.array([e.values for e in runs]) - shapley_by_definition(table)
+
+    with patch("xai_core.methods.balance._MOST_UNITS", 0):
+        at_random = errors()
+    assert np.mean(errors() ** 2) < 0.75 * np.mean(at_random**2)
+    firsts = np.vstack(
+        [KernelShap().design(9, 20, np.random.default_rng(s))[::2] for s in range(200)]
+    )
+    assert chisquare(firsts.sum(axis=0)).pvalue > 0.01
 
 
 @pytest.mark.parametrize("units", [5, 8])
@@ -106,7 +139,7 @@ def test_the_surrogate_knows_its_own_shapley_values(units):
     every = ((np.arange(1, 2**units - 1)[:, None] >> np.arange(units)) & 1).astype(bool)
     signs = 2.0 * every - 1
     tilt = signs.mean(axis=1)
-    prior = prior_for(every, signs - tilt[:, None], tilt, np.ones(len(every)))
+    prior = prior_for(every, signs - tilt[:, None], tilt, np.ones(len(every)), np.arange(units))
     for column in (0, 6, 21):
         game = np.r_[0, prior.covariance[column], 0] / 2
         assert prior.values[:, column] == pytest.approx(shapley_by_definition(game), abs=1e-9)

@@ -11,14 +11,17 @@ from itertools import combinations, islice, zip_longest
 from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import inv
 
+from xai_core.methods.balance import balanced
 from xai_core.methods.base import Estimate, Sample, SampledMethod, widened
-from xai_core.methods.surrogate import prior_for
+from xai_core.methods.surrogate import Prior, prior_for
 from xai_core.perturbation import Masks
 from xai_core.scorers.base import Floats
 
-# A little under the jackknife (2), whose intervals are too wide at small budgets.
+# A little under the jackknife (2), whose intervals are too wide at small budgets. Any lower, and
+# they fall short on erratic scores, although smooth ones would allow it.
 _LEVERAGE_POWER = 1.9
 # 0 shares pairs evenly over sizes, and 1 follows the kernel. Very short texts score erratically.
 _FAVOUR_ENDS = 0.4
@@ -46,9 +49,12 @@ class KernelShap(SampledMethod):
             _distinct_masks(units, size, pairs, rng)
             for size, pairs in _pairs_by_size(units, count // 2).items()
         ]
-        firsts = [mask for row in zip_longest(*strata) for mask in row if mask is not None]
-        paired = [side for mask in firsts for side in (mask, ~mask)]
-        return np.array(paired, dtype=bool).reshape(-1, units)
+        in_turn = [mask for row in zip_longest(*strata) for mask in row if mask is not None]
+        firsts = np.array(in_turn, dtype=bool).reshape(-1, units)
+        if 1 < len(firsts) < 2 ** (units - 1) - 1:
+            sizes = firsts.sum(axis=1)
+            firsts = balanced(firsts, _share_of_size(sizes, units), rng)
+        return np.stack([firsts, ~firsts], axis=1).reshape(-1, units)
 
     def estimate(self, sample: Sample) -> Estimate:
         units, pairs = sample.size, len(sample.masks) // 2 - 1
@@ -63,10 +69,16 @@ class KernelShap(SampledMethod):
         targets = sample.scores[kept] - sample.scores[rest] - total * tilt
         drawn = np.bincount(sizes, minlength=1)[sizes]
         # The kernel's whole mass at a size is shared by the masks drawn there: weighted once.
-        weights = np.where(2 * sizes == units, 0.5, 1.0) / (sizes * (units - sizes)) / drawn
+        weights = _share_of_size(sizes, units) / (sizes * (units - sizes))
         complete = pairs == 2 ** (units - 1) - 1
         if not complete and units < pairs <= _MOST_PAIRS_FOR_SURROGATE:
-            solver, residuals, leverage = _fit_with_surrogate(masks, rows, tilt, weights, targets)
+            weights /= weights.mean()
+            weighted = rows.T * weights
+            # The ridge settles what the masks leave open, which includes the mean.
+            gram = weighted @ rows + 1e-6 * np.eye(units)
+            rough = total / units + np.linalg.solve(gram, weighted @ targets)
+            prior = prior_for(masks, rows, tilt, weights, rough)
+            solver, residuals, leverage = _fit_with_surrogate(prior, rows, weights, targets)
         else:
             solver, residuals, leverage = _plain_fit(rows, weights, targets)
         values = total / units + solver @ targets
@@ -85,6 +97,11 @@ class KernelShap(SampledMethod):
         return Estimate(values, np.sqrt(variance), complete and not noise.any(), noise)
 
 
+def _share_of_size(sizes: NDArray[np.int_], units: int) -> Floats:
+    """A pair stands for two sizes, but at half the units for one."""
+    return np.where(2 * sizes == units, 0.5, 1.0) / np.bincount(sizes, minlength=1)[sizes]
+
+
 def _line(rows: Floats, weighted: Floats) -> Floats:
     return np.linalg.pinv(weighted @ rows, rcond=1e-10, hermitian=True) @ weighted
 
@@ -96,11 +113,10 @@ def _plain_fit(rows: Floats, weights: Floats, targets: Floats) -> tuple[Floats, 
 
 
 def _fit_with_surrogate(
-    masks: Masks, rows: Floats, tilt: Floats, weights: Floats, targets: Floats
+    prior: Prior, rows: Floats, weights: Floats, targets: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The surrogate's exact values, plus the plain fit of what it leaves."""
-    weights = weights / weights.mean()
-    covariance, values = prior_for(masks, rows, tilt, weights)
+    covariance, values = prior
     covariance[np.diag_indices_from(covariance)] += 1 / weights
     precision = inv(covariance.T, overwrite_a=True, assume_a="pos")
     weighted = rows.T @ precision

@@ -18,7 +18,11 @@ _LENGTH, _DRIFT, _INTERACTION = 15.0, 8.0, 10.0
 # How far likeness between sizes reaches, where all sizes span 1.
 _REACH = 1.5
 # Larger gives more weight to interactions of five and more units.
-_DEPTH = 2.6
+_DEPTH, _LARGEST_STEP = 3.2, 0.8
+# A unit with no value of its own interacts as if it had this share of a typical one.
+_FLOOR = 0.6
+# Integrates a product over up to sixteen units exactly, and a longer one very nearly.
+_NODES = 8
 
 
 class Prior(NamedTuple):
@@ -28,8 +32,10 @@ class Prior(NamedTuple):
     values: Floats
 
 
-def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats) -> Prior:
-    """`rows` and `tilt` are each mask's ±1 coding, split into its zero-sum part and its mean."""
+def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats, rough: Floats) -> Prior:
+    """`rows` and `tilt` are each mask's ±1 coding, split into its zero-sum part and its mean.
+    `rough` is a first estimate of the values.
+    """
     units, sizes = masks.shape[1], masks.sum(axis=1)
     every = np.arange(units)
     place = np.log(np.minimum(every, units - every).clip(1)) / np.log(units / 2)
@@ -40,8 +46,10 @@ def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats) -> Prio
         return variance / typical if typical > 0 else 0.0
 
     # The tables are masks by masks, so they are built once and changed in place.
-    covariance, values = _interactions(masks, tilt)
-    interaction = scale(_INTERACTION, np.diag(covariance))
+    steps = np.minimum(_DEPTH / units * _prominence(rough), _LARGEST_STEP)
+    covariance, values = _interactions(masks, tilt, steps)
+    # Its first term is a straight line, which the fit has anyway, so that does not count.
+    interaction = scale(_INTERACTION, np.diag(covariance) - rows**2 @ steps)
     length, drift = scale(_LENGTH, tilt**2), scale(_DRIFT, (rows**2).sum(axis=1))
     factors = np.column_stack([length**0.5 * tilt, drift**0.5 * rows])
     by_size = factors @ factors.T
@@ -54,26 +62,24 @@ def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats) -> Prio
     return Prior(covariance, interaction * values + drift * drifted)
 
 
-def _interactions(masks: Masks, tilt: Floats) -> Prior:
-    """The odd terms, from the third on, of the product of 1 + step·x·y over the units."""
-    units = masks.shape[1]
-    step = _DEPTH / units
-    signs = np.vstack([2.0 * masks - 1, np.ones(units)])
-    overlaps = 2 * np.arange(units + 1) - units
-    odd_terms = (1 - step**2) ** (units / 2) * np.sinh(np.arctanh(step) * overlaps)
-    small = signs.astype(np.float32)
-    agreements = (small @ small.T).astype(np.int16)
-    agreements += units
-    agreements //= 2
-    kernel = (odd_terms - step * overlaps)[agreements]
-    # A product game's Shapley values are an integral along the diagonal (Owen 1972). It takes one
-    # value for a mask's kept units and one for the rest.
-    nodes, node_weights = np.polynomial.legendre.leggauss(8)
-    sizes = (signs > 0).sum(axis=1, keepdims=True)
-    up, down = 1 + step * nodes, 1 - step * nodes
-    product = up**sizes * down ** (units - sizes)
-    kept, rest = ((product / own - 1) @ node_weights * step / 2 for own in (up, down))
-    values = np.where(signs > 0, kept[:, None], -rest[:, None])
+def _prominence(rough: Floats) -> Floats:
+    """Units that matter more also interact more. The mean is 1."""
+    typical = np.mean(rough**2)
+    prominence = np.sqrt(rough**2 / typical + _FLOOR**2) if typical > 0 else np.ones_like(rough)
+    return np.asarray(prominence / prominence.mean())
+
+
+def _interactions(masks: Masks, tilt: Floats, steps: Floats) -> Prior:
+    """The odd terms of the product of 1 + step·x·y over the units."""
+    signs = np.vstack([2.0 * masks - 1, np.ones(len(steps))])
+    kernel = (signs * np.arctanh(steps)) @ signs.T
+    np.sinh(kernel, out=kernel)
+    kernel *= np.prod(1 - steps**2) ** 0.5
+    # A product game's Shapley values are an integral along the diagonal (Owen 1972).
+    nodes, node_weights = np.polynomial.legendre.leggauss(_NODES)
+    kept, up, down = signs > 0, 1 + np.outer(steps, nodes), 1 - np.outer(steps, nodes)
+    products = np.exp(kept @ np.log(up) + ~kept @ np.log(down)) * node_weights / 2
+    values = steps * np.where(kept, products @ (1 / up).T, -products @ (1 / down).T)
 
     # The fit's targets leave out each mask's share of the total, which is the last row here.
     values = (values[:-1] - tilt[:, None] * values[-1]).T
