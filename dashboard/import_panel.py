@@ -66,7 +66,8 @@ def draw_preview(entries: list[Entry], problems: list[tuple[int, str]]) -> None:
     st.dataframe(preview, hide_index=True, height=250, placeholder="")
     turns = sum(any(segment.context for segment in e.response) for e in entries)
     st.caption(
-        f"The first {len(preview)} of {len(entries):,} responses."
+        f"The first {len(preview)} of " * (len(preview) < len(entries))
+        + f"{len(entries):,} response{'s' * (len(entries) != 1)}."
         + f" {turns:,} are transcripts, whose interviewer's turns are context." * bool(turns)
     )
     if problems:

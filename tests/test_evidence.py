@@ -58,7 +58,11 @@ def test_calibration_mends_the_scale_and_its_own_rows_are_no_evidence():
     run(scorer, Plan(steps=(SCORING,)), lambda texts: np.exp(by_keywords(texts)) / 100)
     evidence = evidence_of(scorer)
     assert evidence.validity.figures["QWK"].value < 0.2
-    assert evidence.out_of_fold(evidence.calibration).figures["QWK"].value > 0.7
+    # The raters are noisy, so the bar is what the scores that they were drawn from reach.
+    undistorted, _ = project_of(entries(60), "Undistorted")
+    run(undistorted, Plan(steps=(SCORING,)))
+    bar = evidence_of(undistorted).validity.figures["QWK"].value
+    assert evidence.out_of_fold(evidence.calibration).figures["QWK"].value >= bar
     assert np.all(np.diff(evidence.calibration.scores) >= 0)
     mapped = ScorerSettings(calibration=evidence.calibration)
     run(calibrated := projects.save_scorer(scorer.project_id, mapped), Plan(steps=(SCORING,)))

@@ -54,6 +54,8 @@ def test_what_is_missing_is_explained():
     constant = validity(np.full(30, 3.0), humans, words, (1, 5))
     assert np.isnan(constant.figures["Pearson r"].value)
     assert constant.flagged("QWK")
+    narrow = validity(3 + machine / 100, humans, words, (1, 5))
+    assert np.isnan(narrow.figures["QWK"].low) and "rounds to the same point" in narrow.notes[0]
     with pytest.raises(XaiError, match="there are 4"):
         validity(machine[:4], humans[:4], words[:4], (1, 5))
 

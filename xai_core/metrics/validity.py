@@ -139,6 +139,13 @@ def validity(machine: Floats, humans: Floats, words: Floats, scale: Scale | None
     figures = resampled(lambda rows: list(table(rows).values()), len(machine))
     if not _vary(machine, humans[:, 0]):
         notes.append("One side gave every response the same score, so some measures are undefined.")
+    if not _vary(steps(trimmed)):
+        qwk = names.index("QWK")
+        figures[qwk] = figures[qwk]._replace(low=np.nan, high=np.nan)
+        notes.append(
+            "Every machine score rounds to the same point of the scale, so QWK says nothing about "
+            "the ranking and has no interval. See Pearson r, or calibrate the scorer."
+        )
     counted = [
         figure._replace(n=int(double.sum())) if name.startswith("Human") else figure
         for name, figure in zip(names, figures, strict=True)
