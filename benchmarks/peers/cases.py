@@ -28,11 +28,17 @@ FIFTY_WORDS = (
     "A year later they trusted each other again, and every vote that spring was carried "
     "calmly and quickly."
 )
-SHORT = {
+TUNED_ON = {
     SMALL_T5: "I heard both sides, agreed rules and rebuilt trust.",
     NLI: "I listened to everyone and we trusted each other again.",
     CLASSIFIER: "The meeting was tense, but we never gave up on anyone.",
     ENCODER: "I ignored the quarrel, then heard each side and restored their trust.",
+}
+# No constant of the estimator may be chosen by its results on these.
+HELD_OUT = {
+    SMALL_T5: "Nobody spoke, so I met each nurse and mended things.",
+    CLASSIFIER: "It was not a bad plan, though few of them liked it.",
+    ENCODER: "I took nobody's side, asked what hurt, and we rewrote the rota.",
 }
 # From rows of flags, one a unit, to the scores of the texts that keep those units.
 Play = Callable[[np.ndarray], np.ndarray]

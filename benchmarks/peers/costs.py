@@ -1,6 +1,7 @@
 """What our own code costs: arithmetic put to use, overhead, and growth with length."""
 
 import resource
+from functools import partial
 
 import numpy as np
 import torch
@@ -38,7 +39,7 @@ def _useful_rate(scorer, texts: list[str]) -> float:
     return 2 * weights * sum(tokens) / seconds
 
 
-def arithmetic(batches: int = 8) -> None:
+def arithmetic(batches: int = 12) -> None:
     """A shared machine's speed drifts, so its rate is measured before and after every batch."""
     for model in (cases.DEFAULT, cases.DECODER):
         scorer, words = cases.scorer_for(model), cases.FIFTY_WORDS.split()
@@ -64,12 +65,13 @@ def overhead() -> None:
     print(f"{len(e.values)} words, {e.calls} calls, a scorer that costs nothing: {seconds:.2f} s")
 
 
-def length() -> None:
+def length(calls: int | None = None) -> None:
+    """`calls` replaces the default budget of the long response."""
     scorer, answers = cases.scorer_for(cases.DEFAULT), items("test")[0]["answers"]
     words = " ".join([cases.FIFTY_WORDS, *BACKGROUND, *(text for _, text in answers)] * 2).split()
     took = []
-    for count in (60, 600):
-        e, seconds = timed(lambda count=count: explain(" ".join(words[:count]), scorer))
+    for count, budget in ((60, None), (600, calls)):
+        e, seconds = timed(partial(explain, " ".join(words[:count]), scorer, budget=budget))
         took.append(seconds)
         error = np.mean(np.square(e.stderr)) / np.mean(np.square(e.values))
         print(

@@ -11,13 +11,13 @@ from tests.games import text_of
 from xai_core import explain
 
 
-def _on_text(play: Play, units: int):
+def on_text(play: Play, units: int):
     names = text_of(units).split()
     return lambda texts: play(np.array([np.isin(names, text.split()) for text in texts]))
 
 
 def ours(play: Play, units: int, calls: int, seed: int) -> np.ndarray:
-    e = explain(text_of(units), _on_text(play, units), unit="word", budget=calls, seed=seed)
+    e = explain(text_of(units), on_text(play, units), unit="word", budget=calls, seed=seed)
     return np.array(e.values)
 
 
@@ -42,13 +42,13 @@ def shap_kernel_unpruned(play: Play, units: int, calls: int, seed: int) -> np.nd
 
 
 def shap_text(play: Play, units: int, calls: int, seed: int) -> np.ndarray:
-    explainer = shap.Explainer(_on_text(play, units), shap.maskers.Text(), seed=seed)
+    explainer = shap.Explainer(on_text(play, units), shap.maskers.Text(), seed=seed)
     return explainer([text_of(units)], max_evals=calls, silent=True).values[0]
 
 
 def lime_text(play: Play, units: int, calls: int, seed: int) -> np.ndarray:
     def scores(texts: list[str]) -> np.ndarray:
-        return _on_text(play, units)(texts)[:, None]
+        return on_text(play, units)(texts)[:, None]
 
     found = LimeTextExplainer(random_state=seed).explain_instance(
         text_of(units), scores, labels=(0,), num_features=units, num_samples=calls

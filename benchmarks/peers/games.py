@@ -32,10 +32,11 @@ def word_game(model: str, text: str) -> cases.Play:
 def exact_tables() -> dict[str, np.ndarray]:
     """The score of every selection of words. Bit i of the index keeps word i."""
     tables = {}
-    for model, text in cases.SHORT.items():
-        units = len(text.split())
-        every = (np.arange(2**units)[:, None] >> np.arange(units)) & 1
-        tables[model] = word_game(model, text)(every)
+    for note, texts in (("", cases.TUNED_ON), (", held out", cases.HELD_OUT)):
+        for model, text in texts.items():
+            units = len(text.split())
+            every = (np.arange(2**units)[:, None] >> np.arange(units)) & 1
+            tables[model + note] = word_game(model, text)(every)
     if (service := PUBLIC_DATA / "games/service.json").exists():
         tables["service.json"] = np.array(json.loads(service.read_text("utf-8"))["scores"])
     return tables

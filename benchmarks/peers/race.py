@@ -10,10 +10,11 @@ from captum.attr import ShapleyValueSampling
 from benchmarks.peers import cases
 from benchmarks.peers.estimators import captum_sampling
 from benchmarks.peers.plain_model import PlainModel, timed
+from benchmarks.peers.reference import long_run
 from xai_core import explain
 
 _WORDS = cases.FIFTY_WORDS.split()
-_CALLS, _ORDERS = 400, 8
+_CALLS, _SEEDS, _ORDERS = 400, 2, 10
 
 
 def _our_path(scorer, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -59,15 +60,19 @@ def race(plot: Path | None = None) -> None:
     curves = {}
     for model in (cases.DECODER, cases.DEFAULT):
         scorer = cases.scorer_for(model)
-        (seconds, first), (_, second) = _our_path(scorer, 0), _our_path(scorer, 1)
-        signal, ours = np.mean(first[-1] * second[-1]), np.mean((first - second) ** 2, axis=1) / 2
+        # Only the first run is timed, since it leaves scores in the cache for the others.
+        (seconds, *_), runs = zip(*(_our_path(scorer, s) for s in range(_SEEDS)), strict=True)
         paces, orders = _captum_paces(scorer)
+        truth = long_run(model)
+        signal, ours = truth.signal, np.array([*map(truth.error_of, np.stack(runs, axis=1))])
         one_order = orders.var(axis=0, ddof=1).mean()
         needed = one_order / ours[-1]
         print(
             f"{model}, {scorer.info.precision}: ours {_CALLS} calls in {seconds[-1]:.0f} s, "
             f"squared error {ours[-1] / signal:.1%} of the signal. "
-            f"Captum needs {needed:.0f} orders."
+            f"Captum needs {needed:.0f} orders; at equal calls our error is "
+            f"{_CALLS / len(_WORDS) / needed:.2f} of its. "
+            f"The reference's is {truth.variance / signal:.1%}."
         )
         curves[model] = {"Rubric Lens": (seconds, ours / signal)}
         for name, pace in paces.items():
@@ -80,12 +85,17 @@ def race(plot: Path | None = None) -> None:
 
 
 def _draw(curves: dict, path: Path) -> None:
-    from matplotlib import pyplot
+    from matplotlib import pyplot, ticker
 
     figure, panels = pyplot.subplots(1, 2, figsize=(10, 4), layout="constrained")
     for panel, (model, lines) in zip(panels, curves.items(), strict=True):
         for (name, line), style in zip(lines.items(), ("o-", "--", "-.", ":"), strict=True):
             panel.loglog(*line, style, label=name, markersize=3)
         panel.set(title=model, xlabel="Seconds", ylabel="Squared error, as a share of the signal")
+        for axis, label in ((panel.xaxis, "{x:,.0f}"), (panel.yaxis, "{x:.0%}")):
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter(label)
+            axis.set_minor_locator(ticker.NullLocator())
+        panel.grid(alpha=0.3)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig(path, dpi=110)

@@ -31,7 +31,7 @@ def warm_app() -> None:
         settle(page)
         tabs = ["Try an edit", "What the model was asked", "What mattered most"] * 2
         print("change of tab, ms:", *(_until_shown(page, name) for name in tabs))
-        print("page drawn again by the server, ms:", *(_until_redrawn(page) for _ in range(6)))
+        print("result drawn again by the server, ms:", *(_until_redrawn(page) for _ in range(6)))
 
 
 def _until_shown(page, tab: str) -> int:

@@ -1,0 +1,36 @@
+"""What an estimate is held against: exact Shapley values, or a long run with its own error."""
+
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.peers import cases, estimators, games
+from tests.games import text_of
+from xai_core import explain
+
+CALLS = {cases.ENCODER: 8_000, cases.CLASSIFIER: 8_000, cases.DEFAULT: 3_600, cases.DECODER: 3_600}
+
+
+class Reference(NamedTuple):
+    values: np.ndarray
+    variance: float = 0.0
+
+    def error_of(self, estimates: np.ndarray) -> float:
+        """The mean squared error, less the part that is the reference's own."""
+        return float(np.mean((estimates - self.values) ** 2) - self.variance)
+
+    @property
+    def signal(self) -> float:
+        return self.error_of(np.zeros(1))
+
+
+def long_run(model: str) -> Reference:
+    """Random masks and a plain fit, so that it shares no bias with the estimator under test."""
+    scorer = estimators.on_text(games.word_game(model, cases.FIFTY_WORDS), 50)
+    with (
+        patch("xai_core.methods.balance._MOST_UNITS", 0),
+        patch("xai_core.methods.kernel_shap._MOST_PAIRS_FOR_SURROGATE", 0),
+    ):
+        e = explain(text_of(50), scorer, unit="word", budget=CALLS[model], seed=99)
+    return Reference(np.array(e.values), float(np.mean(np.square(e.stderr))))
