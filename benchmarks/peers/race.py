@@ -93,7 +93,7 @@ def _draw(curves: dict, path: Path) -> None:
             panel.loglog(*line, style, label=name, markersize=3)
         panel.set(title=model, xlabel="Seconds", ylabel="Squared error, as a share of the signal")
         for axis, label in ((panel.xaxis, "{x:,.0f}"), (panel.yaxis, "{x:.0%}")):
-            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
             axis.set_major_formatter(label)
             axis.set_minor_locator(ticker.NullLocator())
         panel.grid(alpha=0.3)
