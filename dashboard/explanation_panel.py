@@ -21,12 +21,11 @@ from xai_core.views.heatmap import heatmap_html, strikable
 
 # Plotly's checks on a new figure would be a quarter of every redraw.
 _kept_chart = st.cache_resource(
-    top_units_chart,
     max_entries=8,
     show_spinner=False,
     hash_funcs={Explanation: Explanation.to_json},
     scope="session",
-)
+)(top_units_chart)
 
 
 def draw_partial(explanation: Explanation) -> None:
