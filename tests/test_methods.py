@@ -7,12 +7,14 @@ import shap
 from hypothesis import given
 from hypothesis import strategies as st
 from lime.lime_base import LimeBase
+from scipy.optimize import approx_fprime
 from scipy.stats import chisquare
 from sklearn.metrics import pairwise_distances
 
 from tests.games import additive, curved_table, shapley_by_definition, table_scorer, text_of
 from xai_core import explain
 from xai_core.methods.kernel_shap import KernelShap
+from xai_core.methods.learned_surrogate import Process
 from xai_core.methods.lime import Lime
 from xai_core.methods.surrogate import prior_for
 
@@ -143,3 +145,56 @@ def test_the_surrogate_knows_its_own_shapley_values(units):
     for column in (0, 6, 21):
         game = np.r_[0, prior.covariance[column], 0] / 2
         assert prior.values[:, column] == pytest.approx(shapley_by_definition(game), abs=1e-9)
+
+
+def process_over_every_selection(units):
+    rng = np.random.default_rng(units)
+    every = ((np.arange(2**units)[:, None] >> np.arange(units)) & 1).astype(bool)
+    process = Process(every, rng.normal(size=units))
+    return process, rng.normal(size=process.settings)
+
+
+@pytest.mark.parametrize("units", [4, 7])
+def test_the_learned_surrogate_knows_its_own_shapley_values(units):
+    process, settings = process_over_every_selection(units)
+    shape = process.shape(settings)
+    games, values = process.covariance(shape)[0], process.values(shape)
+    for column in (1, 6, 13, 2**units - 1):
+        exact = shapley_by_definition(games[column])
+        assert values[:, column] == pytest.approx(exact - exact.mean(), abs=1e-9)
+
+
+def test_learning_follows_the_true_gradient():
+    process, settings = process_over_every_selection(5)
+    scores = curved_table(5, seed=0) - 3
+    numeric = approx_fprime(settings, lambda at: process.surprise(at, scores)[0], 1e-6)
+    assert process.surprise(settings, scores)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
+
+
+def test_learning_lowers_the_error_when_a_few_units_act_together():
+    kept = (np.arange(2**12)[:, None] >> np.arange(12)) & 1
+    table = kept[:, :4].prod(axis=1) + kept @ np.linspace(-0.05, 0.05, 12)
+
+    def error():
+        runs = [explain(text_of(12), table_scorer(table), budget=96, seed=s) for s in range(10)]
+        return np.mean((np.array([e.values for e in runs]) - shapley_by_definition(table)) ** 2)
+
+    with patch("xai_core.methods.kernel_shap._MOST_TEXTS_FOR_LEARNING", 0):
+        unlearned = error()
+    assert error() < unlearned / 2
+
+
+@pytest.mark.parametrize("factor", [1e-6, -1e6])
+def test_values_follow_the_scale_of_the_scores(factor):
+    table = curved_table(10, seed=5)
+    e, scaled = (explain(text_of(10), table_scorer(t), budget=80) for t in (table, factor * table))
+    assert np.array(scaled.values) / factor == pytest.approx(e.values, abs=1e-6)
+    assert np.array(scaled.stderr) / abs(factor) == pytest.approx(e.stderr, abs=1e-6)
+
+
+@pytest.mark.parametrize("odd_one", [0, 1, -1], ids=["empty", "one word", "whole"])
+def test_a_score_that_changes_for_one_text_alone_is_explained(odd_one):
+    table = np.ones(2**9)
+    table[odd_one] = 5
+    e = explain(text_of(9), table_scorer(table), budget=200)
+    assert e.values == pytest.approx(shapley_by_definition(table), abs=0.05)

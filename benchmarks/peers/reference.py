@@ -31,6 +31,7 @@ def long_run(model: str) -> Reference:
     with (
         patch("xai_core.methods.balance._MOST_UNITS", 0),
         patch("xai_core.methods.kernel_shap._MOST_PAIRS_FOR_SURROGATE", 0),
+        patch("xai_core.methods.kernel_shap._MOST_TEXTS_FOR_LEARNING", 0),
     ):
         e = explain(text_of(50), scorer, unit="word", budget=CALLS[model], seed=99)
     return Reference(np.array(e.values), float(np.mean(np.square(e.stderr))))

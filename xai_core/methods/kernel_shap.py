@@ -1,12 +1,14 @@
 """KernelSHAP (Lundberg and Lee 2017), sampled as in Leverage SHAP (Musco and Witter 2024).
 
 Masks come in complementary pairs, without replacement and from every size. A pair's difference
-cancels every interaction between two units, and is all that the fit needs.
+cancels every interaction between two units, and is all that the regression needs. A surrogate that
+learns from the scores then refines the finished run.
 """
 
 import heapq
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, islice, zip_longest
 from math import comb
 
@@ -15,9 +17,10 @@ from numpy.typing import NDArray
 from scipy.linalg import inv
 
 from xai_core.methods.balance import balanced
-from xai_core.methods.base import Estimate, Sample, SampledMethod, widened
-from xai_core.methods.surrogate import Prior, prior_for
-from xai_core.perturbation import Masks
+from xai_core.methods.base import Estimate, Report, Sample, SampledMethod, widened
+from xai_core.methods.learned_surrogate import learned_fit
+from xai_core.methods.surrogate import prior_for
+from xai_core.perturbation import Game, Masks
 from xai_core.scorers.base import Floats
 
 # A little under the jackknife (2), whose intervals are too wide at small budgets. Any lower, and
@@ -27,6 +30,10 @@ _LEVERAGE_POWER = 1.9
 _FAVOUR_ENDS = 0.4
 # The surrogate's cost grows with the cube of the pairs.
 _MOST_PAIRS_FOR_SURROGATE = 2_000
+# Learning repeats that cost at each step, and its memory grows with the square of the units.
+_MOST_TEXTS_FOR_LEARNING, _MOST_UNITS_FOR_LEARNING = 1_200, 150
+# Standard errors this small, as a share of the values, leave nothing to learn.
+_SETTLED = 0.01
 
 
 class KernelShap(SampledMethod):
@@ -56,6 +63,10 @@ class KernelShap(SampledMethod):
             firsts = balanced(firsts, _share_of_size(sizes, units), rng)
         return np.stack([firsts, ~firsts], axis=1).reshape(-1, units)
 
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        sample = self.sample(game, texts, seed, report)
+        return _refined(self.estimate(sample), sample)
+
     def estimate(self, sample: Sample) -> Estimate:
         units, pairs = sample.size, len(sample.masks) // 2 - 1
         kept, rest = slice(2, 2 + 2 * pairs, 2), slice(3, 3 + 2 * pairs, 2)
@@ -67,23 +78,18 @@ class KernelShap(SampledMethod):
         tilt = (2 * sizes - units) / units
         rows = 2 * (masks - sizes[:, None] / units)
         targets = sample.scores[kept] - sample.scores[rest] - total * tilt
-        drawn = np.bincount(sizes, minlength=1)[sizes]
         # The kernel's whole mass at a size is shared by the masks drawn there: weighted once.
         weights = _share_of_size(sizes, units) / (sizes * (units - sizes))
         complete = pairs == 2 ** (units - 1) - 1
         if not complete and units < pairs <= _MOST_PAIRS_FOR_SURROGATE:
-            weights /= weights.mean()
-            weighted = rows.T * weights
-            # The ridge settles what the masks leave open, which includes the mean.
-            gram = weighted @ rows + 1e-6 * np.eye(units)
-            rough = total / units + np.linalg.solve(gram, weighted @ targets)
-            prior = prior_for(masks, rows, tilt, weights, rough)
-            solver, residuals, leverage = _fit_with_surrogate(prior, rows, weights, targets)
+            solver, residuals, leverage = _fit_with_surrogate(
+                masks, rows, tilt, weights / weights.mean(), targets, total / units
+            )
         else:
             solver, residuals, leverage = _plain_fit(rows, weights, targets)
         values = total / units + solver @ targets
 
-        seen = drawn / np.array([float(min(pairs_at(units, int(s)), 2**60)) for s in sizes])
+        seen = _share_seen(sizes, units)
         pair_noise = sample.noise[kept] + sample.noise[rest]
         from_ends = (1 / units - solver @ tilt) ** 2 * (sample.noise[0] + sample.noise[1])
         noise = from_ends + solver**2 @ pair_noise
@@ -95,6 +101,33 @@ class KernelShap(SampledMethod):
             left_out = residuals**2 / np.maximum(1 - leverage, 1e-3) ** _LEVERAGE_POWER
             variance += widened(solver**2 @ ((1 - seen) * left_out), pairs - units + 1)
         return Estimate(values, np.sqrt(variance), complete and not noise.any(), noise)
+
+
+def _refined(first: Estimate, sample: Sample) -> Estimate:
+    """A scorer that is not repeatable keeps the regression, which accounts for its noise."""
+    if (
+        first.stderr is None
+        or np.linalg.norm(first.stderr) <= _SETTLED * np.linalg.norm(first.values) + 1e-12
+        or sample.noise.any()
+        or len(sample.masks) > _MOST_TEXTS_FOR_LEARNING
+        or sample.size > _MOST_UNITS_FOR_LEARNING
+    ):
+        return first
+    # The empty text is unlike any other, and its score may be a declared one.
+    masks, scores = np.delete(sample.masks, 1, axis=0), np.delete(sample.scores, 1)
+    if np.ptp(scores) == 0:
+        return first
+    values, moves = learned_fit(masks, scores, first.values)
+    jackknife = moves**2 @ (1 - _share_seen(masks[1::2].sum(axis=1), sample.size))
+    # The jackknife misses what learning gets wrong, and the regression's errors are too wide.
+    stderr = np.sqrt((jackknife + first.stderr**2) / 2)
+    return replace(first, values=first.values.mean() + values, stderr=stderr)
+
+
+def _share_seen(sizes: NDArray[np.int_], units: int) -> Floats:
+    """For each pair, the share of all pairs of its size that were drawn."""
+    possible = [float(min(pairs_at(units, int(size)), 2**60)) for size in sizes]
+    return np.asarray(np.bincount(sizes, minlength=1)[sizes] / possible)
 
 
 def _share_of_size(sizes: NDArray[np.int_], units: int) -> Floats:
@@ -113,10 +146,13 @@ def _plain_fit(rows: Floats, weights: Floats, targets: Floats) -> tuple[Floats, 
 
 
 def _fit_with_surrogate(
-    prior: Prior, rows: Floats, weights: Floats, targets: Floats
+    masks: Masks, rows: Floats, tilt: Floats, weights: Floats, targets: Floats, mean: float
 ) -> tuple[Floats, Floats, Floats]:
     """The surrogate's exact values, plus the plain fit of what it leaves."""
-    covariance, values = prior
+    # The ridge settles what the masks leave open, which includes the mean.
+    gram = (rows.T * weights) @ rows + 1e-6 * np.eye(masks.shape[1])
+    rough = mean + np.linalg.solve(gram, rows.T @ (weights * targets))
+    covariance, values = prior_for(masks, rows, tilt, weights, rough)
     covariance[np.diag_indices_from(covariance)] += 1 / weights
     precision = inv(covariance.T, overwrite_a=True, assume_a="pos")
     weighted = rows.T @ precision

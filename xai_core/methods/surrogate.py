@@ -46,7 +46,7 @@ def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats, rough: 
         return variance / typical if typical > 0 else 0.0
 
     # The tables are masks by masks, so they are built once and changed in place.
-    steps = np.minimum(_DEPTH / units * _prominence(rough), _LARGEST_STEP)
+    steps = np.minimum(_DEPTH / units * prominence(rough), _LARGEST_STEP)
     covariance, values = _interactions(masks, tilt, steps)
     # Its first term is a straight line, which the fit has anyway, so that does not count.
     interaction = scale(_INTERACTION, np.diag(covariance) - rows**2 @ steps)
@@ -62,11 +62,11 @@ def prior_for(masks: Masks, rows: Floats, tilt: Floats, weights: Floats, rough: 
     return Prior(covariance, interaction * values + drift * drifted)
 
 
-def _prominence(rough: Floats) -> Floats:
+def prominence(rough: Floats) -> Floats:
     """Units that matter more also interact more. The mean is 1."""
     typical = np.mean(rough**2)
-    prominence = np.sqrt(rough**2 / typical + _FLOOR**2) if typical > 0 else np.ones_like(rough)
-    return np.asarray(prominence / prominence.mean())
+    size = np.sqrt(rough**2 / typical + _FLOOR**2) if typical > 0 else np.ones_like(rough)
+    return np.asarray(size / size.mean())
 
 
 def _interactions(masks: Masks, tilt: Floats, steps: Floats) -> Prior:
