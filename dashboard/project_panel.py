@@ -46,7 +46,7 @@ def draw_project(project: Project) -> None:
 def _draw_responses(project: Project) -> None:
     table = cohort_of(project).table[["id", "item", "words", "response"]]
     picked = st.dataframe(
-        table,
+        table.rename(columns=str.capitalize),
         hide_index=True,
         on_select="rerun",
         selection_mode="single-row",

@@ -16,12 +16,8 @@ from xai_core import explain
 def _machine_rate(precision: str) -> float:
     square = torch.randn(2048, 2048).to(getattr(torch, precision))
     product = square @ square
-    return (
-        8
-        * 2
-        * 2048**3
-        / timed(lambda: [torch.mm(square, square, out=product) for _ in range(8)])[1]
-    )
+    _, seconds = timed(lambda: [torch.mm(square, square, out=product) for _ in range(8)])
+    return 8 * 2 * 2048**3 / seconds
 
 
 def _useful_rate(scorer, texts: list[str]) -> float:

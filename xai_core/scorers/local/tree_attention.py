@@ -1,7 +1,7 @@
 """Attention over a prefix tree that skips the branches a token cannot see.
 
 A mask alone still pays for every pair of tokens. Here each run of neighbouring tokens meets only
-the keys that one of them sees, which on a processor cuts attention's cost by about two thirds.
+the keys that one of them sees, which on a processor cuts attention's cost by half or more.
 """
 
 from collections.abc import Iterator
