@@ -54,5 +54,11 @@ class Request(Frozen):
     def allowance(self, advised_repeats: int = 1) -> planning.Allowance:
         method, repeatable = METHODS[self.method], not is_remote(self.scorer)
         return planning.allowance(
-            method, self.unit_count, self.budget, self.repeats, repeatable, advised_repeats
+            method,
+            self.response,
+            self.unit_count,
+            self.budget,
+            self.repeats,
+            repeatable,
+            advised_repeats,
         )

@@ -53,6 +53,16 @@ def test_one_sentence_is_explained_with_the_rest_in_place():
     assert (e.texts, e.score, e.baseline) == (["Three", "four", "five."], 6, 3)
 
 
+@pytest.mark.parametrize(
+    ("sentences", "words_each", "calls"),
+    [(20, 15, 200), (20, 20, 150), (40, 15, 240), (10, 60, 128), (6, 60, 64)],
+)
+def test_a_long_response_gets_fewer_calls_a_unit_but_enough(sentences, words_each, calls):
+    response = " ".join(f"Point {n}{' again' * (words_each - 2)}." for n in range(sentences))
+    e = explain(response, length)
+    assert (len(e.values), e.calls, e.warnings) == (sentences, calls, ())
+
+
 def test_a_tiny_budget_warns_and_gives_no_intervals():
     e = explain(text_of(40), length, unit="word", budget=30)
     assert "too small" in e.warnings[0] and e.stderr is None

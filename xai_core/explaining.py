@@ -48,7 +48,7 @@ def explain(
     unit = unit or planning.default_unit(segments, sentence)
     spans = planning.units_of(segments, unit, sentence, model)
     allowed = planning.allowance(
-        chosen, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
+        chosen, segments, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
     )
     target_name = target_class(segments, model, target)
     game = Game(

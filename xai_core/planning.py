@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xai_core import limits
 from xai_core.errors import XaiError
 from xai_core.methods import method_named
-from xai_core.methods.base import ADVISED_CALLS_PER_UNIT, Method
+from xai_core.methods.base import ADVISED_CALLS_PER_UNIT, LEAST_DEFAULT_CALLS, Method
 from xai_core.perturbation import calls_for, texts_within
 from xai_core.scorers.base import Offer, Scorer
 from xai_core.text.response import Response
@@ -16,6 +16,8 @@ UNITS = ("sentence", "phrase", "word", "token")
 # The finest unit whose intervals stay narrow at a budget that people will wait for.
 _MOST_WORDS_FOR_WORDS = 30
 _MOST_WORDS_FOR_PHRASES = 150
+# A longer response has more units and dearer calls, so past this each unit gets fewer of them.
+_MOST_WORDS_FOR_FULL_BUDGET = 300
 
 _LACKS = {
     Offer.TOKENS: "does not show its tokens",
@@ -85,8 +87,17 @@ def whole_number(name: str, value: object, least: int) -> int:
     return int(value)
 
 
+def default_texts(method: Method, response: Response, units: int) -> int:
+    usual = method.default_texts(units)
+    if not method.sampled:
+        return usual
+    tapered = usual * _MOST_WORDS_FOR_FULL_BUDGET // max(1, len(split(response, "word")))
+    return min(usual, max(tapered, ADVISED_CALLS_PER_UNIT * units, LEAST_DEFAULT_CALLS))
+
+
 def allowance(
     method: Method,
+    response: Response,
     units: int,
     budget: int | None,
     repeats: int | None = None,
@@ -96,16 +107,17 @@ def allowance(
     if budget is not None:
         budget = whole_number("budget", budget, 1)
         limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
+    default = default_texts(method, response, units)
     if repeatable:
         repeats = 1
     elif repeats is None:
         # A new text averages out noise as well as a repeat does, so repeats come last.
         every = method.texts_used(units, limits.BUDGET)
-        repeats = advised_repeats if budget or method.default_texts(units) >= every else 1
+        repeats = advised_repeats if budget or default >= every else 1
         while budget and repeats > 1 and calls_for(every, repeats, repeatable) > budget:
             repeats -= 1
     if budget is None:
-        budget = calls_for(method.default_texts(units), repeats, repeatable)
+        budget = calls_for(default, repeats, repeatable)
     least = calls_for(min(method.fewest_texts(units), 2**units), repeats, repeatable)
     least = least if method.needs is None else method.fewest_texts(units)
     if budget < least:

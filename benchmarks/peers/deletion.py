@@ -35,7 +35,8 @@ def deletion(model: str = cases.DEFAULT) -> None:
         for _, text in sorted(item["answers"])[-4:]:
             response = as_response(text)
             spans = planning.units_of(response, planning.default_unit(response))
-            units, calls = len(spans), METHODS[DEFAULT_METHOD].default_texts(len(spans))
+            units = len(spans)
+            calls = planning.default_texts(METHODS[DEFAULT_METHOD], response, units)
             play = games.stored_play(
                 f"{model} {number}", scorer, [s.text_in(response) for s in spans]
             )

@@ -77,7 +77,8 @@ def explain_command(
     scorer = build_scorer(*chosen)
     units = planning.units_of(response, unit or planning.default_unit(response), None, scorer)
     cost = (repeats, scorer.info.repeatable, scorer.advised_repeats)
-    allowed = planning.allowance(planning.checked_method(method, scorer), len(units), budget, *cost)
+    checked = planning.checked_method(method, scorer)
+    allowed = planning.allowance(checked, response, len(units), budget, *cost)
     announce(chosen, scorer, [response], allowed.calls, dry_run=dry_run)
     with progress_bar("Explaining") as listener:
         result = explain(

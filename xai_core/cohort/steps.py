@@ -58,7 +58,8 @@ class Step(Frozen):
         if self.kind == "deletion":
             return deletion_check.most_texts(units, tied=self.method == EXPERTS)
         cost = (None, scorer.info.repeatable, scorer.advised_repeats)
-        return planning.allowance(method_named(self.method), units, self.budget, *cost).calls
+        method = method_named(self.method)
+        return planning.allowance(method, response, units, self.budget, *cost).calls
 
 
 class Ranking(NamedTuple):

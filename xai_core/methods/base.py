@@ -16,6 +16,7 @@ Z95 = float(ndtri(0.975))
 # Below this, sampling error rivals the signal.
 ADVISED_CALLS_PER_UNIT = 6
 DEFAULT_CALLS_PER_UNIT = 10
+LEAST_DEFAULT_CALLS = 128
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class SampledMethod(PerturbationMethod):
 
     def default_texts(self, units: int) -> int:
         # Up to seven units, every subset costs little more than a sample would.
-        return 2**units if units <= 7 else max(128, DEFAULT_CALLS_PER_UNIT * units)
+        return 2**units if units <= 7 else max(LEAST_DEFAULT_CALLS, DEFAULT_CALLS_PER_UNIT * units)
 
     def texts_used(self, units: int, allowed: int) -> int:
         return int(min(allowed, 2**units))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xai_core.methods.base import Estimate, Sample, SampledMethod, widened
+from xai_core.methods.base import LEAST_DEFAULT_CALLS, Estimate, Sample, SampledMethod, widened
 from xai_core.perturbation import Masks
 
 _KERNEL_WIDTH = 25.0
@@ -22,7 +22,7 @@ class Lime(SampledMethod):
         return 4
 
     def default_texts(self, units: int) -> int:
-        return max(128, super().default_texts(units))
+        return max(LEAST_DEFAULT_CALLS, super().default_texts(units))
 
     def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
         removed = rng.integers(1, units + 1, size=count)
