@@ -40,6 +40,12 @@ HELD_OUT = {
     CLASSIFIER: "It was not a bad plan, though few of them liked it.",
     ENCODER: "I took nobody's side, asked what hurt, and we rewrote the rota.",
 }
+FIFTY_HELD_OUT = (
+    "Two of my nurses stopped speaking over the night rota. I did not act for weeks, and the ward "
+    "suffered. Eventually I met each alone, asked what felt unfair, and we redrew the shifts "
+    "together. They are hardly friends, but handovers work and nobody has complained since last "
+    "winter ended."
+)
 # From rows of flags, one a unit, to the scores of the texts that keep those units.
 Play = Callable[[np.ndarray], np.ndarray]
 

@@ -2,6 +2,7 @@
 
 import resource
 from functools import partial
+from zlib import crc32
 
 import numpy as np
 import torch
@@ -52,13 +53,14 @@ def arithmetic(batches: int = 12) -> None:
 
 
 def overhead() -> None:
-    explain(text_of(20), lambda texts: list(map(len, texts)))  # so that imports are not timed
-    e, seconds = timed(
-        lambda: explain(
-            text_of(500), lambda texts: list(map(len, texts)), "kernel_shap", "word", 4000
-        )
+    """The smaller two are a usual run and the largest that is balanced and learned."""
+    run = partial(
+        explain, scorer=lambda texts: list(map(crc32, map(str.encode, texts))), unit="word"
     )
-    print(f"{len(e.values)} words, {e.calls} calls, a scorer that costs nothing: {seconds:.2f} s")
+    run(text_of(20))  # so that imports are not timed
+    for words, calls in ((500, 4000), (50, 500), (150, 1200)):
+        e, seconds = timed(partial(run, text_of(words), budget=calls))
+        print(f"{words} words, {e.calls} calls, a scorer that costs nothing: {seconds:.2f} s")
 
 
 def length(calls: int | None = None) -> None:

@@ -13,13 +13,18 @@ PEERS = {
     "shap, l1_reg=0": estimators.shap_kernel_unpruned,
 }
 _EXACT_SEEDS, _LONG_SEEDS = 100, 3
+_LONG_GAMES = (
+    (cases.ENCODER, "", cases.FIFTY_WORDS),
+    (cases.CLASSIFIER, "", cases.FIFTY_WORDS),
+    (cases.ENCODER, ", held out", cases.FIFTY_HELD_OUT),
+)
 
 
 def _games(exact_only: bool):
     for name, table in games.exact_tables().items():
         yield name, games.table_game(table), Reference(shapley_by_definition(table)), _EXACT_SEEDS
-    for model in () if exact_only else (cases.ENCODER, cases.CLASSIFIER):
-        yield model, games.word_game(model, cases.FIFTY_WORDS), long_run(model), _LONG_SEEDS
+    for model, note, text in () if exact_only else _LONG_GAMES:
+        yield model + note, games.word_game(model, text), long_run(model, text), _LONG_SEEDS
 
 
 def errors(exact_only: bool = False) -> None:

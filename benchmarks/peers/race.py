@@ -7,17 +7,20 @@ from pathlib import Path
 import numpy as np
 from captum.attr import ShapleyValueSampling
 
-from benchmarks.peers import cases
-from benchmarks.peers.estimators import captum_sampling
+from benchmarks.peers import cases, games
+from benchmarks.peers.estimators import captum_sampling, on_text
 from benchmarks.peers.plain_model import PlainModel, timed
 from benchmarks.peers.reference import long_run
+from tests.games import text_of
 from xai_core import explain
+from xai_core.scorers.function import as_scorer
 
 _WORDS = cases.FIFTY_WORDS.split()
-_CALLS, _SEEDS, _ORDERS = 400, 2, 10
+_CALLS, _ORDERS = 400, 10
+_SEEDS = {cases.DECODER: 4, cases.DEFAULT: 8}
 
 
-def _our_path(scorer, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _our_path(text: str, scorer, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The seconds and the values, at each point of a run from when it has intervals."""
     began, path = time.perf_counter(), []
 
@@ -25,12 +28,13 @@ def _our_path(scorer, seed: int) -> tuple[np.ndarray, np.ndarray]:
         if progress.partial and (so_far := progress.partial()).stderr:
             path.append((time.perf_counter() - began, so_far.values))
 
-    explain(cases.FIFTY_WORDS, scorer, "kernel_shap", "word", _CALLS, seed, on_progress=listen)
+    e = explain(text, scorer, "kernel_shap", "word", _CALLS, seed, on_progress=listen)
+    path[-1] = (time.perf_counter() - began, e.values)
     return tuple(map(np.array, zip(*path, strict=True)))
 
 
-def _captum_paces(scorer) -> tuple[dict[str, float], np.ndarray]:
-    """The seconds for one order of the words in each set-up, and several orders' values."""
+def _times(scorer) -> tuple[np.ndarray, dict[str, float], np.ndarray]:
+    """Our seconds, Captum's for one order of the words in each set-up, and some orders' values."""
     plain, units = PlainModel(scorer, _WORDS), len(_WORDS)
     tuned = partial(plain.play, reduced=scorer.info.precision == "bfloat16")
 
@@ -45,24 +49,32 @@ def _captum_paces(scorer) -> tuple[dict[str, float], np.ndarray]:
 
     whole = np.ones((1, units), bool)
     assert abs(plain.play(whole) - through_ours(whole))[0] < 0.02, "The two sides score differently"
+    # A shared machine's speed drifts, so the peer is timed on either side of our run.
+    before = timed(as_documented)[1]
+    ours, _ = _our_path(cases.FIFTY_WORDS, scorer, 0)
+    paces = {
+        "as documented": (before + timed(as_documented)[1]) / 2,
+        "batched": timed(lambda: captum_sampling(tuned, units, units, 0, batch=10))[1],
+    }
     orders, seconds = timed(
         lambda: [captum_sampling(through_ours, units, units, seed) for seed in range(_ORDERS)]
     )
-    paces = {
-        "as documented": timed(as_documented)[1],
-        "batched": timed(lambda: captum_sampling(tuned, units, units, 0, batch=10))[1],
-        "calling our scorer": seconds / _ORDERS,
-    }
-    return paces, np.array(orders)
+    return ours, paces | {"calling our scorer": seconds / _ORDERS}, np.array(orders)
+
+
+def _our_values(model: str, stride: int, seed: int) -> np.ndarray:
+    """Along the same run as the timed one, from stored scores."""
+    stored = as_scorer(on_text(games.word_game(model, cases.FIFTY_WORDS), len(_WORDS)))
+    stored.stride = stride
+    return _our_path(text_of(len(_WORDS)), stored, seed)[1]
 
 
 def race(plot: Path | None = None) -> None:
     curves = {}
-    for model in (cases.DECODER, cases.DEFAULT):
+    for model, seeds in _SEEDS.items():
         scorer = cases.scorer_for(model)
-        # Only the first run is timed, since it leaves scores in the cache for the others.
-        (seconds, *_), runs = zip(*(_our_path(scorer, s) for s in range(_SEEDS)), strict=True)
-        paces, orders = _captum_paces(scorer)
+        seconds, paces, orders = _times(scorer)
+        runs = [_our_values(model, scorer.stride, seed) for seed in range(seeds)]
         truth = long_run(model)
         signal, ours = truth.signal, np.array([*map(truth.error_of, np.stack(runs, axis=1))])
         one_order = orders.var(axis=0, ddof=1).mean()

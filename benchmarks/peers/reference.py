@@ -25,9 +25,9 @@ class Reference(NamedTuple):
         return self.error_of(np.zeros(1))
 
 
-def long_run(model: str) -> Reference:
+def long_run(model: str, text: str = cases.FIFTY_WORDS) -> Reference:
     """Random masks and a plain fit, so that it shares no bias with the estimator under test."""
-    scorer = estimators.on_text(games.word_game(model, cases.FIFTY_WORDS), 50)
+    scorer = estimators.on_text(games.word_game(model, text), 50)
     with (
         patch("xai_core.methods.balance._MOST_UNITS", 0),
         patch("xai_core.methods.kernel_shap._MOST_PAIRS_FOR_SURROGATE", 0),
