@@ -1,5 +1,9 @@
 """The main job in Chromium, against a real server and the default model."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
@@ -13,9 +17,10 @@ pytestmark = pytest.mark.real_model
 @pytest.fixture(scope="module")
 def page(real_model, tmp_path_factory):
     real_model("google/flan-t5-base")
-    with chromium() as browser, dashboard(tmp_path_factory.mktemp("server")) as server:
+    home = tmp_path_factory.mktemp("server")
+    with chromium() as browser, dashboard(home) as server:
         page = new_page(browser)
-        page.requested = []
+        page.home, page.requested = home, []
         page.on("request", lambda request: page.requested.append(request.url))
         page.goto(server.address)
         yield page
@@ -61,3 +66,12 @@ def test_awkward_text_is_shown_as_typed_and_nothing_leaves_the_machine(page):
     assert page.locator(".prose").text_content() == AWKWARD
     expect(page.locator(".prose .unreadable").first).to_have_text("😀")
     assert not [url for url in page.requested if url.startswith("http") and "127.0.0.1" not in url]
+
+
+def test_a_result_left_open_closes_once_a_passphrase_is_set(page):
+    lock = "from xai_core.store.passphrase import *; set_passphrase('three good words')"
+    environment = os.environ | {"RUBRIC_LENS_HOME": str(page.home)}
+    subprocess.run([sys.executable, "-c", lock], env=environment, check=True)
+    page.locator(".piece").first.click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    expect(page.locator(".piece")).to_have_count(0)
