@@ -38,9 +38,9 @@ class PlainModel:
         with torch.inference_mode(), torch.autocast("cpu", enabled=reduced):
             # Prompts of one kind are alike in length, so each kind is a batch.
             found = [self._logits(list(kind)).float() for kind in zip(*prompts, strict=True)]
-            if self.is_decoder:
-                return (found[0].softmax(-1) @ _DIGITS).numpy()
-            return self.scorer._readout(torch.stack(found, dim=1))[:, 0].numpy()
+        if self.is_decoder:
+            return (found[0].softmax(-1) @ _DIGITS).numpy()
+        return self.scorer._readout(torch.stack(found, dim=1))[:, 0].numpy()
 
     def _logits(self, prompts: list[str]) -> torch.Tensor:
         batch = self.tokenizer(prompts, padding=True, return_tensors="pt")

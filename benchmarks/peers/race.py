@@ -48,7 +48,8 @@ def _times(scorer) -> tuple[np.ndarray, dict[str, float], np.ndarray]:
             captum_sampling(plain.play, units, units, 0, batch=1)
 
     whole = np.ones((1, units), bool)
-    assert abs(plain.play(whole) - through_ours(whole))[0] < 0.02, "The two sides score differently"
+    rounding = 0.06 if scorer.info.precision == "bfloat16" else 0.02
+    assert abs(plain.play(whole) - through_ours(whole))[0] < rounding, "The sides score differently"
     # A shared machine's speed drifts, so the peer is timed on either side of our run.
     before = timed(as_documented)[1]
     ours, _ = _our_path(cases.FIFTY_WORDS, scorer, 0)

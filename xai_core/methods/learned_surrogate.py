@@ -63,7 +63,7 @@ class Process:
         self.curves = between @ np.linalg.cholesky(np.linalg.inv(precision))
 
     def _for_masks(self, by_size: Floats) -> Floats:
-        return by_size.take(self.sizes, axis=-2).take(self.sizes, axis=-1)
+        return np.asarray(by_size.take(self.sizes, axis=-2).take(self.sizes, axis=-1))
 
     def shape(self, settings: Floats) -> Shape:
         knots, general, own = np.split(settings, [2 * _KNOTS, -self.units])
@@ -104,7 +104,8 @@ class Process:
             _DOUBT * np.r_[reaches, decays.sum(), length, noise.sum()],
             _PROMINENCE_DOUBT * (slopes + decays),
         ]
-        return (log_determinant + pull @ scores + settings @ settings) / 2, gradient / 2 + settings
+        doubled = log_determinant + pull @ scores + settings @ settings
+        return float(doubled / 2), gradient / 2 + settings
 
     def values(self, shape: Shape) -> Floats:
         """[units, masks]: the Shapley values, less their mean, of each column of the covariance."""
