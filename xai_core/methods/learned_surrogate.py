@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cholesky, lapack
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from xai_core.methods.surrogate import prominence
 from xai_core.perturbation import Masks
@@ -126,6 +127,12 @@ def learned_fit(masks: Masks, scores: Floats, rough: Floats) -> tuple[Floats, Fl
 
     Row 0 keeps every unit, and pairs follow. `rough` is a first estimate of the values.
     """
+    # numpy and scipy each have their own threads, and taking turns they get in each other's way.
+    with threadpool_limits(1, "blas"):
+        return _fit(masks, scores, rough)
+
+
+def _fit(masks: Masks, scores: Floats, rough: Floats) -> tuple[Floats, Floats]:
     process, centred = Process(masks, rough), scores - scores.mean()
     learned = minimize(
         process.surprise,
