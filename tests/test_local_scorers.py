@@ -114,6 +114,18 @@ def test_reduced_precision_needs_hardware_and_agreement(
     assert (np.abs(scorer.score(TEXTS) - exact).max() < 1e-5) == (chosen == "float32")
 
 
+@pytest.mark.skipif(
+    not precision.has_fast_bfloat16(torch.device("cpu")), reason="The processor has no bfloat16"
+)
+@pytest.mark.parametrize("model", ["t5", "llama", "bloom", "regressor", "nli", "masked", "encoder"])
+def test_every_family_scores_alike_in_both_precisions(tiny, rubric, model):
+    exact, reduced = (
+        load_scorer(rubric, tiny(model), precision=name).score(TEXTS)
+        for name in ("float32", "bfloat16")
+    )
+    assert np.abs(reduced - exact).max() < np.ptp(exact) / 4
+
+
 def test_models_that_cannot_be_used_say_why(tiny, rubric, tmp_path):
     with pytest.raises(XaiError, match="no such model"):
         load_scorer(rubric, "not a/valid/name")

@@ -50,8 +50,8 @@ FIFTY_HELD_OUT = (
 Play = Callable[[np.ndarray], np.ndarray]
 
 
-def scorer_for(model: str):
-    return load_scorer(None if model == CLASSIFIER else RUBRIC, model)
+def scorer_for(model: str, precision: str = "auto"):
+    return load_scorer(None if model == CLASSIFIER else RUBRIC, model, precision=precision)
 
 
 def kept(words: list[str], mask: np.ndarray) -> str:

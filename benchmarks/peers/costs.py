@@ -36,10 +36,10 @@ def _useful_rate(scorer, texts: list[str]) -> float:
     return 2 * weights * sum(tokens) / seconds
 
 
-def arithmetic(batches: int = 12) -> None:
+def arithmetic(batches: int = 12, precision: str = "auto") -> None:
     """A shared machine's speed drifts, so its rate is measured before and after every batch."""
     for model in (cases.DEFAULT, cases.DECODER):
-        scorer, words = cases.scorer_for(model), cases.FIFTY_WORDS.split()
+        scorer, words = cases.scorer_for(model, precision), cases.FIFTY_WORDS.split()
         masks = np.random.default_rng(0).random((1 + batches, scorer.stride, len(words))) < 0.5
         used, machine = [], []
         for batch in masks:
@@ -47,7 +47,8 @@ def arithmetic(batches: int = 12) -> None:
             machine.append(_machine_rate(scorer.info.precision))
         shares = np.array(used[1:]) / np.convolve(machine, [0.5, 0.5], "valid")
         print(
-            f"{model}: {np.mean(used[1:]) / 1e9:.0f} of {np.mean(machine) / 1e9:.0f} GFLOP/s, "
+            f"{model}, {scorer.info.precision}: "
+            f"{np.mean(used[1:]) / 1e9:.0f} of {np.mean(machine) / 1e9:.0f} GFLOP/s, "
             f"{shares.mean():.0%} (batches from {shares.min():.0%} to {shares.max():.0%})"
         )
 

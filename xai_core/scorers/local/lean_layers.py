@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from xai_core.scorers.local.linear_layers import PackedLinear
+
 
 class _RootMeanSquareNorm(nn.Module):
     def __init__(self, norm: Any) -> None:
@@ -17,12 +19,13 @@ class _RootMeanSquareNorm(nn.Module):
 
 
 class _Gated(nn.Module):
-    def __init__(self, gate: nn.Module, activation: nn.Module, up: nn.Module, down: nn.Module):
+    def __init__(self, gate: PackedLinear, activation: str, up: nn.Module, down: nn.Module):
         super().__init__()
         self.gate, self.activation, self.up, self.down = gate, activation, up, down
 
     def forward(self, state: Tensor) -> Tensor:
-        return torch.as_tensor(self.down(self.activation(self.gate(state)).mul_(self.up(state))))
+        opened = self.gate.activated(state, self.activation)
+        return torch.as_tensor(self.down(opened.mul_(self.up(state))))
 
 
 def lean(layer: Any) -> nn.Module:
@@ -32,9 +35,9 @@ def lean(layer: Any) -> nn.Module:
             return nn.GELU("tanh")
         case "T5LayerNorm" | "LlamaRMSNorm":
             return _RootMeanSquareNorm(layer)
-        case "T5DenseGatedActDense":
-            return _Gated(layer.wi_0, lean(layer.act), layer.wi_1, layer.wo)
+        case "T5DenseGatedActDense" if type(layer.act).__name__ == "NewGELUActivation":
+            return _Gated(layer.wi_0, "gelu", layer.wi_1, layer.wo)
         case "LlamaMLP" if layer.config.hidden_act == "silu":
-            return _Gated(layer.gate_proj, nn.SiLU(inplace=True), layer.up_proj, layer.down_proj)
+            return _Gated(layer.gate_proj, "swish", layer.up_proj, layer.down_proj)
     unchanged: nn.Module = layer
     return unchanged

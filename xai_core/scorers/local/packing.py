@@ -1,39 +1,15 @@
-"""Faster scoring on a processor: weights are laid out, and rounded, once instead of every call."""
+"""Faster scoring on a processor: a loaded model's layers are swapped for tuned ones."""
 
-from functools import cached_property
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from xai_core.scorers.local.lean_layers import lean
+from xai_core.scorers.local.linear_layers import DirectLinear, PackedLinear
 
-# A hint for the layout only. Any number of rows gives the same result.
-_USUAL_ROWS = 1024
 # glibc keeps freed blocks for reuse up to the largest it has seen freed, below 32 MiB (mallopt(3)).
 _REUSED_BYTES = 31 * 2**20
-
-
-class PackedLinear(nn.Linear):
-    """Gradients, and anything else outside inference mode, take the plain path."""
-
-    @cached_property
-    def _packed(self) -> dict[torch.dtype, tuple[Tensor, Tensor | None]]:
-        return {}
-
-    def forward(self, input: Tensor) -> Tensor:
-        if not torch.is_inference_mode_enabled():
-            return super().forward(input)
-        dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
-        if dtype not in self._packed:
-            weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.to(dtype), _USUAL_ROWS)
-            # One precision is kept at a time, as each copy is as large as the layer.
-            self._packed.clear()
-            self._packed[dtype] = weight, None if self.bias is None else self.bias.to(dtype)
-        product: Tensor = torch.ops.mkldnn._linear_pointwise(
-            input.to(dtype), *self._packed[dtype], "none", [], ""
-        )
-        return product
 
 
 def can_pack(model: Any) -> bool:
@@ -43,7 +19,7 @@ def can_pack(model: Any) -> bool:
 
 
 def pack(model: Any) -> None:
-    """Changes the part of the model that reads every token of a prompt."""
+    """Only the part that reads every token of a prompt is worth a second copy of its weights."""
     # Otherwise each layer's results land on fresh pages, whose faults take up to a fifth of a run.
     torch.empty(_REUSED_BYTES, dtype=torch.uint8)
     body = model.get_encoder() if model.config.is_encoder_decoder else model.base_model
@@ -53,3 +29,6 @@ def pack(model: Any) -> None:
                 child.__class__ = PackedLinear
             else:
                 setattr(parent, name, lean(child))
+    for layer in model.modules():
+        if type(layer) is nn.Linear:
+            layer.__class__ = DirectLinear
