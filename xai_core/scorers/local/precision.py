@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
 
 from xai_core.scorers.base import Floats
 
@@ -20,6 +22,15 @@ def has_fast_bfloat16(device: torch.device) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+@torch.autocast("cpu", enabled=False)
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, scale: float | None) -> Tensor:
+    """Stays in float32. The fused kernel is no faster in bfloat16 on AVX-512, and plain products,
+    which are, round the logits and so double the error of a score.
+    """
+    parts = query.float(), key.float(), value.float()
+    return scaled_dot_product_attention(*parts, bias, scale=scale)
 
 
 def agreement(score: Callable[[list[str], bool], Floats]) -> float:

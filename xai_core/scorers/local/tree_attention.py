@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
+
+from xai_core.scorers.local.precision import attend
 
 _NAME = "prefix_tree"
 _RUN_TOKENS = 64
@@ -46,11 +47,11 @@ def by_runs(backbone: Any, mask: Tensor) -> Iterator[dict[str, list[Run]]]:
 def _attend(
     module: Any, query: Tensor, key: Tensor, value: Tensor, _: Tensor, **options: Any
 ) -> tuple[Tensor, None]:
-    heads, mixed = query.shape[1], []
+    heads, value, mixed = query.shape[1], value.float(), []
     for queries, keys, mask in options["tree_runs"]:
         # Heads that share keys go in as more queries of one head, which makes larger products.
         stacked = query[:, :, queries].reshape(1, key.shape[1], -1, query.shape[3])
-        found = scaled_dot_product_attention(
+        found = attend(
             stacked,
             key.index_select(2, keys),
             value.index_select(2, keys),

@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+
+from xai_core.scorers.local.precision import attend
 
 
 def encode(encoder: Any, ids: Tensor, mask: Tensor) -> Tensor:
@@ -31,7 +32,7 @@ def _attended(attention: Any, state: Tensor, lengths: list[int], bias: Tensor) -
         for layer in (attention.q, attention.k, attention.v)
     )
     mixed = [
-        scaled_dot_product_attention(q, k, v, bias[..., :n, :n], scale=1.0)[0].transpose(0, 1)
+        attend(q, k, v, bias[..., :n, :n], scale=1.0)[0].transpose(0, 1)
         for n, q, k, v in zip(lengths, *by_prompt, strict=True)
     ]
     return torch.as_tensor(attention.o(torch.cat(mixed).flatten(1)))
