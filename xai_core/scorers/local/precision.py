@@ -24,13 +24,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
-@torch.autocast("cpu", enabled=False)
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, scale: float | None) -> Tensor:
     """Stays in float32. The fused kernel is no faster in bfloat16 on AVX-512, and plain products,
     which are, round the logits and so double the error of a score.
     """
     parts = query.float(), key.float(), value.float()
-    return scaled_dot_product_attention(*parts, bias, scale=scale)
+    with torch.autocast("cpu", enabled=False):
+        return scaled_dot_product_attention(*parts, bias, scale=scale)
 
 
 def agreement(score: Callable[[list[str], bool], Floats]) -> float:
