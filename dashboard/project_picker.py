@@ -120,9 +120,7 @@ def evidence_or_stop(project: Project, *, outside: bool = True) -> Evidence:
         raters = cohort.raters_for(dimension)
         if len(cohort.human.columns) > 1:
             key = f"raters {project.id} {dimension} {list(cohort.human)}"
-            raters = tuple(
-                st.multiselect("Human scores", cohort.human.columns, raters, key=key, **KEPT)
-            )
+            raters = tuple(st.multiselect("Raters", cohort.human.columns, raters, key=key, **KEPT))
         cut = st.number_input(
             "Cut score",
             value=None,

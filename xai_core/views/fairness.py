@@ -56,7 +56,7 @@ def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
         {
             "Group": group.name,
             "n": f"{group.size:,}",
-            "Machine less human, SDs": interval(group.difference, "+.2f"),
+            "Machine less raters, SDs": interval(group.difference, "+.2f"),
             f"Above {number(cut)}": f"{group.share_above:.0%}",
             "Impact ratio": interval(group.impact_ratio),
             "Flags": ", ".join(f"⚑ {flag}" for flag in group.flags),
@@ -71,7 +71,7 @@ def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
     )
     yield Table(f"groups-{column}", shown, data, "Brackets hold 95% intervals.")
     if any(group.difference.n for group in groups):
-        title = "Machine less human score, in SDs"
+        title = "Machine less raters' score, in SDs"
         yield Chart(
             f"differences-{column}",
             dot_chart(

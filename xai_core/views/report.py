@@ -62,7 +62,7 @@ def _data(evidence: Evidence) -> Iterator[Block]:
     rows = evidence.rows
     yield Say(
         f"{len(rows):,} responses, with a median of {rows.words.median():g} words. "
-        f"{rows.human.notna().sum():,} have a human score ({', '.join(evidence.raters) or 'none'})."
+        f"{rows.human.notna().sum():,} were rated ({', '.join(evidence.raters) or 'no raters'})."
     )
     yield from validity.distribution(evidence)
     for item, saved in evidence.cohort.rubrics.items():
@@ -104,7 +104,7 @@ def sections_of(evidence: Evidence) -> Sections:
     return {
         "Scorer and prompt": _scorer(evidence),
         "Data": _data(evidence),
-        "Agreement with human scores": validity.validity_section(evidence),
+        "Agreement with raters": validity.validity_section(evidence),
         "Groups": fairness.fairness_section(evidence),
         "What is rewarded": rewards.rewards_section(evidence),
         "Faithfulness": rewards.faithfulness_section(evidence),

@@ -20,9 +20,9 @@ _LENGTH = "Length, beyond human scores"
 _MOST_DOTS = 1500
 _MEANINGS = {
     "QWK": "Quadratic weighted kappa of rounded scores: 1 is full agreement, 0 is chance.",
-    "Pearson r": "Whether higher machine scores go with higher human ones.",
-    "Adjacent agreement": "The share within one step of the human score.",
-    "SMD": "Machine mean less human mean, in human SDs.",
+    "Pearson r": "Whether higher machine scores go with higher ones from raters.",
+    "Adjacent agreement": "The share within one step of the rater's score.",
+    "SMD": "The machine's mean less the rater's, in the rater's SDs.",
     "MSE": "Mean squared difference.",
     _LENGTH: "Partial correlation with length. Above 0, longer answers gain more than raters give.",
     "Degradation in QWK": "How far the machine falls short of a second rater.",
@@ -80,7 +80,7 @@ def _measures(name: str, found: Validity) -> Table:
     )
     data = figures_table("measure", found.figures.items()).assign(flag=shown["Flag"])
     note = (
-        "Against the first human score. The flags are customary (Williamson, Xi and Breyer 2012); "
+        "Against the first rater. The flags are customary (Williamson, Xi and Breyer 2012); "
         "having none does not make a scorer valid."
     )
     return Table(name, shown, data, note)
@@ -101,25 +101,25 @@ def validity_section(evidence: Evidence) -> Iterator[Block]:
     qwk, flags = found.figures["QWK"], [m for m in found.figures if found.flagged(m)]
     humans = found.figures.get("Human-human QWK")
     yield Say(
-        f"Agreement with human scores (QWK) is {interval(qwk)} over {qwk.n:,} responses."
+        f"Agreement with raters (QWK) is {interval(qwk)} over {qwk.n:,} responses."
         + (f" Two raters reach {number(humans.value)} with each other." if humans else "")
     )
     if flags:
         yield Say(f"Customary flags are raised by: {'; '.join(flags)}.", "flag")
     if found.figures[_LENGTH].low > 0:
-        yield Say("Longer answers get higher scores than human scores account for.", "flag")
+        yield Say("Longer answers get higher scores than raters' scores account for.", "flag")
     yield from (Say(note, "note") for note in found.notes)
     yield _measures("agreement-with-raters", found)
     rows = evidence.counted.dropna(subset="human")
     yield Chart(
         "machine-and-human",
-        _scatter(rows.human, rows.score, "Human score (raters' mean)", "Machine score", equal=True),
+        _scatter(rows.human, rows.score, "Raters' mean score", "Machine score", equal=True),
         f"A dot is a response, of at most {_MOST_DOTS:,} drawn. On the line, the two agree.",
         rows[["id", "human", "score"]],
     )
     yield Chart(
         "length",
-        _scatter(rows.words, rows.score - rows.human, "Words", "Machine less human score"),
+        _scatter(rows.words, rows.score - rows.human, "Words", "Machine less raters' score"),
         "A cloud that rises to the right means that the machine favours length.",
         rows[["id", "words", "human", "score"]],
     )
