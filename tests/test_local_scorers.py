@@ -114,9 +114,6 @@ def test_reduced_precision_needs_hardware_and_agreement(
     assert (np.abs(scorer.score(TEXTS) - exact).max() < 1e-5) == (chosen == "float32")
 
 
-@pytest.mark.skipif(
-    not precision.has_fast_bfloat16(torch.device("cpu")), reason="The processor has no bfloat16"
-)
 @pytest.mark.parametrize("model", ["t5", "llama", "bloom", "regressor", "nli", "masked", "encoder"])
 def test_every_family_scores_alike_in_both_precisions(tiny, rubric, model):
     exact, reduced = (

@@ -19,6 +19,9 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 class DirectLinear(nn.Linear):
     """For a few rows in float32, where torch's own product is up to three times slower on AMD."""
 
+    def _suits_onednn(self) -> bool:
+        return torch.is_inference_mode_enabled()
+
     def _operands(self, input: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         return input.to(self.weight.dtype), self.weight, self.bias
 
@@ -26,7 +29,7 @@ class DirectLinear(nn.Linear):
         return self.activated(input, "none")
 
     def activated(self, input: Tensor, activation: str) -> Tensor:
-        if not torch.is_inference_mode_enabled():
+        if not self._suits_onednn():
             return _ACTIVATIONS[activation](super().forward(input))
         form = "tanh" if activation == "gelu" else ""
         product: Tensor = torch.ops.mkldnn._linear_pointwise(
@@ -41,6 +44,13 @@ class PackedLinear(DirectLinear):
     @cached_property
     def _packed(self) -> dict[torch.dtype, tuple[Tensor, Tensor | None]]:
         return {}
+
+    def _suits_onednn(self) -> bool:
+        # With AVX2 alone oneDNN refuses bfloat16, which torch's own product emulates.
+        refused = (
+            torch.is_autocast_enabled("cpu") and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        )
+        return super()._suits_onednn() and not refused
 
     def _operands(self, input: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32

@@ -13,7 +13,7 @@ _REUSED_BYTES = 31 * 2**20
 
 
 def can_pack(model: Any) -> bool:
-    """Only x86 has been measured, and only there are both precisions known to be supported."""
+    """Only x86 has been measured."""
     on_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     return bool(model.device.type == "cpu" and on_x86 and torch.backends.mkldnn.is_available())
 
