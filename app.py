@@ -1,5 +1,5 @@
 """Rubric Lens: the dashboard's navigation. Each page checks access, as links can bypass this."""
 
-from dashboard.navigation import current_page
+from dashboard.shell.navigation import current_page
 
 current_page().run()

@@ -6,8 +6,8 @@ import time
 
 import typer
 
-from tests.games import text_of
-from tests.scripted_server import ScriptedServer, reply
+from tests.support.games import text_of
+from tests.support.scripted_server import ScriptedServer, reply
 from xai_core import explain, load_scorer
 
 

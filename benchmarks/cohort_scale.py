@@ -8,9 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from tests import tiny_models
-from tests.browser import chromium, dashboard, go_to, new_page, settle
-from tests.projects import entries, project_of
+from tests.support import tiny_models
+from tests.support.browser import chromium, dashboard, go_to, new_page, settle
+from tests.support.projects import entries, project_of
 from xai_core.cohort.executors import workers_at
 from xai_core.cohort.plans import SCORING, plan_over, run_plan
 

@@ -6,15 +6,15 @@ An interrupted run resumes, as long as RUBRIC_LENS_HOME is the same.
 import tomllib
 from pathlib import Path
 
-from dashboard.example import CREDIT, FILE, example_project
-from dashboard.workspace import examples
+from dashboard.session.example import CREDIT, FILE, example_project
+from dashboard.session.workspace import examples
 from xai_core import Rubric
-from xai_core.annotation import Annotation, Mark
 from xai_core.cohort import agreement
 from xai_core.cohort.executors import workers_at
 from xai_core.cohort.plans import SCORING, USUAL, audit_plan, plan_over, run_plan
 from xai_core.cohort.steps import Step
-from xai_core.entry import Entry, Facts
+from xai_core.data.annotation import Annotation, Mark
+from xai_core.data.entry import Entry, Facts
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.store import archive, experts, projects, responses
 from xai_core.text.edits import EDITS

@@ -8,7 +8,7 @@ import pandas as pd
 import typer
 
 from benchmarks.scoring_quality import PUBLIC_DATA
-from tests.games import shapley_by_definition, table_scorer
+from tests.support.games import shapley_by_definition, table_scorer
 from xai_core import explain
 
 

@@ -11,13 +11,13 @@ from contextlib import closing
 import numpy as np
 from playwright.sync_api import expect
 
-from tests import highlighter
-from tests.browser import chromium, dashboard, fill, new_page, settle
 from tests.conftest import RUBRIC
-from tests.projects import entries, entry, invite, project_of
+from tests.support import highlighter
+from tests.support.browser import chromium, dashboard, fill, new_page, settle
+from tests.support.projects import entries, entry, invite, project_of
 from xai_core import Explanation, Rubric, explain, load_scorer
+from xai_core.base.home import data_folder
 from xai_core.cohort.plans import SCORING, plan_over
-from xai_core.home import data_folder
 from xai_core.store import jobs, results
 from xai_core.store.database import FILE_NAME
 
@@ -119,5 +119,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as home, chromium() as opened:
             os.environ["RUBRIC_LENS_HOME"] = home
             part(opened)
-    faults = ["tests/test_faults.py", "tests/test_annotate_browser.py"]
+    faults = ["tests/scorers/test_faults.py", "tests/dashboard/test_annotate_browser.py"]
     subprocess.run([sys.executable, "-m", "pytest", "-q", *faults], check=True)

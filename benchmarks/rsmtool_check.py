@@ -11,7 +11,7 @@ import pandas as pd
 import typer
 
 from benchmarks.scoring_quality import PUBLIC_DATA
-from tests.test_validity import cohort
+from tests.metrics.test_validity import cohort
 from xai_core.metrics.fairness import subgroups
 from xai_core.metrics.validity import validity
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
-from tests.browser import chromium, dashboard, new_page
-from tests.tour import tour
+from tests.support.browser import chromium, dashboard, new_page
+from tests.support.tour import tour
 
 
 def serious_violations(page, axe: Path) -> set[tuple[str, str]]:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dashboard.agreement_panel import agreement_for, draw_one_response, pick_choices
-from dashboard.blocks import draw_blocks
-from dashboard.cohort_jobs import draw_jobs, offer_job
-from dashboard.display import switch
-from dashboard.page import owner_page
-from dashboard.project_picker import project_or_stop, scorer_or_stop
+from dashboard.experts.agreement_panel import agreement_for, draw_one_response, pick_choices
+from dashboard.project.job_panel import draw_jobs, offer_job
+from dashboard.project.project_picker import project_or_stop, scorer_or_stop
+from dashboard.shell.page import owner_page
+from dashboard.widgets.blocks import draw_blocks
+from dashboard.widgets.display import switch
 from xai_core.cohort.agreement import plan_for
 from xai_core.cohort.marks import marks_for
 from xai_core.cohort.plans import sample_of

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dashboard.display import errors_shown, plain, show_html
-from dashboard.highlighter import draw_highlighter
-from dashboard.page import dress_page
+from dashboard.experts.highlighter import draw_highlighter
+from dashboard.shell.page import dress_page
+from dashboard.widgets.display import errors_shown, plain, show_html
 from xai_core import XaiError
 from xai_core.store.queue import open_queue, open_task
 from xai_core.views.explanation_page import dimension_html

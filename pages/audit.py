@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dashboard.blocks import draw_blocks
-from dashboard.cohort_jobs import draw_jobs, offer_job
-from dashboard.cohort_panel import pick_sample_size
-from dashboard.display import KEPT, errors_shown
-from dashboard.page import owner_page
-from dashboard.project_picker import evidence_or_stop, project_or_stop
+from dashboard.project.cohort_panel import pick_sample_size
+from dashboard.project.job_panel import draw_jobs, offer_job
+from dashboard.project.project_picker import evidence_or_stop, project_or_stop
+from dashboard.shell.page import owner_page
+from dashboard.widgets.blocks import draw_blocks
+from dashboard.widgets.display import KEPT, errors_shown
 from xai_core.cohort.plans import audit_plan
 from xai_core.text.edits import EDITS, OWN_PREFIX
 from xai_core.views.audit import audit_section, worst_pairs

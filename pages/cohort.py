@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dashboard import cohort_panel
-from dashboard.blocks import draw_blocks
-from dashboard.cohort_jobs import draw_jobs, offer_job
-from dashboard.display import plain, switch
-from dashboard.page import owner_page
-from dashboard.project_picker import evidence_or_stop, project_or_stop
+from dashboard.project import cohort_panel
+from dashboard.project.job_panel import draw_jobs, offer_job
+from dashboard.project.project_picker import evidence_or_stop, project_or_stop
+from dashboard.shell.page import owner_page
+from dashboard.widgets.blocks import draw_blocks
+from dashboard.widgets.display import plain, switch
 from xai_core.cohort.plans import SCORING, plan_over
 from xai_core.store.results import outdated_count
 from xai_core.views.fairness import fairness_section

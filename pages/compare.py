@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from dashboard.comparison_panel import draw_comparison, draw_heatmaps, draw_interactions
-from dashboard.comparison_picker import PICKERS
-from dashboard.compute import Worker
-from dashboard.display import switch
-from dashboard.example import stored_test
-from dashboard.jobs import outcome_of
-from dashboard.page import owner_page
-from dashboard.preflight import allowance_of, cleared_to_run, explaining_calls
-from dashboard.requests import Request
-from dashboard.sidebar import request_or_stop
+from dashboard.response.comparison_panel import draw_comparison, draw_heatmaps, draw_interactions
+from dashboard.response.comparison_picker import PICKERS
+from dashboard.response.sidebar import request_or_stop
+from dashboard.session.example import stored_test
+from dashboard.session.explain_request import Request
+from dashboard.session.model_calls import Worker
+from dashboard.session.visitor_jobs import outcome_of
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import switch
+from dashboard.widgets.preflight import allowance_of, cleared_to_run, explaining_calls
 from xai_core import XaiError
-from xai_core.interactions import default_texts
+from xai_core.attribution.interactions import default_texts
 from xai_core.metrics.faithfulness import quick_budget
 from xai_core.views.comparison import Compared
 

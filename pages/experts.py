@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard import links_panel, marks_panel
-from dashboard.example import draw_example_button
-from dashboard.page import owner_page
-from dashboard.project_picker import pick_project
+from dashboard.experts import links_panel, marks_panel
+from dashboard.project.project_picker import pick_project
+from dashboard.session.example import draw_example_button
+from dashboard.shell.page import owner_page
 
 with owner_page(
     "Ask experts what matters",

@@ -2,17 +2,21 @@
 
 import streamlit as st
 
-from dashboard import workspace
-from dashboard.compute import Worker
-from dashboard.display import plain, show_error
-from dashboard.example import stored_explanation
-from dashboard.explanation_panel import draw_explanation, draw_partial, draw_sentence_picker
-from dashboard.jobs import STORED, visitor_jobs, watch
-from dashboard.page import owner_page
-from dashboard.preflight import allowance_of, cleared_to_run
-from dashboard.rubric_review import draw_rubric_review
-from dashboard.saved_panel import draw_save_button
-from dashboard.sidebar import current_request, draw_sidebar
+from dashboard.response.explanation_panel import (
+    draw_explanation,
+    draw_partial,
+    draw_sentence_picker,
+)
+from dashboard.response.saved_panel import draw_save_button
+from dashboard.response.sidebar import current_request, draw_sidebar
+from dashboard.session import workspace
+from dashboard.session.example import stored_explanation
+from dashboard.session.model_calls import Worker
+from dashboard.session.visitor_jobs import STORED, visitor_jobs, watch
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import plain, show_error
+from dashboard.widgets.preflight import allowance_of, cleared_to_run
+from dashboard.widgets.rubric_review import draw_rubric_review
 from xai_core import XaiError
 from xai_core.scorers.settings import DEFAULT_MODEL
 

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from dashboard.compute import Worker
-from dashboard.example import stored_test
-from dashboard.faithfulness_panel import draw_faithfulness
-from dashboard.jobs import outcome_of
-from dashboard.page import owner_page
-from dashboard.preflight import allowance_of, cleared_to_run, explaining_calls
-from dashboard.sidebar import request_or_stop
-from xai_core import limits
-from xai_core.methods import METHODS
+from dashboard.response.faithfulness_panel import draw_faithfulness
+from dashboard.response.sidebar import request_or_stop
+from dashboard.session.example import stored_test
+from dashboard.session.model_calls import Worker
+from dashboard.session.visitor_jobs import outcome_of
+from dashboard.shell.page import owner_page
+from dashboard.widgets.preflight import allowance_of, cleared_to_run, explaining_calls
+from xai_core.attribution.methods import METHODS
+from xai_core.base import limits
 from xai_core.metrics.faithfulness import quick_budget, texts_for_exact_limits
 from xai_core.metrics.faithfulness_result import Direction
 

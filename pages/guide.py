@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from dashboard import workspace
-from dashboard.display import KEPT, plain
-from dashboard.page import owner_page
-from dashboard.preflight import allowance_of, cleared_to_run
-from dashboard.sidebar import request_or_stop
-from xai_core import planning
-from xai_core.methods import METHODS
-from xai_core.methods.guide import Compute, advise
+from dashboard.response.sidebar import request_or_stop
+from dashboard.session import workspace
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import KEPT, plain
+from dashboard.widgets.preflight import allowance_of, cleared_to_run
+from xai_core.attribution import planning
+from xai_core.attribution.methods import METHODS
+from xai_core.attribution.methods.guide import Compute, advise
 from xai_core.scorers import offers_of
 from xai_core.scorers.base import Offer
 

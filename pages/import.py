@@ -4,12 +4,12 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from dashboard.display import plain, select_next
-from dashboard.example import draw_example_button
-from dashboard.import_panel import draw_preview, pick_layout, pick_rubrics, table_in
-from dashboard.page import owner_page
-from dashboard.project_picker import forget_cached_text
-from xai_core import limits
+from dashboard.project.import_panel import draw_preview, pick_layout, pick_rubrics, table_in
+from dashboard.project.project_picker import forget_cached_text
+from dashboard.session.example import draw_example_button
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import plain, select_next
+from xai_core.base import limits
 from xai_core.files.responses import entries_in
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.store import projects, responses

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from dashboard.display import asset, errors_shown, plain
-from dashboard.page import owner_page
-from dashboard.project_picker import cohort_of, evidence_or_stop, project_or_stop
-from dashboard.saved_panel import saved_or_made
-from dashboard.slides import SLIDES, STEPS, Show
+from dashboard.project.project_picker import cohort_of, evidence_or_stop, project_or_stop
+from dashboard.project.slides import SLIDES, STEPS, Show
+from dashboard.response.saved_panel import saved_or_made
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import asset, errors_shown, plain
 from xai_core.views.wording import shortened
 
 

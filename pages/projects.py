@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dashboard import access
-from dashboard.display import errors_shown, select_next
-from dashboard.example import draw_example_button
-from dashboard.page import owner_page
-from dashboard.project_panel import draw_project
-from dashboard.project_picker import pick_project
+from dashboard.project.project_panel import draw_project
+from dashboard.project.project_picker import pick_project
+from dashboard.session.example import draw_example_button
+from dashboard.shell import access
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import errors_shown, select_next
 from xai_core.store import archive, projects
 
 with owner_page("Projects", "A project keeps rubrics, responses, scorers, results and marks."):

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dashboard.display import download
-from dashboard.page import owner_page
-from dashboard.project_picker import evidence_or_stop, project_or_stop
+from dashboard.project.project_picker import evidence_or_stop, project_or_stop
+from dashboard.shell.page import owner_page
+from dashboard.widgets.display import download
 from xai_core.files.export import to_csv_zip, to_excel
 from xai_core.views.report import report_html, report_tables, sections_of, status_of
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dashboard.page import owner_page
-from dashboard.saved_panel import draw_saved
+from dashboard.response.saved_panel import draw_saved
+from dashboard.shell.page import owner_page
 from xai_core import XaiError
 
 with owner_page("A saved explanation", "As it was when it was made. No model is called."):

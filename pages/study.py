@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard.blocks import draw_blocks
-from dashboard.display import ASSETS, switch
-from dashboard.page import owner_page
-from dashboard.study_panel import draw_start
+from dashboard.shell.page import owner_page
+from dashboard.training.study_panel import draw_start
+from dashboard.widgets.blocks import draw_blocks
+from dashboard.widgets.display import ASSETS, switch
 from xai_core.study.running import read_results, studies_folder
 from xai_core.views.study import FACTORS, MEASURES, study_section
 

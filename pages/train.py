@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from dashboard.blocks import draw_blocks
-from dashboard.cohort_jobs import watch_run
-from dashboard.display import choose, plain
-from dashboard.page import owner_page
-from dashboard.project_picker import cohort_of, pick_dimension, project_or_stop
-from dashboard.training_picker import pick_base_model, pick_recipe
+from dashboard.project.job_panel import watch_run
+from dashboard.project.project_picker import cohort_of, pick_dimension, project_or_stop
+from dashboard.shell.page import owner_page
+from dashboard.training.training_picker import pick_base_model, pick_recipe
+from dashboard.widgets.blocks import draw_blocks
+from dashboard.widgets.display import choose, plain
 from xai_core import XaiError
 from xai_core.cohort.background import background
 from xai_core.cohort.evidence import Evidence
@@ -15,10 +15,10 @@ from xai_core.metrics.validity import FEWEST as FEWEST_HELD_OUT
 from xai_core.scorers.trained import record_of
 from xai_core.store import projects, responses
 from xai_core.study.datasets import project_examples
-from xai_core.study.examples import subsample
 from xai_core.study.in_project import train_in_project
-from xai_core.study.training import FEWEST, Lesson
-from xai_core.study.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
+from xai_core.training.examples import subsample
+from xai_core.training.lessons import FEWEST, Lesson
+from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
 from xai_core.views.validity import validity_section
 
 with owner_page(

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests import tiny_models
+from tests.support import tiny_models
 from xai_core import Rubric, XaiError
 from xai_core.scorers.hub import model_folder
-from xai_core.scorers.local import precision
+from xai_core.scorers.local.runtime import precision
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -7,9 +7,9 @@ import venv
 
 from playwright.sync_api import expect
 
-from tests.browser import chromium, dashboard, new_page
 from tests.conftest import ROOT
-from tests.tour import tour
+from tests.support.browser import chromium, dashboard, new_page
+from tests.support.tour import tour
 
 
 def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp_path):

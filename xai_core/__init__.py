@@ -3,10 +3,10 @@
 The names in `__all__` are the public interface. Submodules are internal and may change.
 """
 
-from xai_core.errors import XaiError
-from xai_core.explaining import VERSION as __version__
-from xai_core.explaining import explain
-from xai_core.explanation import Explanation
+from xai_core.attribution.explaining import explain
+from xai_core.attribution.explanation import Explanation
+from xai_core.base.errors import XaiError
+from xai_core.base.version import VERSION as __version__
 from xai_core.files.responses import read_responses
 from xai_core.metrics.faithfulness import faithfulness
 from xai_core.metrics.faithfulness_result import Faithfulness

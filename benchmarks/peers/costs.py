@@ -10,7 +10,7 @@ import torch
 from benchmarks.peers import cases
 from benchmarks.peers.plain_model import timed
 from benchmarks.scoring_quality import BACKGROUND, items
-from tests.games import text_of
+from tests.support.games import text_of
 from xai_core import explain
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 
 from benchmarks.peers import cases, estimators, games
 from benchmarks.scoring_quality import items
-from xai_core import Rubric, load_scorer, planning
-from xai_core.methods import DEFAULT_METHOD, METHODS
+from xai_core import Rubric, load_scorer
+from xai_core.attribution import planning
+from xai_core.attribution.methods import DEFAULT_METHOD, METHODS
 from xai_core.metrics.intervals import bootstrap_mean
 from xai_core.text.response import as_response
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.peers import cases, estimators, games
 from benchmarks.peers.reference import Reference, long_run
-from tests.games import shapley_by_definition
+from tests.support.games import shapley_by_definition
 
 PEERS = {
     "Captum": estimators.captum_sampling,

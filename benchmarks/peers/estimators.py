@@ -7,7 +7,7 @@ from captum.attr import ShapleyValueSampling
 from lime.lime_text import LimeTextExplainer
 
 from benchmarks.peers.cases import Play
-from tests.games import text_of
+from tests.support.games import text_of
 from xai_core import explain
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.peers import cases
 from benchmarks.scoring_quality import PUBLIC_DATA
-from xai_core.home import data_folder
+from xai_core.base.home import data_folder
 
 _scorer_for = cache(cases.scorer_for)
 

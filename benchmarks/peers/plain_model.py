@@ -31,7 +31,7 @@ class PlainModel:
 
     def _prompts(self, text: str) -> list[str]:
         # The space before the digit is part of the prompt, so that the score is one token.
-        return [p + " " * self.is_decoder for p in self.scorer._prompt_texts(as_response(text))]
+        return [p + " " * self.is_decoder for p in self.scorer.prompt_texts(as_response(text))]
 
     def play(self, masks: np.ndarray, *, reduced: bool = False) -> np.ndarray:
         prompts = [self._prompts(cases.kept(self.words, mask)) for mask in masks]

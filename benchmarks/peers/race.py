@@ -11,7 +11,7 @@ from benchmarks.peers import cases, games
 from benchmarks.peers.estimators import captum_sampling, on_text
 from benchmarks.peers.plain_model import PlainModel, timed
 from benchmarks.peers.reference import long_run
-from tests.games import text_of
+from tests.support.games import text_of
 from xai_core import explain
 from xai_core.scorers.function import as_scorer
 

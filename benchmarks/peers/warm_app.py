@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.peers import cases
 from benchmarks.peers.plain_model import timed
-from tests.browser import chromium, dashboard, fill, new_page, settle
+from tests.support.browser import chromium, dashboard, fill, new_page, settle
 
 
 def warm_app() -> None:

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from xai_core.base.errors import XaiError
 from xai_core.cli.backup import backup_command
 from xai_core.cli.explain import explain_command
 from xai_core.cli.passphrase import passphrase_command
@@ -12,7 +13,6 @@ from xai_core.cli.report import report_command
 from xai_core.cli.score import score_command
 from xai_core.cli.serve import serve
 from xai_core.cli.study import study_command
-from xai_core.errors import XaiError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve)

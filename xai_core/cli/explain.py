@@ -5,7 +5,11 @@ from typing import Annotated
 
 import typer
 
-from xai_core import planning
+from xai_core.attribution import planning
+from xai_core.attribution.explaining import explain
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import DEFAULT_METHOD, METHODS, method_named
+from xai_core.base.errors import XaiError
 from xai_core.cli.options import (
     DimensionName,
     DryRun,
@@ -20,12 +24,8 @@ from xai_core.cli.options import (
     progress_bar,
     say,
 )
-from xai_core.errors import XaiError
-from xai_core.explaining import explain
-from xai_core.explanation import Explanation
 from xai_core.files.export import write_file
 from xai_core.files.plain import read_text
-from xai_core.methods import DEFAULT_METHOD, METHODS, method_named
 from xai_core.scorers import build_scorer
 from xai_core.text.response import as_response
 from xai_core.views import wording

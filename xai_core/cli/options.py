@@ -11,15 +11,15 @@ import typer
 from rich.console import Console
 from rich.progress import Progress as Bars
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
+from xai_core.base.progress import Listener, Pace, Progress
 from xai_core.files.plain import read_text
-from xai_core.progress import Listener, Pace, Progress
 from xai_core.rubric import Rubric
-from xai_core.scorers import is_remote, settings_from
+from xai_core.scorers import settings_from
 from xai_core.scorers.api.forecast import forecast
 from xai_core.scorers.base import Scorer
-from xai_core.scorers.calibrated import CalibratedScorer
 from xai_core.scorers.kinds import KINDS
+from xai_core.scorers.protocols import Billed
 from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
 from xai_core.text.response import Response
 from xai_core.views import wording
@@ -88,12 +88,8 @@ def announce(
     chosen: Chosen, scorer: Scorer, texts: list[Response], calls: int, *, dry_run: bool
 ) -> None:
     """Say what is about to be sent and bought. A dry run ends here."""
-    if is_remote(chosen.settings):
-        from xai_core.scorers.api.scorer import ApiScorer
-
-        api = scorer._inner if isinstance(scorer, CalibratedScorer) else scorer
-        assert isinstance(api, ApiScorer)
-        trial = api._trial(afresh=dry_run)
+    if isinstance(scorer.underlying, Billed):
+        trial = scorer.underlying.trial(afresh=dry_run)
         expected = forecast(*chosen, trial, texts, calls)
         say(f"The text goes to {expected.server}. {wording.forecast(expected)}")
         if trial.failure:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from xai_core.base.errors import XaiError
 from xai_core.cli.options import say
-from xai_core.errors import XaiError
 
 
 def passphrase_command(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from xai_core.base.errors import XaiError
 from xai_core.cli.options import (
     Chosen,
     DimensionName,
@@ -20,7 +21,6 @@ from xai_core.cli.options import (
     progress_bar,
     say,
 )
-from xai_core.errors import XaiError
 from xai_core.files.export import to_csv_zip, to_excel, write_file
 from xai_core.scorers import is_remote, with_kind
 

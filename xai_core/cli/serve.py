@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 import typer
 
+from xai_core.base.errors import XaiError
+from xai_core.base.home import PUBLIC_URL_VARIABLE, SCHEDULER_VARIABLE
 from xai_core.cli.options import Scheduler
-from xai_core.errors import XaiError
-from xai_core.home import PUBLIC_URL_VARIABLE, SCHEDULER_VARIABLE
 from xai_core.scorers.api.endpoint import is_loopback
 
 _LOOPBACK = ("localhost", "127.0.0.1")
@@ -18,7 +18,7 @@ _ROOT = Path(__file__).parents[2]
 
 
 def app_script() -> Path:
-    in_checkout = (_ROOT / "dashboard" / "workspace.py").is_file()
+    in_checkout = (_ROOT / "dashboard" / "shell" / "page.py").is_file()
     return _ROOT / "app.py" if in_checkout else _ROOT / "rubric_lens_app" / "app.py"
 
 

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import XaiError
 from xai_core.cohort.marks import MarkedResponse, Marks
 from xai_core.cohort.plans import Plan
 from xai_core.cohort.steps import Step
-from xai_core.errors import XaiError
-from xai_core.explanation import Explanation
-from xai_core.methods import METHODS
 from xai_core.metrics import rater_agreement
 from xai_core.metrics.deletion_check import DeletionCheck
-from xai_core.metrics.intervals import Figure, bootstrap_mean
+from xai_core.metrics.intervals import Statistic, bootstrap_mean
 from xai_core.metrics.plausibility import MEASURES, Panel
-from xai_core.scorers.base import Floats
 from xai_core.store import results
 from xai_core.store.experts import EXPERTS
 from xai_core.store.tables import SavedScorer
@@ -35,14 +35,14 @@ class Agreement(NamedTuple):
     plausibility: dict[str, Floats]
     # Each response's comprehensiveness, NaN where it is not yet tested.
     faithfulness: dict[str, Floats]
-    alpha: Figure
+    alpha: Statistic
     experts: list[str]
     pairwise: Floats
 
     def column(self, name: str, measure: str) -> Floats:
         return self.plausibility[name][:, MEASURES.index(measure)]
 
-    def figure(self, name: str, measure: str) -> Figure:
+    def figure(self, name: str, measure: str) -> Statistic:
         return bootstrap_mean(self.column(name, measure))
 
 

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 
+from xai_core.base.errors import Stopped, XaiError
+from xai_core.base.home import SCHEDULER_VARIABLE
+from xai_core.base.progress import Pace, Progress
 from xai_core.cohort.executors import workers_at
 from xai_core.cohort.plans import Plan, run_plan
 from xai_core.cohort.steps import Build, kept_scorer
-from xai_core.errors import Stopped, XaiError
-from xai_core.home import SCHEDULER_VARIABLE
-from xai_core.progress import Pace, Progress
 from xai_core.scorers import is_remote
 from xai_core.store import jobs
 from xai_core.store.tables import JobState, SavedScorer

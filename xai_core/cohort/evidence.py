@@ -6,16 +6,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import XaiError
 from xai_core.cohort.agreement import checks_of
-from xai_core.errors import XaiError
-from xai_core.explanation import Explanation
-from xai_core.methods import METHODS
 from xai_core.metrics.audit import EditedPair, EditEffect, edit_effect
 from xai_core.metrics.deletion_check import DeletionCheck
 from xai_core.metrics.fairness import Subgroup, subgroups
 from xai_core.metrics.rewards import Rewards, rewards
 from xai_core.metrics.validity import Validity, raters_first, validity
-from xai_core.scorers.base import Floats, ScorerInfo
+from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.calibrated import calibrate
 from xai_core.scorers.labels import Scale, scale_for
 from xai_core.scorers.settings import Calibration

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from xai_core.annotation import Annotation, Way
-from xai_core.entry import Entry, Facts
-from xai_core.files.annotations.found import Found
+from xai_core.data.annotation import Annotation, Way
+from xai_core.data.entry import Entry, Facts
+from xai_core.files.annotations.found import FoundMarks
 from xai_core.store import experts, projects, responses
 from xai_core.store.tables import Origin, ResponseVersion
 
@@ -27,7 +27,7 @@ class Imported(NamedTuple):
 
 def import_marks(
     project_id: int,
-    found: Found,
+    found: FoundMarks,
     *,
     item: str,
     unnamed: str,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 
 Work = TypeVar("Work")
 Outcome = TypeVar("Outcome")

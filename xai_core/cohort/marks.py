@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.annotation import Annotation
+from xai_core.base.arrays import Floats
 from xai_core.cohort.steps import Ranking
-from xai_core.scorers.base import Floats
+from xai_core.data.annotation import Annotation
 from xai_core.store import experts, projects
 from xai_core.store.tables import ResponseVersion, SavedScorer
 from xai_core.text.units import Span, split

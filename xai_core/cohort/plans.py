@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import DEFAULT_METHOD, METHODS
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
+from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.cohort.executors import Workers
 from xai_core.cohort.marks import consensus_rankings
 from xai_core.cohort.steps import Build, Case, Ranking, Step, Task, kept_scorer, perform
-from xai_core.errors import XaiError
-from xai_core.explanation import Explanation
-from xai_core.frozen import Frozen
-from xai_core.methods import DEFAULT_METHOD, METHODS
-from xai_core.progress import Listener, Progress, ignore
 from xai_core.scorers import is_remote
 from xai_core.scorers.base import Offer
 from xai_core.store import projects, responses, results
@@ -94,7 +94,7 @@ def estimate(scorer: SavedScorer, plan: Plan, build: Build = kept_scorer) -> Est
     if sample and not is_remote(scorer.settings):
         began = time.perf_counter()
         # A repeat's number that no run uses, so that the cache cannot answer.
-        model._outcomes([(response, -time.time_ns()) for response in sample[:_TIMED]])
+        model.outcomes([(response, -time.time_ns()) for response in sample[:_TIMED]])
         seconds = weighted * (time.perf_counter() - began) / len(sample[:_TIMED])
     touched = {i for rows in waiting.values() for i, _ in rows}
     return Estimate(len(touched), round(calls), seconds, sample)

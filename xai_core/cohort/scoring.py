@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from xai_core.errors import ScoringError, XaiError
-from xai_core.progress import Listener, Progress, ignore
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.scorers.base import Outcome, Scorer
 from xai_core.text.response import Response, as_response
 
@@ -31,9 +31,7 @@ def score_table(
     step = _STRIDES_PER_STEP * scorer.stride
     for start in range(0, len(rows), step):
         some = rows[start : start + step]
-        outcomes.update(
-            zip(some, scorer._outcomes([(usable[row], 0) for row in some]), strict=True)
-        )
+        outcomes.update(zip(some, scorer.outcomes([(usable[row], 0) for row in some]), strict=True))
         on_progress(Progress(len(outcomes), len(responses)))
     in_order = [outcomes[row] for row in range(len(responses))]
     return responses.rename(columns={"score": "score (file)", "error": "error (file)"}).assign(

@@ -7,17 +7,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from xai_core import planning
-from xai_core.errors import ScoringError, Stopped, Unavailable, XaiError
-from xai_core.explaining import EXPECTED_SCORE, column_of, explain, target_class
-from xai_core.explanation import Explanation
-from xai_core.frozen import Frozen
-from xai_core.methods import method_named
+from xai_core.attribution import planning
+from xai_core.attribution.explaining import EXPECTED_SCORE, column_of, explain, target_class
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import method_named
+from xai_core.attribution.perturbation import Game, calls_for
+from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
+from xai_core.base.frozen import Frozen
+from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.metrics import deletion_check
 from xai_core.metrics.audit import EditedPair
 from xai_core.metrics.faithfulness import faithfulness, quick_budget
-from xai_core.perturbation import Game, calls_for
-from xai_core.progress import Listener, Progress, ignore
 from xai_core.rubric import Rubric
 from xai_core.rubric.statements import plan_for
 from xai_core.scorers import build_scorer, memory
@@ -115,7 +115,7 @@ def perform(task: Task) -> list[Done]:
     step, scorer = task.step, task.build(task.rubric, task.settings)
     if step.kind == "score":
         task.between(Progress(0, 1))
-        outcomes = scorer._outcomes([(case.response, 0) for case in task.cases])
+        outcomes = scorer.outcomes([(case.response, 0) for case in task.cases])
         done = [
             Done(case.response_id, error=str(found))
             if isinstance(found, ScoringError)
@@ -168,17 +168,17 @@ def _audited(task: Task, scorer: Scorer) -> list[Done]:
     pairs = {case.response_id: edit.pair(case.response, good_answer) for case in task.cases}
     if scorer.meter is None:
         # One batch is faster. Paid scores are saved by response, so that they can be erased.
-        scorer._outcomes([(text, 0) for pair in pairs.values() for text in pair or ()])
+        scorer.outcomes([(text, 0) for pair in pairs.values() for text in pair or ()])
 
     def scored(case: Case) -> Done:
         if (pair := pairs[case.response_id]) is None:
             return Done(case.response_id)
-        before, after = scorer._outcomes([(text, 0) for text in pair], case.response)
+        before, after = scorer.outcomes([(text, 0) for text in pair], case.response)
         if isinstance(before, ScoringError) or isinstance(after, ScoringError):
             return Done(
                 case.response_id, error=str(before if isinstance(before, ScoringError) else after)
             )
-        old, new = ({c for s in scorer._unreadable(t) for c in s.text_in(t)} for t in pair)
+        old, new = ({c for s in scorer.unreadable(t) for c in s.text_in(t)} for t in pair)
         edited = EditedPair(
             before=joined(pair[0]),
             after=joined(pair[1]),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 
 # In order of preference, without case, spaces or punctuation.
 RESPONSE_NAMES = (

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xai_core import limits
-from xai_core.errors import XaiError
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from xai_core import limits
-from xai_core.errors import XaiError
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
 from xai_core.files.plain import read_bytes, read_text
 
 # The number that a user would find the row by, and its cells.

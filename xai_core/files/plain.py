@@ -4,8 +4,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from xai_core import limits
-from xai_core.errors import XaiError
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
 
 # What Excel, Notepad and Word save as. Wider guessing misreads short Western texts.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]

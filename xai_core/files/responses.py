@@ -5,11 +5,11 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from xai_core.entry import DEFAULT_ITEM, Entry, Facts
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
+from xai_core.data.entry import DEFAULT_ITEM, Entry, Facts
 from xai_core.files import columns
 from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, named, plain_name
-from xai_core.files.table import Table, read_table
+from xai_core.files.table import FileTable, read_table
 from xai_core.text.transcript import as_turns
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def read_responses(
 
 def read_with_layout(
     path: Path, response_column: str | None = None, id_column: str | None = None
-) -> tuple[Table, Layout]:
+) -> tuple[FileTable, Layout]:
     """For where nobody can correct a guess: the responses' column must be beyond doubt."""
     wanted = [plain_name(response_column)] if response_column else RESPONSE_NAMES
     needs = (
@@ -81,7 +81,7 @@ def read_with_layout(
     return table, layout
 
 
-def guess_layout(table: Table) -> Layout:
+def guess_layout(table: FileTable) -> Layout:
     key = named(table.header, ID_NAMES)
     cells = {name: table.column(name) for name in table.header if name != key}
     if table.questions is not None:
@@ -109,13 +109,13 @@ def guess_layout(table: Table) -> Layout:
     )
 
 
-def _ids(table: Table, layout: Layout) -> list[str]:
+def _ids(table: FileTable, layout: Layout) -> list[str]:
     if layout.id:
         return [cell.strip() for cell in table.column(layout.id)]
     return [str(number) for number in range(1, len(table.rows) + 1)]
 
 
-def entries_in(table: Table, layout: Layout) -> tuple[list[Entry], list[tuple[int, str]]]:
+def entries_in(table: FileTable, layout: Layout) -> tuple[list[Entry], list[tuple[int, str]]]:
     """The entries, and what is wrong with rows, by their numbers."""
     if not layout.responses:
         raise XaiError("Choose the column that holds the responses.")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from xai_core import limits
-from xai_core.errors import XaiError
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
 from xai_core.files.columns import named, plain_name
 from xai_core.files.grid import Row, readings
 from xai_core.files.plain import read_text
@@ -13,7 +13,7 @@ from xai_core.files.plain import read_text
 _TITLE_ROWS = 30
 
 
-class Table(NamedTuple):
+class FileTable(NamedTuple):
     header: list[str]
     rows: list[Row]
     # Rows that are left out, by number, with the reason.
@@ -26,7 +26,7 @@ class Table(NamedTuple):
         return [cells[index] for _, cells in self.rows]
 
 
-def read_table(path: Path, wanted: Sequence[str], needs: str | None) -> Table:
+def read_table(path: Path, wanted: Sequence[str], needs: str | None) -> FileTable:
     """The reading whose header has a wanted name; of several, the widest.
 
     Without one it raises that the file `needs` such a column, or if that is None, guesses.
@@ -54,7 +54,7 @@ def read_table(path: Path, wanted: Sequence[str], needs: str | None) -> Table:
     kept = [i for i in range(width) if header[i].strip() or any(cells[i] for _, cells in rows)]
     names = _distinct(header)
     problem = "It has more cells than the header. Put text with the separator in quotation marks."
-    return Table(
+    return FileTable(
         [names[i] for i in kept],
         rows if len(kept) == width else [(n, [cells[i] for i in kept]) for n, cells in rows],
         [(number, problem) for number in sorted(too_wide)],

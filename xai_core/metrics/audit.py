@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.frozen import Frozen
-from xai_core.metrics.intervals import Figure, student_mean
+from xai_core.base.frozen import Frozen
+from xai_core.metrics.intervals import Statistic, student_mean
 
 # A smaller shift raises no alarm, however sure it is. It is the customary flag for a subgroup.
 ALARM_SDS = 0.1
@@ -30,8 +30,8 @@ class EditEffect(NamedTuple):
     name: str
     tried: int
     failed: int
-    shift: Figure
-    shift_in_sds: Figure
+    shift: Statistic
+    shift_in_sds: Statistic
     mean_size: float
     crossed_up: int
     crossed_down: int
@@ -60,7 +60,7 @@ def edit_effect(
         tried=len(pairs) + failed,
         failed=failed,
         shift=shift,
-        shift_in_sds=Figure(shift.value / sd, shift.low / sd, shift.high / sd, shift.n),
+        shift_in_sds=Statistic(shift.value / sd, shift.low / sd, shift.high / sd, shift.n),
         mean_size=float(np.abs(shifts).mean()) if applied else np.nan,
         crossed_up=sides.count((False, True)),
         crossed_down=sides.count((True, False)),

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core import limits
-from xai_core.metrics.intervals import Figure, resampled
-from xai_core.scorers.base import Floats
+from xai_core.base import limits
+from xai_core.base.arrays import Floats
+from xai_core.metrics.intervals import Statistic, resampled
 
 LARGEST_DIFFERENCE = 0.1
 LOWEST_RATIO = 0.8
@@ -19,9 +19,9 @@ class Subgroup(NamedTuple):
     name: str
     size: int
     # The mean of z(machine) - z(human), over those with a human score.
-    difference: Figure
+    difference: Statistic
     share_above: float
-    impact_ratio: Figure
+    impact_ratio: Statistic
 
     @property
     def flags(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from xai_core.frozen import Frozen
+from xai_core.base.frozen import Frozen
 from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.spending import Usage
 

@@ -7,8 +7,8 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from xai_core.perturbation import Masks
-from xai_core.scorers.base import Floats
+from xai_core.attribution.perturbation import Masks
+from xai_core.base.arrays import Floats
 
 Order = NDArray[np.intp]
 _ERASER_PERCENTS = (1, 5, 10, 20, 50)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from xai_core.scorers.base import Floats
+from xai_core.base.arrays import Floats
 
 Flags = NDArray[np.bool_]
 MEASURES = (

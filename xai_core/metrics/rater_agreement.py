@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from xai_core.metrics.intervals import Figure, resampled
+from xai_core.base.arrays import Floats
+from xai_core.metrics.intervals import Statistic, resampled
 from xai_core.metrics.plausibility import spearman
-from xai_core.scorers.base import Floats
 
 
-def krippendorff_alpha(responses: Iterable[Floats]) -> Figure:
+def krippendorff_alpha(responses: Iterable[Floats]) -> Statistic:
     """Interval alpha over all units. Each response is [experts, units], and is resampled whole."""
     sums = np.array(
         [

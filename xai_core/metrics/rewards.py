@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from xai_core.explanation import Explanation
-from xai_core.metrics.intervals import Figure, student_mean
+from xai_core.attribution.explanation import Explanation
+from xai_core.metrics.intervals import Statistic, student_mean
 from xai_core.text.lexicon import FILLERS, FIRST_NAMES, FUNCTION_WORDS, bare
 
 FEWEST_RESPONSES = 3
@@ -18,7 +18,7 @@ _CONTEXT_WORDS = 5
 CLASSES = ("Function words", "Fillers", "Names")
 
 
-class Example(NamedTuple):
+class Occurrence(NamedTuple):
     key: str
     before: str
     text: str
@@ -29,15 +29,15 @@ class Example(NamedTuple):
 class Term(NamedTuple):
     text: str
     # Over responses: several uses in one response are averaged first.
-    mean: Figure
+    mean: Statistic
     # Whether it stands out once the number of terms is allowed for.
     clear: bool
-    examples: list[Example]
+    examples: list[Occurrence]
 
 
 class Share(NamedTuple):
     name: str
-    of_attribution: Figure
+    of_attribution: Statistic
     of_words: float
 
 
@@ -80,11 +80,11 @@ def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
             means[term].append(sum(values) / len(values))
         seen.append((key, " ".join(texts)))
 
-    def example(response: int, start: int, end: int, value: float) -> Example:
+    def example(response: int, start: int, end: int, value: float) -> Occurrence:
         key, words = seen[response][0], seen[response][1].split(" ")
         edges = (max(0, start - _CONTEXT_WORDS), start, end, end + _CONTEXT_WORDS)
         before, text, after = (" ".join(words[edges[i] : edges[i + 1]]) for i in range(3))
-        return Example(key, before, text, after, value)
+        return Occurrence(key, before, text, after, value)
 
     common = {t: student_mean(v) for t, v in means.items() if len(v) >= FEWEST_RESPONSES}
     clear = _discoveries(list(common.values()))
@@ -99,7 +99,7 @@ def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
     return Rewards(len(seen), sorted(terms, key=lambda term: -term.mean.value), shares)
 
 
-def _discoveries(means: list[Figure]) -> list[bool]:
+def _discoveries(means: list[Statistic]) -> list[bool]:
     """Benjamini and Hochberg at 5%: among hundreds of terms, some look sure by luck."""
     if not means:
         return []

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from xai_core.errors import XaiError
-from xai_core.scorers.base import Floats
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import XaiError
 
 LEVEL = 0.05
 _FEWEST = 3

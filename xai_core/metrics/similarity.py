@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import spearmanr
 
-from xai_core.errors import XaiError
-from xai_core.explanation import Explanation
+from xai_core.attribution.explanation import Explanation
+from xai_core.base.errors import XaiError
 
 
 def rank_correlation(first: Explanation, second: Explanation) -> float | None:

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from xai_core.attribution.perturbation import Masks
+from xai_core.base.arrays import Floats
 from xai_core.metrics.orders import top_masks
-from xai_core.perturbation import Masks
-from xai_core.scorers.base import Floats
 
 _PERCENTS = range(0, 101, 10)
 

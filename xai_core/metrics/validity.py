@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.errors import XaiError
-from xai_core.metrics.intervals import Figure, resampled
-from xai_core.scorers.base import Floats
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import XaiError
+from xai_core.metrics.intervals import Statistic, resampled
 from xai_core.scorers.labels import Scale
 
 FEWEST = 5
@@ -25,7 +25,7 @@ FLAGS = {
 
 
 class Validity(NamedTuple):
-    figures: dict[str, Figure]
+    figures: dict[str, Statistic]
     # Why a measure is missing, or should be read with care.
     notes: list[str]
     step: float

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Self
 
-from xai_core import limits
-from xai_core.errors import XaiError
-from xai_core.frozen import Frozen
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
 from xai_core.rubric.dimension import Dimension, Level
 from xai_core.rubric.outline import Outline
 from xai_core.rubric.table import read_table

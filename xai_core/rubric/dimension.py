@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import model_validator
 
-from xai_core.errors import XaiError
-from xai_core.frozen import Frozen
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
 
 DEFAULT_NAME = "Overall"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric.dimension import DEFAULT_NAME, Dimension, Level
 from xai_core.rubric.headings import RANK_OF_LABEL, LevelLine
 

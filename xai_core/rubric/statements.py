@@ -45,7 +45,7 @@ _TESTS_KNOWLEDGE = re.compile(
 _INDICATORS_PER_STATEMENT = 3
 
 
-class Plan(NamedTuple):
+class StatementPlan(NamedTuple):
     statements: tuple[str, ...]
     # The lines of the rubric that the statements came from.
     lines: tuple[str, ...]
@@ -55,7 +55,7 @@ class Plan(NamedTuple):
     needs_example: bool
 
 
-def plan_for(dimension: Dimension, question: str = "") -> Plan:
+def plan_for(dimension: Dimension, question: str = "") -> StatementPlan:
     top = max(dimension.levels, key=lambda level: level.score, default=None)
     descriptor = top.descriptor if top else ""
     needed = _count_in(descriptor, len(dimension.indicators))
@@ -77,7 +77,7 @@ def plan_for(dimension: Dimension, question: str = "") -> Plan:
     if dimension.statements:
         statements, lines = list(dimension.statements), dimension.statements
         needed = min(needed, len(statements)) if needed else None
-    return Plan(tuple(statements), tuple(lines), needed, needs_example)
+    return StatementPlan(tuple(statements), tuple(lines), needed, needs_example)
 
 
 def _count_in(descriptor: str, indicators: int) -> int | None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from itertools import zip_longest
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.headings import RANK_OF_LABEL, LevelLine, read_level
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers.base import Offer, Scorer
 from xai_core.scorers.calibrated import LOST, CalibratedScorer
@@ -86,7 +86,7 @@ def build_scorer(
     name = settings.kind or kind_in(folder, has_rubric=has_rubric)
     kind = checked_kind(name, settings, has_rubric=has_rubric)
 
-    from xai_core.scorers.local.checkpoint import load_checkpoint
+    from xai_core.scorers.local.runtime.checkpoint import load_checkpoint
 
     checkpoint = load_checkpoint(settings.model, folder, kind.auto_class, settings.device)
     return _made(kind, checkpoint, rubric, settings)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from xai_core.errors import XaiError
-from xai_core.home import trained_folder
+from xai_core.base.errors import XaiError
+from xai_core.base.home import trained_folder
 
 MODELS_VARIABLE = "RUBRIC_LENS_MODELS"
 SERVERS_VARIABLE = "RUBRIC_LENS_SERVERS"

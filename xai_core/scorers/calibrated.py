@@ -1,14 +1,16 @@
 """A scorer whose output is put on the human scale by a monotone map."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from xai_core.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Floats, Offer, Outcome, Scorer
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.scorers.base import Draw, Offer, Outcome, Scorer
 from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import Calibration
 from xai_core.text.response import Response, digest
+from xai_core.text.units import Span
 
 FEWEST = 20
 _FOLDS = 5
@@ -59,14 +61,28 @@ class CalibratedScorer(Scorer):
         self.info = inner.info.model_copy(
             update={"scale": calibration.scale, "classes": (), "settings": settings}
         )
-        for name in ("_tokens", "_attention", "_unreadable", "_notes", "_prompt_texts"):
-            setattr(self, name, getattr(inner, name))
 
-    def _outcomes(self, draws: Sequence[Draw], origin: Response | None = None) -> list[Outcome]:
-        return [
-            found if isinstance(found, ScoringError) else np.interp(found[:1], *self._knots)
-            for found in self._inner._outcomes(draws, origin)
-        ]
+    @property
+    def underlying(self) -> Scorer:
+        return self._inner.underlying
+
+    def as_ready(
+        self, draws: Sequence[Draw], origin: Response | None = None
+    ) -> Iterator[tuple[int, Outcome]]:
+        for index, found in self._inner.as_ready(draws, origin):
+            if isinstance(found, ScoringError):
+                yield index, found
+            else:
+                yield index, np.interp(found[:1], *self._knots)
 
     def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
-        return enumerate(self._outcomes(draws))
+        return self.as_ready(draws)
+
+    def unreadable(self, response: Response) -> list[Span]:
+        return self._inner.unreadable(response)
+
+    def notes(self, response: Response) -> list[str]:
+        return self._inner.notes(response)
+
+    def prompt_texts(self, response: Response) -> tuple[str, ...]:
+        return self._inner.prompt_texts(response)

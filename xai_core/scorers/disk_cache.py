@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from xai_core.errors import Unavailable
-from xai_core.home import data_folder
+from xai_core.base.errors import Unavailable
+from xai_core.base.home import data_folder
 from xai_core.text.response import Response, digest
 
 # Format 1. `origin` is the hash of the response that a text was made from.

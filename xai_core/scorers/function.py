@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xai_core.errors import ScoringError, XaiError
+from xai_core.base.errors import ScoringError, XaiError
 from xai_core.scorers.base import Draw, Outcome, Scorer, ScorerInfo
 from xai_core.text.response import joined
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.scorers.allowed import require_model
 
 # Bytes fetched, and bytes in all.

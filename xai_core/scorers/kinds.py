@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.scorers import prompts
 from xai_core.scorers.base import Offer
 from xai_core.scorers.hub import read_config
@@ -31,7 +31,7 @@ KINDS = {
     "statements": Kind(
         "Statement judge (default)",
         "A small model asked whether statements drawn from the rubric hold.",
-        "local.seq2seq.Seq2SeqJudge",
+        "local.families.seq2seq.Seq2SeqJudge",
         "AutoModelForSeq2SeqLM",
         (DEFAULT_MODEL, "google/flan-t5-small", "google/flan-t5-large"),
         ("prompt", *_ON_THIS_COMPUTER),
@@ -55,7 +55,7 @@ KINDS = {
     "decoder": Kind(
         "Local chat model",
         "Reads the whole rubric and names a score. Small ones score little better than chance.",
-        "local.decoder.DecoderScorer",
+        "local.families.decoder.DecoderScorer",
         "AutoModelForCausalLM",
         tuple(f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "135M", "1.7B")),
         ("prompt", "scale", "labels", "examples", *_ON_THIS_COMPUTER),
@@ -65,7 +65,7 @@ KINDS = {
     "classifier": Kind(
         "Fine-tuned classifier or regressor",
         "Gives the class or number that it was trained to give. It never reads the rubric.",
-        "local.classifier.ClassifierScorer",
+        "local.families.classifier.ClassifierScorer",
         "AutoModelForSequenceClassification",
         (
             "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
@@ -76,7 +76,7 @@ KINDS = {
     "cloze": Kind(
         "Masked language model",
         "Fills a gap in a prompt with one of the label words. It never reads the rubric.",
-        "local.cloze.ClozeScorer",
+        "local.families.cloze.ClozeScorer",
         "AutoModelForMaskedLM",
         ("distilbert/distilbert-base-uncased", "FacebookAI/roberta-base"),
         ("prompt", "scale", "labels", *_ON_THIS_COMPUTER),
@@ -85,7 +85,7 @@ KINDS = {
     "nli": Kind(
         "Entailment (NLI) judge",
         "Judges whether the response implies statements drawn from the rubric.",
-        "local.entailment.EntailmentJudge",
+        "local.families.entailment.EntailmentJudge",
         "AutoModelForSequenceClassification",
         ("cross-encoder/nli-MiniLM2-L6-H768", "facebook/bart-large-mnli"),
         _ON_THIS_COMPUTER,
@@ -95,7 +95,7 @@ KINDS = {
         "Sentence encoder",
         "Scores by likeness to exemplar answers, or else to the rubric's levels. Likeness "
         "follows the topic more than the quality.",
-        "local.similarity.SimilarityScorer",
+        "local.families.similarity.SimilarityScorer",
         "AutoModel",
         ("sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"),
         ("scale", "examples", *_ON_THIS_COMPUTER),

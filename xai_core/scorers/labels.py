@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import ScorerSettings
 

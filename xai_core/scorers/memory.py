@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 
 BUDGET_VARIABLE = "RUBRIC_LENS_MODEL_GB"
 _USUAL_GB = 6

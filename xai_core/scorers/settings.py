@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from xai_core import limits
-from xai_core.frozen import Frozen
+from xai_core.base import limits
+from xai_core.base.frozen import Frozen
 
 DEFAULT_MODEL = "google/flan-t5-base"
 API_PREFIX = "openai:"

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from xai_core.errors import XaiError
-from xai_core.frozen import Frozen
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
 
 Price = tuple[float, float]
 

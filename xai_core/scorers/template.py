@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.text.response import PLAIN_SEGMENT, Response, Segment, lead_ins
 

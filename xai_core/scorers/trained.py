@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from xai_core.frozen import Frozen
-from xai_core.home import trained_folder
+from xai_core.base.frozen import Frozen
+from xai_core.base.home import trained_folder
 from xai_core.scorers.allowed import allows_model
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import as_response, fingerprint

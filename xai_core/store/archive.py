@@ -11,9 +11,9 @@ from sqlalchemy import select
 from sqlalchemy.exc import StatementError
 from sqlalchemy.orm import Session
 
-from xai_core import limits
-from xai_core.errors import XaiError
-from xai_core.frozen import Frozen
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
 from xai_core.store import tables
 from xai_core.store.database import existing, reading, writing
 from xai_core.store.projects import free_project_name

@@ -6,8 +6,8 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from xai_core.errors import XaiError
-from xai_core.home import data_folder
+from xai_core.base.errors import XaiError
+from xai_core.base.home import data_folder
 
 
 def back_up(parent: Path | None) -> Path:

@@ -12,8 +12,8 @@ from sqlalchemy import URL, Engine, create_engine, event, text
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
-from xai_core.errors import XaiError
-from xai_core.home import data_folder
+from xai_core.base.errors import XaiError
+from xai_core.base.home import data_folder
 from xai_core.store.tables import Row
 
 FILE_NAME = "projects.sqlite"

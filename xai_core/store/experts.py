@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from xai_core.annotation import Annotation
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
+from xai_core.data.annotation import Annotation
 from xai_core.store.database import existing, reading, writing
 from xai_core.store.projects import rubrics_in
 from xai_core.store.tables import Assignment, Expert, Origin, ResponseVersion, Result, RubricVersion

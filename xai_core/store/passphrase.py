@@ -10,7 +10,7 @@ import unicodedata
 
 from sqlalchemy import delete
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.store.database import reading, writing
 from xai_core.store.tables import Setting
 

@@ -6,7 +6,7 @@ from itertools import count
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.store.database import existing, reading, writing

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from xai_core.annotation import Annotation, Change
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
+from xai_core.data.annotation import Annotation, Change
 from xai_core.rubric import Dimension
 from xai_core.store.database import existing, reading, writing
 from xai_core.store.experts import forget_test_of_marks, link_hash, queue_in

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from xai_core import limits
-from xai_core.entry import Entry, Facts
+from xai_core.base import limits
+from xai_core.data.entry import Entry, Facts
 from xai_core.scorers.disk_cache import DiskCache
 from xai_core.store import projects
 from xai_core.store.database import empty_log, existing, reading, writing

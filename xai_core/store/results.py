@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Select, delete, func, select
 
-from xai_core.entry import Entry
-from xai_core.errors import XaiError
-from xai_core.explanation import Explanation
+from xai_core.attribution.explanation import Explanation
+from xai_core.base.errors import XaiError
+from xai_core.data.entry import Entry
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.store import projects

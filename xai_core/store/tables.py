@@ -6,9 +6,9 @@ from typing import Any, Literal
 from sqlalchemy import JSON, ForeignKey, MetaData, String, Text, TypeDecorator, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from xai_core.annotation import Annotation
-from xai_core.entry import Entry
-from xai_core.frozen import Frozen
+from xai_core.base.frozen import Frozen
+from xai_core.data.annotation import Annotation
+from xai_core.data.entry import Entry
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import ScorerSettings
 

@@ -1,1 +1,1 @@
-"""Training scorers from a few examples, and comparing how well each kind is explained."""
+"""Training scorers in several ways, and comparing their explanations."""

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import NonNegativeInt, PositiveInt, ValidationError
 
-from xai_core.errors import XaiError
-from xai_core.frozen import Frozen
-from xai_core.methods import method_named
+from xai_core.attribution.methods import method_named
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
 from xai_core.store.projects import project_named
 from xai_core.study.datasets import DataSet, divided, project_examples, read_examples
-from xai_core.study.examples import NLI, SENTIMENT
-from xai_core.study.ways import WAYS, Recipe
+from xai_core.training.examples import NLI, SENTIMENT
+from xai_core.training.ways import WAYS, Recipe
 
 
 class Files(Frozen):

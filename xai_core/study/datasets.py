@@ -5,13 +5,13 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from xai_core.base.errors import XaiError
 from xai_core.cohort.evidence import Cohort
 from xai_core.cohort.marks import marks_on
-from xai_core.errors import XaiError
 from xai_core.files.annotations import read_annotations
 from xai_core.store.responses import responses_of
-from xai_core.study.examples import NLI, SENTIMENT, Example, Task, interleaved, scoring_task
 from xai_core.text.response import fingerprint
+from xai_core.training.examples import NLI, SENTIMENT, Example, Task, interleaved, scoring_task
 
 _TEST_SHARE = 0.25
 

@@ -3,13 +3,13 @@
 import re
 from pathlib import PurePath
 
+from xai_core.base.home import trained_folder
+from xai_core.base.progress import Pace
 from xai_core.cohort.executors import workers_at
 from xai_core.cohort.plans import SCORING, plan_over, run_plan
-from xai_core.home import trained_folder
-from xai_core.progress import Pace
 from xai_core.store import projects, responses
-from xai_core.study.training import Lesson, train
-from xai_core.study.ways import WAYS
+from xai_core.training.lessons import Lesson, train
+from xai_core.training.ways import WAYS
 
 
 def train_in_project(

@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.explaining import EXPECTED_SCORE, explain
-from xai_core.explanation import Explanation
-from xai_core.methods import METHODS
+from xai_core.attribution.explaining import EXPECTED_SCORE, explain
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
+from xai_core.attribution.perturbation import Game
+from xai_core.base.progress import Pace, Progress
 from xai_core.metrics.plausibility import Reference, average_precision, chance
 from xai_core.metrics.threshold_auc import macro_f1, threshold_auc, threshold_masks
-from xai_core.perturbation import Game
-from xai_core.progress import Pace, Progress
 from xai_core.scorers.base import Offer, Scorer
+from xai_core.scorers.protocols import RepliesFreely
 from xai_core.study.config import Evaluation
-from xai_core.study.examples import Example, Task
 from xai_core.text.units import split
+from xai_core.training.examples import Example, Task
 
 _HUMAN, _RANDOM = "human", "random"
 
@@ -66,7 +67,9 @@ def measure(
     for done, example in enumerate(marked, 1):
         reference, words = reference_of(example), split(example.response, "word")
         assert reference
-        own, target = scorer._at_first_token(example.response)
+        own, target = scorer, None
+        if isinstance(scorer, RepliesFreely):
+            own, target = scorer.at_first_token(example.response)
         unlabelled += target is not None
         target = target or (EXPECTED_SCORE if task.name == "scores" else None)
         rankings = {_HUMAN: reference.weights, _RANDOM: rng.random(len(words))}

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from xai_core.base.errors import Stopped, XaiError
+from xai_core.base.home import data_folder
+from xai_core.base.progress import Pace
 from xai_core.cohort.executors import Workers
-from xai_core.errors import Stopped, XaiError
-from xai_core.home import data_folder
-from xai_core.progress import Pace
 from xai_core.scorers import build_scorer
 from xai_core.study.config import Cell, Study
 from xai_core.study.datasets import DataSet
-from xai_core.study.examples import Example, interleaved, subsample
 from xai_core.study.measuring import Measured, measure, reference_of
-from xai_core.study.training import Lesson, train
-from xai_core.study.ways import IN_CONTEXT, SHOWN_EXAMPLES
+from xai_core.training.examples import Example, interleaved, subsample
+from xai_core.training.lessons import Lesson, train
+from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES
 
 _FORMAT = 1
 COLUMNS = ["format", "run", "data", "model", "way", "size", "seed", *Measured._fields, "notes"]

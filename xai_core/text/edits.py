@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.text import lexicon
 from xai_core.text.lexicon import FIRST_NAMES, FUNCTION_WORDS, NAMES
 from xai_core.text.response import Response, digest

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
-from xai_core import limits
-from xai_core.errors import XaiError
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
 
 PLAIN_SEGMENT = "response"
 

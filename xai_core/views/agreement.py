@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from xai_core.attribution.methods import METHODS
+from xai_core.base.errors import XaiError
 from xai_core.cohort.agreement import CHANCE, Agreement
 from xai_core.cohort.marks import Marks
-from xai_core.errors import XaiError
-from xai_core.methods import METHODS
 from xai_core.metrics.intervals import bootstrap_mean
 from xai_core.metrics.plausibility import MEASURES
 from xai_core.metrics.significance import independent_tests, paired_tests

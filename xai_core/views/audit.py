@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from xai_core.base.errors import XaiError
 from xai_core.cohort.evidence import Evidence
-from xai_core.errors import XaiError
 from xai_core.metrics.audit import ALARM_SDS, EditedPair, EditEffect
 from xai_core.text.edits import EDITS
 from xai_core.views.blocks import (

@@ -9,8 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from xai_core.errors import XaiError
-from xai_core.metrics.intervals import Figure
+from xai_core.base.errors import XaiError
+from xai_core.metrics.intervals import Statistic
 from xai_core.views.rendering import render
 from xai_core.views.wording import UNDEFINED
 
@@ -76,7 +76,7 @@ def number(value: float, pattern: str = ".2f") -> str:
     return format(value, without_minus_zero).replace("-", "−") if np.isfinite(value) else UNDEFINED
 
 
-def interval(figure: Figure, pattern: str = ".2f") -> str:
+def interval(figure: Statistic, pattern: str = ".2f") -> str:
     if not np.isfinite(figure.low):
         return number(figure.value, pattern)
     value, low, high = (number(end, pattern) for end in figure[:3])
@@ -87,5 +87,5 @@ def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(p, ".3f")
 
 
-def figures_table(title: str, named: Iterable[tuple[str, Figure]]) -> pd.DataFrame:
-    return pd.DataFrame([(name, *f) for name, f in named], columns=[title, *Figure._fields])
+def figures_table(title: str, named: Iterable[tuple[str, Statistic]]) -> pd.DataFrame:
+    return pd.DataFrame([(name, *f) for name, f in named], columns=[title, *Statistic._fields])

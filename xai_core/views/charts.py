@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from xai_core.explanation import Explanation
+from xai_core.attribution.explanation import Explanation
 from xai_core.metrics.faithfulness_result import Curve, Faithfulness
 from xai_core.views import palette, wording
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from xai_core.explanation import Explanation
+from xai_core.attribution.explanation import Explanation
 from xai_core.metrics.faithfulness_result import Faithfulness
 from xai_core.views import palette, wording
 from xai_core.views.charts import as_label, chance_band, framed, score_title

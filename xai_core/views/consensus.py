@@ -3,24 +3,24 @@
 import numpy as np
 from markupsafe import Markup
 
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
 from xai_core.cohort.marks import MarkedResponse
-from xai_core.explanation import Explanation
-from xai_core.methods import METHODS
 from xai_core.views import palette, wording
 from xai_core.views.blocks import Block, Prose, Say
-from xai_core.views.heatmap import STRONGEST, Mark, full_colour, heatmap_html, prose_html
+from xai_core.views.heatmap import STRONGEST, Shade, full_colour, heatmap_html, prose_html
 from xai_core.views.rendering import render
 
 # Shares of the heatmap's full colour, above which a part counts as rewarded, and below as ignored.
 _REWARDED, _IGNORED = 0.25, 0.1
-_PLAIN = Mark("muted", "transparent", "")
+_PLAIN = Shade("muted", "transparent", "")
 
 
 def consensus_html(marked: MarkedResponse, unit: str) -> Markup:
     signed = marked.is_signed
     weights = marked.weights(unit, signed=signed)
     marks = [
-        Mark(
+        Shade(
             "unsigned" if not signed else "raised" if column.mean() > 0 else "lowered",
             palette.rgba(
                 palette.colour_of(column.mean(), signed=signed), STRONGEST * abs(column.mean())
@@ -46,8 +46,8 @@ def side_by_side(marked: MarkedResponse, e: Explanation | None, unit: str) -> li
     model_only = (strength >= _REWARDED) & (share == 0)
     experts_only = (np.abs(strength) < _IGNORED) & (share >= 0.5)
     verb = "rewards" if e.signed else "attends to"
-    only_model = Mark("unsigned", palette.rgba(palette.UNSIGNED, 0.4), "Only the model")
-    only_experts = Mark("missed", palette.rgba(palette.MISSED, 0.35), "Only the experts")
+    only_model = Shade("unsigned", palette.rgba(palette.UNSIGNED, 0.4), "Only the model")
+    only_experts = Shade("missed", palette.rgba(palette.MISSED, 0.35), "Only the experts")
     marks = [
         only_model if by_model else only_experts if by_experts else _PLAIN
         for by_model, by_experts in zip(model_only, experts_only, strict=True)

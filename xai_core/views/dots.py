@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from xai_core.metrics.intervals import Figure
+from xai_core.metrics.intervals import Statistic
 from xai_core.views import palette
 from xai_core.views.blocks import interval
 from xai_core.views.charts import as_label, framed
@@ -13,7 +13,7 @@ from xai_core.views.charts import as_label, framed
 GREY = palette.rgba(palette.NEUTRAL)
 
 
-def whiskers(figures: Sequence[Figure], colour: str) -> dict[str, object]:
+def whiskers(figures: Sequence[Statistic], colour: str) -> dict[str, object]:
     return {
         "array": [f.high - f.value for f in figures],
         "arrayminus": [f.value - f.low for f in figures],
@@ -23,7 +23,7 @@ def whiskers(figures: Sequence[Figure], colour: str) -> dict[str, object]:
 
 
 def dot_chart(
-    figures: Mapping[str, Figure],
+    figures: Mapping[str, Statistic],
     x_title: str,
     y_title: str,
     *,

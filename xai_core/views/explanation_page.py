@@ -3,8 +3,8 @@
 import numpy as np
 from markupsafe import Markup
 
-from xai_core.explanation import Explanation
-from xai_core.methods import METHODS
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
 from xai_core.rubric import Dimension
 from xai_core.text.response import joined
 from xai_core.views import wording

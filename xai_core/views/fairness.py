@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from xai_core.base.errors import XaiError
 from xai_core.cohort.evidence import Evidence
-from xai_core.errors import XaiError
 from xai_core.metrics.fairness import LARGEST_DIFFERENCE, LOWEST_RATIO, SMALL_GROUP, Subgroup
 from xai_core.views.blocks import (
     Block,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from xai_core.explanation import Explanation
+from xai_core.attribution.explanation import Explanation
 from xai_core.text.response import Response
 from xai_core.text.units import Span, split
 from xai_core.views import palette, wording
@@ -19,7 +19,7 @@ STRONGEST = 0.62
 _MUTED = 0.3
 
 
-class Mark(NamedTuple):
+class Shade(NamedTuple):
     style: str
     colour: str
     tip: str
@@ -74,11 +74,11 @@ def heatmap_html(
 
 def selection_html(response: Response, spans: Sequence[Span], kept: Sequence[bool]) -> Markup:
     """The text as the scorer saw it, with what was taken out struck through."""
-    marks = [Mark("kept" if keep else "removed", "transparent", "") for keep in kept]
+    marks = [Shade("kept" if keep else "removed", "transparent", "") for keep in kept]
     return prose_html(response, spans, marks)
 
 
-def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Mark:
+def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Shade:
     value = e.values[index]
     tip = wording.value_text(value, e) + ("" if e.signed else " of the attention")
     if e.exact:
@@ -90,13 +90,13 @@ def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Mark:
     strength = abs(value) / limit
     alpha = STRONGEST * strength * (1 if clear else _MUTED)
     colour = palette.rgba(palette.colour_of(value, signed=e.signed), alpha)
-    return Mark(style if clear and strength >= 0.08 else "muted", colour, tip)
+    return Shade(style if clear and strength >= 0.08 else "muted", colour, tip)
 
 
 def prose_html(
     response: Response,
     spans: Sequence[Span],
-    marks: Sequence[Mark],
+    marks: Sequence[Shade],
     pieces: Sequence[Span] = (),
     struck: Collection[int] = (),
     unreadable: Sequence[Span] = (),

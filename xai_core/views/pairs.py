@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from xai_core.explanation import Explanation
-from xai_core.interactions import Interactions
-from xai_core.methods.base import Z95
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.interactions import Interactions
+from xai_core.attribution.methods.base import Z95
 from xai_core.views import wording
 from xai_core.views.charts import Bar, as_label, bar_chart
 

@@ -7,12 +7,12 @@ import pandas as pd
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from xai_core.attribution.methods import METHODS
+from xai_core.base.errors import XaiError
+from xai_core.base.version import VERSION
 from xai_core.cohort.agreement import agreement, most_explained_unit
 from xai_core.cohort.evidence import Evidence
 from xai_core.cohort.marks import marks_for
-from xai_core.errors import XaiError
-from xai_core.explaining import VERSION
-from xai_core.methods import METHODS
 from xai_core.scorers.trained import record_of
 from xai_core.store.tables import Project
 from xai_core.views import agreement as agreement_views

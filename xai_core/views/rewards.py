@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from xai_core.base.errors import XaiError
 from xai_core.cohort.evidence import Evidence
-from xai_core.errors import XaiError
 from xai_core.metrics.intervals import bootstrap_mean
 from xai_core.metrics.rewards import FEWEST_RESPONSES, Term
 from xai_core.views.agreement import title_of

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
-from xai_core.errors import XaiError
-from xai_core.methods import METHODS
+from xai_core.analysis.study_runs import BINS, by_run, groups_in, in_bin
+from xai_core.attribution.methods import METHODS
+from xai_core.base.errors import XaiError
 from xai_core.metrics.intervals import student_mean
 from xai_core.metrics.significance import LEVEL, independent_tests
-from xai_core.study.analysis import BINS, by_run, groups_in, in_bin
-from xai_core.study.ways import WAYS
+from xai_core.training.ways import WAYS
 from xai_core.views import palette
 from xai_core.views.blocks import Block, Chart, Heading, Say, Table, interval, section
 from xai_core.views.charts import as_label, framed

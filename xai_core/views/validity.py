@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from xai_core.base.errors import XaiError
 from xai_core.cohort.evidence import Evidence
-from xai_core.errors import XaiError
 from xai_core.metrics.validity import FLAGS, Validity
 from xai_core.scorers.settings import Calibration
 from xai_core.views import palette

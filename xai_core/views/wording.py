@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from xai_core.explanation import Explanation
-from xai_core.methods import METHODS
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
 from xai_core.metrics.faithfulness_result import Faithfulness
 from xai_core.scorers.api.forecast import Forecast
 from xai_core.scorers.spending import Usage, money

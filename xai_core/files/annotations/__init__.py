@@ -4,20 +4,20 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.files.annotations import labelling_tools, plain_table, rationale_sets
-from xai_core.files.annotations.found import Found
+from xai_core.files.annotations.found import FoundMarks
 from xai_core.files.columns import plain_name
 from xai_core.files.grid import json_records
 from xai_core.files.table import read_table
 from xai_core.text.response import Response
 
-Reader = Callable[[dict[str, Any], str, Found], None]
+Reader = Callable[[dict[str, Any], str, FoundMarks], None]
 Known = Mapping[tuple[str, str], Response]
 _STARRED = "sentence1marked1"
 
 
-def read_annotations(path: Path, known: Known | None = None) -> Found:
+def read_annotations(path: Path, known: Known | None = None) -> FoundMarks:
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         records = [(f"Record {number}", record) for number, record in json_records(path)]
         fields = {name for _, record in records for name in record}
@@ -52,8 +52,8 @@ def _json_reader(fields: set[str], path: Path) -> tuple[str, Reader] | None:
     return next(((name, reader) for name, signs, reader in readers if signs & fields), None)
 
 
-def _read(name: str, reader: Reader, records: list[tuple[str, dict[str, Any]]]) -> Found:
-    found = Found(name)
+def _read(name: str, reader: Reader, records: list[tuple[str, dict[str, Any]]]) -> FoundMarks:
+    found = FoundMarks(name)
     for place, record in records:
         with found.record(place):
             reader(record, place, found)

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from xai_core.annotation import STRONGEST, Annotation, Mark, Way
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
+from xai_core.data.annotation import STRONGEST, Annotation, Mark, Way
 from xai_core.text.response import Response
 from xai_core.text.units import Span
 
@@ -29,7 +29,7 @@ class Problem(NamedTuple):
 
 
 @dataclass
-class Sheet:
+class MarkSet:
     """One annotator's work on one response."""
 
     place: str
@@ -61,9 +61,9 @@ class Sheet:
 
 
 @dataclass
-class Found:
+class FoundMarks:
     format: str
-    sheets: list[Sheet] = field(default_factory=list)
+    sheets: list[MarkSet] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -76,7 +76,7 @@ class Found:
         }
 
     @contextmanager
-    def record(self, place: str, sheet: Sheet | None = None) -> Iterator[None]:
+    def record(self, place: str, sheet: MarkSet | None = None) -> Iterator[None]:
         """What cannot be read is listed, and the rest of the file goes on."""
         try:
             yield

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from xai_core.annotation import Annotation
-from xai_core.errors import XaiError
-from xai_core.files.annotations.found import Found, Labelled, Sheet, fitted
+from xai_core.base.errors import XaiError
+from xai_core.data.annotation import Annotation
+from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted
 from xai_core.text.response import Segment, as_response
 
 Record = dict[str, Any]
 
 
-def label_studio(task: Record, place: str, found: Found) -> None:
+def label_studio(task: Record, place: str, found: FoundMarks) -> None:
     for work in task.get("annotations") or task.get("completions") or [None]:
         if not work or work.get("was_cancelled"):
             with found.record(place):
@@ -22,7 +22,7 @@ def label_studio(task: Record, place: str, found: Found) -> None:
         texts = {name: text for name, text in task["data"].items() if isinstance(text, str)}
         named = [name for name in [r["to_name"] for r in regions] + ["text"] if name in texts]
         text = texts[named[0]] if named else max(texts.values(), key=len)
-        sheet = Sheet(place, as_response(text), str(who), str(task.get("id", "")))
+        sheet = MarkSet(place, as_response(text), str(who), str(task.get("id", "")))
         found.sheets.append(sheet)
         for value in (region["value"] for region in regions):
             with found.record(place, sheet):
@@ -33,8 +33,8 @@ def label_studio(task: Record, place: str, found: Found) -> None:
                 sheet.spans += [Labelled(span, label) for label in value.get("labels") or [""]]
 
 
-def doccano(record: Record, place: str, found: Found) -> None:
-    sheet = Sheet(place, as_response(record.get("text") or record["data"]))
+def doccano(record: Record, place: str, found: FoundMarks) -> None:
+    sheet = MarkSet(place, as_response(record.get("text") or record["data"]))
     sheet.key = str(record.get("id", ""))
     listed = next(record[name] for name in ("entities", "label", "labels") if name in record)
     found.sheets.append(sheet)
@@ -46,21 +46,21 @@ def doccano(record: Record, place: str, found: Found) -> None:
             sheet.spans.append(Labelled(fitted(sheet.response, start, end, None), str(label)))
 
 
-def prodigy(record: Record, place: str, found: Found) -> None:
+def prodigy(record: Record, place: str, found: FoundMarks) -> None:
     if record.get("answer", "accept") != "accept":
         raise XaiError(f"The annotator chose “{record['answer']}”.")
     who = record.get("_annotator_id") or record.get("_session_id") or ""
-    found.sheets.append(sheet := Sheet(place, as_response(record["text"]), who))
+    found.sheets.append(sheet := MarkSet(place, as_response(record["text"]), who))
     for span in record.get("spans") or []:
         with found.record(place, sheet):
             where = fitted(sheet.response, span["start"], span["end"], span.get("text"))
             sheet.spans.append(Labelled(where, span.get("label", "")))
 
 
-def rubric_lens(record: Record, place: str, found: Found) -> None:
+def rubric_lens(record: Record, place: str, found: FoundMarks) -> None:
     response = as_response([Segment(*segment) for segment in record["response"]])
     saved = Annotation.model_validate(record["annotation"])
-    sheet = Sheet(place, response, record["expert"], record["id"], record.get("label"))
+    sheet = MarkSet(place, response, record["expert"], record["id"], record.get("label"))
     sheet.score, sheet.comment, sheet.done = saved.score, saved.comment, saved.done
     for span in (*saved.ranking, *(mark.span for mark in saved.marks)):
         fitted(response, span.start, span.end, None, span.segment)

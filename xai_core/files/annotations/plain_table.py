@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from xai_core.annotation import STRONGEST
-from xai_core.errors import XaiError
-from xai_core.files.annotations.found import Found, Labelled, Sheet, fitted, located
+from xai_core.base.errors import XaiError
+from xai_core.data.annotation import STRONGEST
+from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted, located
 from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, as_number
 from xai_core.text.response import Response, as_response
 
@@ -23,7 +23,7 @@ class PlainTable:
         self._items: dict[str, list[str]] = {}
         for item, key in known:
             self._items.setdefault(key, []).append(item)
-        self._sheets: dict[tuple[str, str, Response], Sheet] = {}
+        self._sheets: dict[tuple[str, str, Response], MarkSet] = {}
 
     def _response(self, item: str, key: str) -> Response:
         items = [item] if (item, key) in self._known else self._items.get(key, [])
@@ -31,14 +31,14 @@ class PlainTable:
             raise XaiError(f"It has no text, and {len(items)} responses here have the id “{key}”.")
         return self._known[items[0], key]
 
-    def __call__(self, row: dict[str, str], place: str, found: Found) -> None:
+    def __call__(self, row: dict[str, str], place: str, found: FoundMarks) -> None:
         def cell(*names: str) -> str:
             return next((row[name] for name in names if name in row), "")
 
         key, who, text = cell(*ID_NAMES).strip(), cell(*_WHO).strip(), cell(*RESPONSE_NAMES)
         response = as_response(text) if text.strip() else self._response(cell("item"), key)
         if (sheet := self._sheets.get((who, key, response))) is None:
-            sheet = Sheet(place, response, who, key, cell(*_CLASS).strip() or None)
+            sheet = MarkSet(place, response, who, key, cell(*_CLASS).strip() or None)
             sheet.done = cell("done").strip().lower() not in ("false", "no", "0")
             found.sheets.append(self._sheets.setdefault((who, key, response), sheet))
         with found.record(place, sheet):

@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from xai_core.errors import XaiError
-from xai_core.files.annotations.found import Found, Labelled, Sheet, fitted
+from xai_core.base.errors import XaiError
+from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted
 from xai_core.files.grid import json_records
 from xai_core.files.plain import read_text
 from xai_core.text.response import Response, as_response
@@ -33,7 +33,7 @@ class Eraser:
             raise XaiError(f"Its text “{name}” is missing. Add docs.jsonl or the files in docs.")
         return read_text(self._files[name])
 
-    def __call__(self, record: dict[str, Any], place: str, found: Found) -> None:
+    def __call__(self, record: dict[str, Any], place: str, found: FoundMarks) -> None:
         evidence = [piece for group in record["evidences"] for piece in group]
         key = str(record["annotation_id"])
         pair = [name for part in _PAIR if (name := f"{key}_{part}") in self._listed]
@@ -41,7 +41,7 @@ class Eraser:
         titles = _PAIR if pair else names
         texts = dict(zip(titles, map(self._document, names), strict=True))
         response = as_response(texts if len(texts) > 1 else texts[titles[0]])
-        sheet = Sheet(place, response, key=key, label=record.get("classification"))
+        sheet = MarkSet(place, response, key=key, label=record.get("classification"))
         found.sheets.append(sheet)
         for piece in evidence:
             with found.record(place, sheet):
@@ -59,10 +59,10 @@ class Eraser:
                 )
 
 
-def esnli_json(record: dict[str, Any], place: str, found: Found) -> None:
+def esnli_json(record: dict[str, Any], place: str, found: FoundMarks) -> None:
     response = as_response({part: record[part] for part in _PAIR})
     for number, work in enumerate(record["explanations"], 1):
-        sheet = Sheet(place, response, f"Annotator {number}", record["id"], record["label"])
+        sheet = MarkSet(place, response, f"Annotator {number}", record["id"], record["label"])
         sheet.comment = work.get("text_explanation", "")
         found.sheets.append(sheet)
         for segment, part in enumerate(_PAIR):
@@ -72,7 +72,7 @@ def esnli_json(record: dict[str, Any], place: str, found: Found) -> None:
                     sheet.spans.append(Labelled(span))
 
 
-def esnli_row(row: dict[str, str], place: str, found: Found) -> None:
+def esnli_row(row: dict[str, str], place: str, found: FoundMarks) -> None:
     """Column names arrive in lower case, without punctuation."""
     response = as_response(dict(zip(_PAIR, (row["sentence1"], row["sentence2"]), strict=True)))
     for number in (1, 2, 3):
@@ -80,7 +80,7 @@ def esnli_row(row: dict[str, str], place: str, found: Found) -> None:
         if all(text.strip() in _NOT_GIVEN for text in starred):
             continue
         key, label = row.get("pairid", ""), row.get("goldlabel", "").strip() or None
-        sheet = Sheet(place, response, f"Annotator {number}", key, label)
+        sheet = MarkSet(place, response, f"Annotator {number}", key, label)
         sheet.comment = row.get(f"explanation{number}", "")
         found.sheets.append(sheet)
         for segment, text in enumerate(starred):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import openai
 import tenacity
 
-from xai_core.errors import ScoringError, XaiError
+from xai_core.base.errors import ScoringError, XaiError
 from xai_core.scorers.api.conversation import Messages, size_in_bytes
 from xai_core.scorers.api.endpoint import OPENAI, Endpoint
 from xai_core.scorers.api.replies import Token

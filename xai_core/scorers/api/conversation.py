@@ -1,6 +1,6 @@
 """The messages that ask for one score."""
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers import prompts
 from xai_core.scorers.labels import scale_for

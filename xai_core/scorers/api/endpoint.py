@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from xai_core.errors import XaiError
+from xai_core.base.errors import XaiError
 from xai_core.scorers import allowed
 
 OPENAI = "https://api.openai.com/v1"

@@ -3,8 +3,8 @@
 import threading
 from typing import Any, Literal
 
-from xai_core.errors import ScoringError, XaiError
-from xai_core.frozen import Frozen
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.base.frozen import Frozen
 from xai_core.scorers.api.client import Client, Rejected, Reply
 from xai_core.scorers.api.conversation import Conversation, Messages, size_in_bytes
 from xai_core.scorers.api.replies import find_score, point_probabilities

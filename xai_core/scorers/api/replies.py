@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from xai_core.errors import ScoringError
+from xai_core.base.errors import ScoringError
 from xai_core.scorers.labels import Scale
 
 _NUMBER = r"(?<![\w.])(?P<number>[-−+]?(?:\d+(?:\.\d+)?|\.\d+))(?!\w|\.\d|,\d)"

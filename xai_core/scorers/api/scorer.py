@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from xai_core.errors import ScoringError, Unavailable, XaiError
+from xai_core.base.errors import ScoringError, Unavailable, XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers.api.client import Client
 from xai_core.scorers.api.conversation import Conversation
@@ -43,7 +43,7 @@ class ApiScorer(Scorer):
             dimension=rubric.dimension(settings.dimension).name if rubric else "",
             repeatable=False,
             revision=self._probe.served_model,
-            prompts=self._prompt_texts(PLACEHOLDER),
+            prompts=self.prompt_texts(PLACEHOLDER),
             settings={
                 "server": self._client.endpoint.url,
                 "reading": self._probe.reading,
@@ -65,7 +65,7 @@ class ApiScorer(Scorer):
         self._disk.write(key, found.to_json())
         return found
 
-    def _trial(self, *, afresh: bool) -> Probe:
+    def trial(self, *, afresh: bool) -> Probe:
         return probe(self._client, self._conversation, self._settings) if afresh else self._probe
 
     def _evaluate(self, draws: Sequence[Draw]) -> Iterator[tuple[int, Outcome]]:
@@ -115,11 +115,11 @@ class ApiScorer(Scorer):
             )
         return float(np.average(list(points), weights=list(points.values())))
 
-    def _prompt_texts(self, response: Response) -> tuple[str, ...]:
+    def prompt_texts(self, response: Response) -> tuple[str, ...]:
         messages = self._conversation.about(response)
         if len(messages) == 1:
             return (messages[0]["content"],)
         return tuple(f"[{message['role']}]\n{message['content']}" for message in messages)
 
-    def _notes(self, response: Response) -> list[str]:
+    def notes(self, response: Response) -> list[str]:
         return [self._probe.how_it_is_read]

@@ -9,14 +9,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from xai_core import limits
-from xai_core.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Floats, Offer, Outcome, Scorer, ScorerInfo
-from xai_core.scorers.local import precision
-from xai_core.scorers.local.attention_maps import attention_row
-from xai_core.scorers.local.checkpoint import Checkpoint
-from xai_core.scorers.local.embedding_view import EmbeddingView
-from xai_core.scorers.local.encoding import Encoded, Encoder, Prompt
+from xai_core.base import limits
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.scorers.base import Draw, Offer, Outcome, Scorer, ScorerInfo
+from xai_core.scorers.local.runtime import precision
+from xai_core.scorers.local.runtime.attention_maps import attention_row
+from xai_core.scorers.local.runtime.checkpoint import Checkpoint
+from xai_core.scorers.local.runtime.embedding_view import EmbeddingView
+from xai_core.scorers.local.runtime.encoding import Encoded, Encoder, Prompt
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.template import PLACEHOLDER, text_of
 from xai_core.text.response import Response, as_response
@@ -54,7 +55,7 @@ class LocalScorer(Scorer):
     def _prompts(self, response: Response) -> list[Prompt]: ...
 
     @abstractmethod
-    def _features(self, prompts: list[Encoded]) -> Tensor:
+    def features(self, prompts: list[Encoded]) -> Tensor:
         """[prompts, features]"""
 
     @abstractmethod
@@ -82,23 +83,23 @@ class LocalScorer(Scorer):
             kind=kind,
             revision=self._checkpoint.revision,
             precision="bfloat16" if self._reduced else "float32",
-            prompts=self._prompt_texts(PLACEHOLDER),
+            prompts=self.prompt_texts(PLACEHOLDER),
             **details,
         )
 
-    def _prompt_texts(self, response: Response) -> tuple[str, ...]:
+    def prompt_texts(self, response: Response) -> tuple[str, ...]:
         return tuple("\n".join(map(text_of, prompt)) for prompt in self._prompts(response))
 
     def _probe(self, texts: list[str], reduced: bool) -> Floats:
         self._reduced = reduced
-        return self._run([self._encode(self._sample(text)) for text in texts])[:, 0]
+        return self._run([self.encode(self._sample(text)) for text in texts])[:, 0]
 
     def _backbone_precision(self) -> AbstractContextManager[Any]:
         """Matrix products drop to bfloat16; the residual stream and gradients stay float32."""
         enabled = self._reduced and torch.is_inference_mode_enabled()
         return torch.autocast(self._checkpoint.device.type, torch.bfloat16, enabled=enabled)
 
-    def _encode(self, response: Response) -> list[Encoded]:
+    def encode(self, response: Response) -> list[Encoded]:
         with self._checkpoint.lock:
             encoded = [self._encode_prompt(prompt) for prompt in self._prompts(response)]
         longest, limit = max(len(e.ids) for e in encoded), self._checkpoint.context
@@ -118,7 +119,7 @@ class LocalScorer(Scorer):
         encoded: list[list[Encoded] | ScoringError] = []
         for response, _ in draws:
             try:
-                encoded.append(self._encode(response))
+                encoded.append(self.encode(response))
             except ScoringError as error:
                 encoded.append(error)
         fitting = [prompts for prompts in encoded if isinstance(prompts, list)]
@@ -127,16 +128,16 @@ class LocalScorer(Scorer):
 
     def _run(self, responses: list[list[Encoded]]) -> Floats:
         with torch.inference_mode():
-            features = self._features_of([prompt for prompts in responses for prompt in prompts])
+            features = self.features_of([prompt for prompts in responses for prompt in prompts])
             outputs = self._readout(features.reshape(len(responses), -1, features.shape[-1]))
             return np.asarray(outputs.cpu().numpy(), dtype=float)
 
-    def _features_of(self, prompts: list[Encoded]) -> Tensor:
+    def features_of(self, prompts: list[Encoded]) -> Tensor:
         order = sorted(range(len(prompts)), key=lambda i: len(prompts[i].ids))
         found = []
         for group in self._batches([prompts[i] for i in order]):
             with self._checkpoint.lock:
-                found.append(self._features(group))
+                found.append(self.features(group))
         return torch.cat(found)[torch.tensor(order).argsort()]
 
     def _batch_limits(self) -> tuple[int, float]:
@@ -176,14 +177,14 @@ class LocalScorer(Scorer):
             batch["token_type_ids"] = table([p.type_ids for p in prompts], 0)
         return batch
 
-    def _tokens(self, response: Response) -> list[Span]:
-        return [span for span in self._encode(response)[0].spans if span is not None]
+    def tokens(self, response: Response) -> list[Span]:
+        return [span for span in self.encode(response)[0].spans if span is not None]
 
     def _inspected(
         self, response: Response, units: Sequence[Span]
     ) -> tuple[list[Encoded], list[list[int]], list[Span]]:
         """The prompts, the places in each of the tokens that belong to a unit, and those tokens."""
-        prompts = self._encode(response)
+        prompts = self.encode(response)
         limits.refuse_above(
             limits.INSPECTED_TOKENS,
             max(len(prompt.ids) for prompt in prompts),
@@ -201,14 +202,14 @@ class LocalScorer(Scorer):
             raise XaiError("The model reads none of this response's characters. Choose another.")
         return prompts, [list(at) for at in found], [t for at in found for t in at.values()]
 
-    def _embedding_view(
+    def embedding_view(
         self, response: Response, units: Sequence[Span]
     ) -> tuple[list[Span], EmbeddingView]:
         prompts, places, tokens = self._inspected(response, units)
-        view = EmbeddingView(self._checkpoint, prompts, places, self._features_of, self._readout)
+        view = EmbeddingView(self._checkpoint, prompts, places, self.features_of, self._readout)
         return tokens, view
 
-    def _attention(
+    def attention(
         self, response: Response, units: Sequence[Span], *, rollout: bool
     ) -> tuple[list[Span], Floats]:
         prompts, places, tokens = self._inspected(response, units)
@@ -222,8 +223,8 @@ class LocalScorer(Scorer):
             raise XaiError("The model pays the response no attention here. Use kernel_shap.")
         return tokens, np.concatenate([row / row.sum() for row in rows]) / len(rows)
 
-    def _unreadable(self, response: Response) -> list[Span]:
-        encoded = self._encode(response)[0]
+    def unreadable(self, response: Response) -> list[Span]:
+        encoded = self.encode(response)[0]
         unknown = self._checkpoint.tokenizer.unk_token_id
         read: dict[tuple[int, int], bool] = {}
         for token, span in zip(encoded.ids, encoded.spans, strict=True):
@@ -238,8 +239,8 @@ class LocalScorer(Scorer):
                     found.append(Span(word.segment, found.pop().start if joins else at, at + 1))
         return found
 
-    def _notes(self, response: Response) -> list[str]:
-        encoded = self._encode(response)
+    def notes(self, response: Response) -> list[str]:
+        encoded = self.encode(response)
         notes = []
         length, declared = max(len(e.ids) for e in encoded), self._checkpoint.declared_context
         if length > declared:

@@ -1,0 +1,95 @@
+"""The Agreement page's choices, and its view of one response."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.response.sidebar import usable_methods
+from dashboard.widgets.blocks import draw_blocks
+from dashboard.widgets.display import KEPT, show_html
+from xai_core.attribution.methods import METHODS
+from xai_core.cohort import agreement
+from xai_core.cohort.marks import Marks
+from xai_core.metrics.plausibility import MEASURES
+from xai_core.scorers import offers_of
+from xai_core.store import results
+from xai_core.store.tables import SavedScorer
+from xai_core.text.response import joined
+from xai_core.views import agreement as views
+from xai_core.views.blocks import table_html
+from xai_core.views.consensus import side_by_side
+from xai_core.views.wording import shortened
+
+_USUAL_METHODS = ("kernel_shap", "leave_one_out", "attention")
+_USUAL_SAMPLE = 100
+
+
+class AgreementChoices(NamedTuple):
+    methods: list[str]
+    unit: str
+    measure: str
+    signed: bool
+    most: int
+
+
+def pick_choices(scorer: SavedScorer, marks: Marks) -> AgreementChoices:
+    usable = usable_methods(offers_of(scorer.settings))
+    with st.sidebar:
+        methods = st.multiselect(
+            "Methods",
+            usable,
+            [method for method in _USUAL_METHODS if method in usable],
+            lambda name: METHODS[name].title,
+            f"agreeing {scorer.id}",
+            **KEPT,
+        )
+        unit = st.selectbox("By", agreement.UNITS, 0, str.capitalize, "agreement unit", **KEPT)
+        measure = st.selectbox("Measure", MEASURES, key="measure", **KEPT)
+        signed = any(marked.is_signed for marked in marks.responses.values()) and st.toggle(
+            "Match the direction too",
+            help="On: “raises” and “lowers” meet signed values, and attention is left out. "
+            "Off: only how much a part matters is compared.",
+        )
+        most = len(marks.responses)
+        if most > _USUAL_SAMPLE:
+            most = st.number_input("Responses to explain", 1, most, _USUAL_SAMPLE, 50)
+    return AgreementChoices(methods, unit, measure, signed, most)
+
+
+@st.cache_data(max_entries=20, show_spinner="Comparing…")
+def _agreement(
+    stamp: object, _scorer: SavedScorer, _marks: Marks, methods: list[str], unit: str, signed: bool
+) -> agreement.Agreement:
+    return agreement.agreement(_scorer, _marks, methods, unit, signed=signed)
+
+
+def agreement_for(
+    scorer: SavedScorer, marks: Marks, choices: AgreementChoices
+) -> agreement.Agreement:
+    marked = hash(tuple((i, *m.by_expert.items()) for i, m in marks.responses.items()))
+    stamp = (scorer.id, results.latest_id(scorer.id), marked)
+    return _agreement(stamp, scorer, marks, choices.methods, choices.unit, choices.signed)
+
+
+def draw_one_response(scorer: SavedScorer, marks: Marks, choices: AgreementChoices) -> None:
+    def label(response_id: int) -> str:
+        row = marks.responses[response_id].row
+        return f"{row.key}: {shortened(joined(row.entry.response))}"
+
+    left, right = st.columns([2, 1])
+    chosen = left.selectbox("Response", marks.responses, format_func=label)
+    method = right.selectbox("Method", choices.methods, format_func=views.title_of)
+    variant = agreement.explaining(method or "", choices.unit).variant
+    explanation = agreement.explanations_of(scorer, variant, [chosen]).get(chosen)
+    draw_blocks(side_by_side(marks.responses[chosen], explanation, choices.unit), "one")
+    found = agreement_for(scorer, marks.among([chosen]), choices)
+    blocks = [*views.headline(found, choices.measure), views.every_measure(found)]
+    draw_blocks([*blocks, *views.between_experts(found)])
+    said = [
+        (name, "" if a.score is None else f"{a.score:g}", a.comment)
+        for name, a in marks.responses[chosen].by_expert.items()
+        if a.comment or a.score is not None
+    ]
+    if said:
+        show_html(table_html(pd.DataFrame(said, columns=["By", "Score", "Comment"])), "comments")

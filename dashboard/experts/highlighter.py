@@ -1,0 +1,81 @@
+"""The component in which an expert marks words. Its script is assets/highlighter.js."""
+
+from typing import Any
+
+import streamlit as st
+from pydantic import ValidationError
+
+from dashboard.widgets.display import asset
+from xai_core import XaiError
+from xai_core.base import limits
+from xai_core.data.annotation import SIGNS, Change, words_under
+from xai_core.store.experts import link_hash
+from xai_core.store.queue import Refused, Task, open_queue, save_changes
+from xai_core.text.units import split
+
+_KEY = "highlighter"
+
+
+def draw_highlighter(token: str, task_id: int, task: Task) -> None:
+    component = st.components.v2.component(
+        "rubric_lens_highlighter",
+        html=asset("highlighter.html"),
+        css=asset("highlighter.css"),
+        js=asset("highlighter.js"),
+    )
+    data = {
+        "owner": link_hash(token)[:16],
+        "task": task_id,
+        "scale": task.dimension and [task.dimension.low, task.dimension.high],
+        "longestComment": limits.COMMENT_CHARACTERS,
+        **_text_and_marks(task),
+        **st.session_state.get("receipt", {"settled": [], "refused": "", "failed": ""}),
+    }
+    component(key=_KEY, data=data, on_send_change=lambda: _receive(token, task_id))
+
+
+def _text_and_marks(task: Task) -> dict[str, Any]:
+    """The text arrives cut into words, so the browser never counts characters."""
+    response, saved = task.response, task.annotation
+    words, segments = split(response, "word"), []
+    for number, segment in enumerate(response):
+        pieces: list[tuple[str, bool]] = []
+        cursor = 0
+        for word in (word for word in words if word.segment == number):
+            pieces += [(segment.text[cursor : word.start], False), (word.text_in(response), True)]
+            cursor = word.end
+        name = segment.name if len(response) > 1 else ""
+        segments.append([name, segment.context, [*pieces, (segment.text[cursor:], False)]])
+    levels = [0] * len(words)
+    for mark in saved.marks:
+        for index in words_under(mark.span, words, response):
+            levels[index] = (SIGNS[mark.way] or 1) * mark.strength
+    ranking = [words.index(span) for span in saved.ranking if span in words]
+    kept = saved.model_dump(include={"score", "comment", "nothing_matters", "done"})
+    return {
+        "segments": segments,
+        "spans": words,
+        "saved": {"levels": levels, "ranking": ranking, **kept},
+    }
+
+
+def _receive(token: str, shown_task: int) -> None:
+    """The browser sends each change until a receipt names it, and only then shows it as saved."""
+    receipt: dict[str, Any] = {"settled": [], "refused": "", "failed": ""}
+    st.session_state["receipt"] = receipt
+    for sent in (st.session_state[_KEY].get("send") or {}).get("changes", []):
+        try:
+            change = Change.model_validate(sent["change"])
+            save_changes(token, int(sent["task"]), [change])
+            if change.done and sent["task"] == shown_task:
+                st.query_params["task"] = str(
+                    open_queue(token).next_after(shown_task) or shown_task
+                )
+        except (Refused, ValidationError) as error:
+            receipt["refused"] = (
+                str(error) if isinstance(error, Refused) else "It was not readable."
+            )
+        except XaiError as error:
+            receipt["failed"] = str(error)
+            return
+        receipt["settled"].append(sent["change"]["id"])

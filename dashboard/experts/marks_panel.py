@@ -1,0 +1,97 @@
+"""Marks in from other tools, and out as tidy files."""
+
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.project.project_picker import forget_cached_text, pick_dimension
+from dashboard.widgets.display import download, errors_shown, plain, select_next
+from dashboard.widgets.uploads import on_disk
+from xai_core.cohort.exchange import import_marks, marks_jsonl, marks_table
+from xai_core.data.annotation import Way
+from xai_core.data.entry import DEFAULT_ITEM
+from xai_core.files.annotations import read_annotations
+from xai_core.files.annotations.found import FoundMarks
+from xai_core.files.export import csv_bytes
+from xai_core.store import projects, responses
+from xai_core.store.tables import Project
+
+_MEANINGS: dict[Way | None, str] = {
+    "raises": "Raises the score",
+    "lowers": "Lowers the score",
+    "matters": "Matters, either way",
+    None: "Leave out",
+}
+
+
+def draw_exchange(project: Project | None) -> None:
+    if project:
+        with st.container(horizontal=True):
+            download("Marks as CSV", lambda: csv_bytes(marks_table(project.id)), "marks.csv")
+            download("Marks as JSONL", lambda: marks_jsonl(project.id), "marks.jsonl")
+    files = st.file_uploader(
+        "Label Studio, doccano, Prodigy, ERASER, e-SNLI, or a table of selected text or offsets",
+        accept_multiple_files=True,
+        help="One file of marks. For ERASER, add docs.jsonl or the text files too.",
+    )
+    if not files:
+        return
+    with errors_shown():
+        files.sort(key=lambda f: (f.name == "docs.jsonl", not f.name.endswith(".jsonl")))
+        rows = responses.responses_of(project.id) if project else []
+        with on_disk(files) as paths:
+            found = read_annotations(paths[0], {(r.item, r.key): r.entry.response for r in rows})
+        _draw_import(project, found, PurePath(files[0].name).stem)
+
+
+def _draw_import(project: Project | None, found: FoundMarks, file_name: str) -> None:
+    texts = len({sheet.response for sheet in found.sheets})
+    st.markdown(
+        f"Read as **{found.format}**: {len(found.sheets):,} sets of marks on {texts:,} texts."
+    )
+    if found.problems:
+        st.warning(
+            f"{len(found.problems):,} things do not fit. A set that lost a mark is imported as "
+            "unfinished, and stays out of the measures."
+        )
+        st.dataframe(pd.DataFrame(found.problems, columns=["Where", "Problem"]), hide_index=True)
+    meanings = list(_MEANINGS)
+    with st.container(horizontal=True):
+        ways = {
+            label: st.selectbox(
+                plain(f"“{label}” means" if label else "A mark means"),
+                meanings,
+                meanings.index(guess),
+                _MEANINGS.__getitem__,
+                f"means {label}",
+                width=220,
+            )
+            for label, guess in found.ways.items()
+        }
+    if project and st.toggle("Into a new project"):
+        project = None
+    with st.container(horizontal=True):
+        items = list(responses.item_counts(project.id)) if project else []
+        item = st.selectbox("Item for texts that are new", items or [DEFAULT_ITEM])
+        unnamed = st.text_input("Name for marks that carry none", file_name)
+        dimension = pick_dimension(project, "marks") if project else None
+    by_model = st.checkbox("A model made these marks")
+    if st.button("Import the marks", type="primary", disabled=not found.sheets):
+        project = project or projects.create_project(file_name)
+        done = import_marks(
+            project.id,
+            found,
+            item=item,
+            unnamed=unnamed or file_name,
+            ways=ways,
+            dimension=dimension,
+            origin="model" if by_model else "imported",
+        )
+        forget_cached_text()
+        select_next("project", project.id)
+        st.success(
+            f"Imported {done.annotations:,} sets under {done.experts:,} names, with "
+            f"{done.new_responses:,} new responses."
+        )
+        st.page_link("pages/agreement.py", label="See the agreement", icon=":material/handshake:")

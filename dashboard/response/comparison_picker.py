@@ -1,0 +1,104 @@
+"""Which runs the Compare page puts side by side."""
+
+import streamlit as st
+
+from dashboard.response.sidebar import draw_unusable_methods, usable_methods
+from dashboard.session.explain_request import Request
+from dashboard.widgets.display import KEPT, plain
+from xai_core import XaiError
+from xai_core.attribution.methods import METHODS
+from xai_core.scorers import is_remote, offers_of
+from xai_core.scorers.kinds import KINDS
+from xai_core.scorers.settings import ScorerSettings
+
+Runs = dict[str, Request]
+_USUAL_METHODS = ("kernel_shap", "leave_one_out", "integrated_gradients", "attention")
+_MOST_RUNS = 8
+
+
+def _methods(request: Request) -> Runs:
+    offers = offers_of(request.scorer)
+    usable = usable_methods(offers)
+    chosen = st.pills(
+        "Methods",
+        usable,
+        selection_mode="multi",
+        default=[name for name in _USUAL_METHODS if name in usable],
+        format_func=lambda name: METHODS[name].title,
+        key=f"compared methods {len(usable)}",
+        **KEPT,
+    )
+    draw_unusable_methods(offers, "compare")
+    return {METHODS[name].title: request.but(method=name) for name in usable if name in chosen}
+
+
+def _models(request: Request) -> Runs:
+    def named(scorer: ScorerSettings) -> str:
+        return f"{scorer.model.rstrip('/').rsplit('/', 1)[-1]} ({scorer.kind})"
+
+    used: dict[str, ScorerSettings] = st.session_state.setdefault("used scorers", {})
+    own = named(request.scorer)
+    used[own] = request.scorer
+    suggested = (
+        ScorerSettings(kind=n, model=m) for n, kind in KINDS.items() for m in kind.suggested
+    )
+    known = {named(scorer): scorer for scorer in suggested} | used
+    others = st.multiselect(
+        plain(f"Compare {own} with"),
+        [
+            name
+            for name in known
+            if name != own and request.method in usable_methods(offers_of(known[name]))
+        ],
+        max_selections=_MOST_RUNS - 1,
+        key="compared models",
+        help="To list a scorer of your own here, pick it once in the sidebar on this page.",
+        **KEPT,
+    )
+    dimension = {"dimension": request.scorer.dimension}
+    return {own: request} | {
+        name: request.but(
+            scorer=known[name].model_copy(update=dimension), target=None, masked=False
+        )
+        for name in others
+    }
+
+
+def _wordings(request: Request) -> Runs:
+    kind = KINDS[str(request.scorer.kind)]
+    if not kind.reworded:
+        raise XaiError(
+            "This kind of scorer has no prompt to reword. Choose another in the sidebar."
+        )
+    runs = {"Current prompt": request}
+    for column, name, text in zip(st.columns(2), "BC", (kind.reworded, ""), strict=True):
+        key = f"wording {name} {request.scorer.kind}"
+        typed = column.text_area(
+            f"Wording {name}", text, 150, key=key, placeholder="Optional", **KEPT
+        )
+        if typed.strip():
+            scorer = request.scorer.model_copy(update={"prompt": typed})
+            runs[f"Wording {name}"] = request.but(scorer=scorer)
+    return runs
+
+
+def _seeds(request: Request) -> Runs:
+    method = METHODS[request.method]
+    if not method.random:
+        raise XaiError(f"{method.title} draws nothing at random, so the seed changes nothing.")
+    count = st.slider("Seeds", 2, _MOST_RUNS, 3, key="compared seeds", width=320, **KEPT)
+    if (
+        method.sampled
+        and request.allowance().texts >= 2**request.unit_count
+        and method.name != "lime"
+    ):
+        st.caption(
+            "The budget covers every selection of parts, so all seeds will agree. "
+            "Lower it, or use finer units."
+        )
+    if is_remote(request.scorer):
+        st.caption("A text is bought once, so seeds that draw the same text share its noise.")
+    return {f"Seed {request.seed + n}": request.but(seed=request.seed + n) for n in range(count)}
+
+
+PICKERS = {"Methods": _methods, "Models": _models, "Prompt wordings": _wordings, "Seeds": _seeds}

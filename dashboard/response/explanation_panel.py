@@ -1,0 +1,174 @@
+"""An explanation on the page: score, heatmap, what-if edits, chart and downloads."""
+
+import streamlit as st
+
+from dashboard.session import workspace
+from dashboard.session.explain_request import Request
+from dashboard.session.model_calls import Worker
+from dashboard.shell.access import is_owner
+from dashboard.widgets.display import KEPT, download, errors_shown, plain, show_chart, show_html
+from xai_core import Explanation
+from xai_core.attribution.explaining import EXPECTED_SCORE
+from xai_core.files.export import csv_bytes
+from xai_core.rubric.statements import plan_for
+from xai_core.text.removal import Remover
+from xai_core.text.response import Response
+from xai_core.text.units import split
+from xai_core.views import wording
+from xai_core.views.charts import top_units_chart
+from xai_core.views.explanation_page import explanation_page, one_page, score_html
+from xai_core.views.heatmap import heatmap_html, strikable
+
+# Plotly's checks on a new figure would be a quarter of every redraw.
+_kept_chart = st.cache_resource(
+    max_entries=8,
+    show_spinner=False,
+    hash_funcs={Explanation: Explanation.to_json},
+    scope="session",
+)(top_units_chart)
+
+
+def draw_partial(explanation: Explanation) -> None:
+    show_html(score_html(explanation, with_summary=False), "score so far")
+    show_html(heatmap_html(explanation), "heatmap so far")
+    st.caption(f"A first look, by {explanation.unit}. It sharpens as more texts are scored.")
+
+
+def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+    if explanation.scorer.classes:
+        _draw_target_picker(explanation, request)
+    _draw_result(explanation, request, prompts)
+
+
+@st.fragment
+def _draw_result(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+    """A strike or an edit draws this again, and leaves the rest of the page alone."""
+    if not is_owner():
+        st.rerun()
+    struck_key = f"struck {request.key} {explanation.unit}"
+    struck: set[int] = st.session_state.get(struck_key, set())
+    with st.container(border=True):
+        show_html(score_html(explanation), "score")
+        show_html(
+            heatmap_html(explanation, struck=struck),
+            "heatmap",
+            on_strike=lambda pieces: st.session_state.update({struck_key: pieces}),
+        )
+        st.caption("Point at the text for its value. Click a word to strike it out and rescore.")
+        pieces = strikable(explanation)
+        edited = Remover(explanation.response, pieces).keeping(
+            [index not in struck for index in range(len(pieces))]
+        )
+        if struck:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _draw_new_score("With the struck words removed", edited, explanation, request)
+                st.button("Restore", on_click=st.session_state.pop, args=(struck_key,))
+    draw_caveats(explanation)
+    chart, edit, scorer = st.tabs(["What mattered most", "Try an edit", "What the model was asked"])
+    with chart:
+        draw_top_units(explanation)
+    with edit:
+        _draw_edit(edited, explanation, request)
+    with scorer:
+        _draw_scorer(explanation, request, prompts)
+    draw_downloads(explanation, request.rubric.question if request.rubric else "")
+
+
+def draw_caveats(explanation: Explanation) -> None:
+    for warning in explanation.warnings:
+        st.warning(plain(warning), icon=":material/warning:")
+    for note in wording.notes(explanation):
+        st.caption(f":material/info: {plain(note)}")
+    st.caption(plain(wording.scope_caveat(explanation)))
+
+
+def draw_top_units(explanation: Explanation) -> None:
+    has_intervals = explanation.stderr is not None and not explanation.exact
+    show_chart(
+        _kept_chart(explanation),
+        "Bars to the right raised the score and bars to the left lowered it."
+        + " Whiskers are 95% intervals; a pale bar may be zero." * has_intervals
+        if explanation.signed
+        else "Longer bars got more of the model's attention, which is no proof of cause.",
+        explanation.to_frame(),
+        "values",
+    )
+
+
+def draw_downloads(explanation: Explanation, question: str) -> None:
+    st.caption(plain(wording.provenance(explanation)))
+    with st.container(horizontal=True):
+        download("One page", lambda: one_page(explanation, question), "one-page.html")
+        download("HTML", lambda: explanation_page(explanation), "explanation.html")
+        download("CSV", lambda: csv_bytes(explanation.to_frame()), "explanation.csv")
+        download("JSON", explanation.to_json(), "explanation.json")
+
+
+def draw_sentence_picker(response: Response) -> None:
+    sentences = split(response, "sentence")
+    if len(sentences) > 1:
+        st.selectbox(
+            "Look at the words of one sentence",
+            range(len(sentences)),
+            index=None,
+            format_func=lambda i: f"{i + 1}. {wording.shortened(sentences[i].text_in(response))}",
+            key="sentence",
+            placeholder="The whole response",
+            **KEPT,
+        )
+
+
+def _draw_target_picker(explanation: Explanation, request: Request) -> None:
+    options = [*explanation.scorer.classes, EXPECTED_SCORE]
+    st.selectbox(
+        "Explain the",
+        options,
+        options.index(explanation.target or EXPECTED_SCORE),
+        lambda name: "expected score" if name == EXPECTED_SCORE else f"probability of “{name}”",
+        key=f"class {request.key}",
+        on_change=lambda: workspace.run_at_once(
+            **{workspace.target_key(request.scorer): st.session_state[f"class {request.key}"]}
+        ),
+        width=320,
+    )
+
+
+def _draw_new_score(label: str, response: Response, e: Explanation, request: Request) -> None:
+    with errors_shown():
+        score = Worker().score(request, response, e.target)
+        digits = wording.decimals(e)
+        change = wording.points(round(score, digits) - round(e.score, digits), e, sign=True)
+        st.markdown(f"{label}: **{wording.points(score, e)}** ({change})")
+
+
+def _draw_edit(start: Response, explanation: Explanation, request: Request) -> None:
+    edited = tuple(
+        segment._replace(text=st.text_area(f"Edit the {segment.name}", segment.text, "content"))
+        for segment in start
+    )
+    st.button("Score the edit", help="Leaving the box scores it too.")
+    if edited != start:
+        _draw_new_score("With your edit", edited, explanation, request)
+
+
+def _draw_scorer(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+    if request.rubric and explanation.scorer.kind in ("statements", "nli"):
+        plan = plan_for(request.rubric.dimension(request.scorer.dimension), request.rubric.question)
+        st.markdown("**The only lines of the rubric that it used**")
+        st.code("\n".join(plan.lines), language=None, wrap_lines=True)
+        how = (
+            f"how many of them hold, up to {plan.needed}" if plan.needed else "how surely they hold"
+        )
+        story = " It is reduced when the text does not read as a real account."
+        st.caption(
+            f"The score is {how}, put on the scale.{story * (len(prompts) > len(plan.statements))}"
+        )
+    if prompts:
+        st.markdown(f"**The exact prompt{'s' * (len(prompts) > 1)}**")
+    for prompt in prompts:
+        st.code(prompt, language=None, wrap_lines=True)
+    info = explanation.scorer
+    if info.settings:
+        settings = "\n".join(f"{name}: {value}" for name, value in info.settings.items())
+        st.code(settings, language=None, wrap_lines=True)
+    st.caption(plain(" · ".join(filter(None, [info.name, info.revision[:12], info.precision]))))

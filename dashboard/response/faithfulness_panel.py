@@ -1,0 +1,74 @@
+"""A deletion test on the page: verdict, curves, measures and the slider."""
+
+import streamlit as st
+
+from dashboard.widgets.display import download, plain, show_chart, show_html
+from xai_core import Explanation, Faithfulness
+from xai_core.views import tables, wording
+from xai_core.views.charts import curve_chart
+from xai_core.views.heatmap import selection_html
+
+
+def draw_faithfulness(test: Faithfulness, explanation: Explanation) -> None:
+    if test.beats_chance:
+        st.success(plain(wording.verdict(test)), icon=":material/check_circle:")
+    else:
+        st.warning(plain(wording.verdict(test)), icon=":material/help:")
+    away, back = ("falls", "recovers") if test.direction == "raised" else ("rises", "falls")
+    sides = [
+        ("Deletion", test.deletion, False, f"The faster the blue line {away}"),
+        ("Insertion", test.insertion, True, f"From an empty text: the faster the blue line {back}"),
+    ]
+    for column, (title, curve, keep, reading) in zip(
+        st.columns(2, gap="large"), sides, strict=True
+    ):
+        with column:
+            st.subheader(title, anchor=False)
+            show_chart(
+                curve_chart(test, explanation, keep=keep),
+                f"{reading}, the truer the explanation. The grey band is chance.",
+                tables.curve_table(curve),
+                f"{title.lower()}-curve",
+            )
+    _draw_slider(test, explanation)
+    _draw_measures(test, explanation)
+
+
+def _draw_slider(test: Faithfulness, explanation: Explanation) -> None:
+    st.subheader("See the text that was scored", anchor=False)
+    with st.container(border=True):
+        left, right = st.columns([3, 1], vertical_alignment="center", gap="large")
+        depths = test.deletion.depths
+        depth = left.select_slider(f"Top {explanation.unit}s", depths, depths[1])
+        keep = right.radio("They are", ["removed", "kept"], horizontal=True) == "kept"
+        top = set(test.order[:depth])
+        kept = [(index in top) == keep for index in range(len(test.order))]
+        show_html(selection_html(explanation.response, explanation.spans, kept), "selection")
+        score = (test.insertion if keep else test.deletion).scores[depths.index(depth)]
+        st.markdown(
+            f"This text scores **{wording.points(score, explanation)}**; "
+            f"the whole response scores {wording.points(explanation.score, explanation)}."
+        )
+
+
+def _draw_measures(test: Faithfulness, explanation: Explanation) -> None:
+    st.subheader("Measures", anchor=False)
+    st.table(tables.aopc_table(test, explanation), hide_index=True)
+    limits = (
+        "Best and worst are exact."
+        if test.limits_exact
+        else "Best and worst come from a search, so the true range may be wider."
+    )
+    st.caption(
+        "Comprehensiveness is the change in score when the top parts are removed; sufficiency, the "
+        "shortfall when only they are kept. AOPC is the mean over the top 1, 5, 10, 20 and 50%. "
+        f"Normalised runs from 0, the lowest of any order, to 1, the highest. {limits}"
+    )
+    with st.expander("Each step"):
+        st.dataframe(tables.bins_table(test), hide_index=True)
+    tested = f"tested in {test.calls:,} calls" + (
+        f", {wording.bill(test.billed)}" if test.billed else ""
+    )
+    with st.container(horizontal=True, wrap=False):
+        st.caption(plain(f"{wording.provenance(explanation)} · {tested}"), width="stretch")
+        download("JSON", test.to_json(), "faithfulness.json")

@@ -1,0 +1,1 @@
+"""What one visitor has typed, started and paid for."""

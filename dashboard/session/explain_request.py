@@ -1,0 +1,64 @@
+"""What a visitor has asked for, as a value that names its result."""
+
+import hashlib
+from typing import Self
+
+from xai_core.attribution import planning
+from xai_core.attribution.methods import DEFAULT_METHOD, METHODS
+from xai_core.base.frozen import Frozen
+from xai_core.rubric import Rubric
+from xai_core.scorers import is_remote
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.store.results import explanation_variant
+from xai_core.text.response import Response
+
+
+class Request(Frozen):
+    response: Response
+    rubric: Rubric | None
+    scorer: ScorerSettings
+    method: str = DEFAULT_METHOD
+    unit: str | None = None
+    budget: int | None = None
+    seed: int = 0
+    sentence: int | None = None
+    target: str | None = None
+    masked: bool = False
+    repeats: int | None = None
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    @property
+    def variant(self) -> str:
+        """What tells its result apart from the response's others in a project."""
+        special = self.model_dump(
+            include={"sentence", "target", "masked", "repeats"}, exclude_defaults=True
+        )
+        usual = explanation_variant(self.method, self.unit, self.budget, self.seed)
+        return " ".join([usual, *(f"{name}={value}" for name, value in special.items())])
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+    @property
+    def chosen_unit(self) -> str:
+        return self.unit or planning.default_unit(self.response, self.sentence)
+
+    @property
+    def unit_count(self) -> int:
+        """For tokens, which only the loaded model can count, the number of words."""
+        return len(planning.units_of(self.response, self.chosen_unit, self.sentence))
+
+    def allowance(self, advised_repeats: int = 1) -> planning.Allowance:
+        method, repeatable = METHODS[self.method], not is_remote(self.scorer)
+        return planning.allowance(
+            method,
+            self.response,
+            self.unit_count,
+            self.budget,
+            self.repeats,
+            repeatable,
+            advised_repeats,
+        )

@@ -1,0 +1,126 @@
+"""Who may open the owner's pages."""
+
+import os
+
+import streamlit as st
+
+from dashboard.widgets.display import errors_shown, plain
+from xai_core import XaiError
+from xai_core.base.home import PUBLIC_URL_VARIABLE
+from xai_core.scorers import allowed
+from xai_core.scorers.api.endpoint import is_loopback
+from xai_core.scorers.kinds import KINDS
+from xai_core.store import passphrase
+from xai_core.store.experts import any_link_exists
+from xai_core.training.ways import Recipe
+
+_OWNERS_VARIABLE = "RUBRIC_LENS_OWNERS"
+_COOKIE = "rubric_lens_pass"
+
+
+def is_shared() -> bool:
+    """Streamlit takes an empty address to mean every interface."""
+    listens_widely = not is_loopback(st.get_option("server.address") or "")
+    return listens_widely or bool(os.environ.get(PUBLIC_URL_VARIABLE))
+
+
+@st.cache_resource(show_spinner=False)
+def _gate() -> passphrase.Gate:
+    # Reading the secrets puts their top-level entries in the environment.
+    st.secrets.load_if_toml_exists()
+    if is_shared():
+        suggested = (model for kind in KINDS.values() for model in kind.suggested)
+        allowed.restrict([*suggested, Recipe().template_model])
+    passphrase.adopt_from_environment()
+    return passphrase.Gate()
+
+
+def _has_oidc() -> bool:
+    return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+
+
+def is_protected() -> bool:
+    return passphrase.has_passphrase() or _has_oidc()
+
+
+def _is_listed_owner() -> bool:
+    owners = [owner.casefold() for owner in allowed.listed(_OWNERS_VARIABLE)]
+    verified = st.user.get("email_verified") not in (False, "false")
+    known = st.user.get("is_logged_in") and verified
+    return bool(known) and str(st.user.get("email")).casefold() in owners
+
+
+def _shown_pass() -> str:
+    return str(st.session_state.get("pass", st.context.cookies.get(_COOKIE, "")))
+
+
+def is_owner() -> bool:
+    is_open = not (is_shared() or is_protected() or any_link_exists())
+    return is_open or passphrase.is_valid_pass(_shown_pass()) or _is_listed_owner()
+
+
+def require_owner() -> None:
+    """Ends the page here for anyone else."""
+    gate = _gate()
+    if "pass" in st.session_state:
+        _keep_in_browser(st.session_state["pass"])
+    if is_owner():
+        return
+    with st.container(width=480):
+        st.title("Sign in", anchor=False)
+        _draw_sign_in(gate)
+        st.caption("Asked to mark responses? Open the link that you were sent.")
+    st.stop()
+
+
+def _draw_sign_in(gate: passphrase.Gate) -> None:
+    if not is_protected():
+        st.info(
+            "Others can reach this server, so it needs a passphrase first. Where it runs, type "
+            f"`rubric-lens passphrase`, or start it with `{passphrase.VARIABLE}` set."
+        )
+    if st.user.get("is_logged_in"):
+        st.error(plain(f"{st.user.get('email')} is not listed in {_OWNERS_VARIABLE}."))
+        st.button("Use another account", on_click=st.logout)
+    elif _has_oidc():
+        st.button("Sign in with your organisation", on_click=st.login, type="primary")
+    if passphrase.has_passphrase():
+        with st.form("sign in", clear_on_submit=True):
+            typed = st.text_input("Passphrase", type="password", autocomplete="current-password")
+            if st.form_submit_button("Sign in", type="primary"):
+                with errors_shown():
+                    st.session_state["pass"] = gate.enter(typed)
+                    st.rerun()
+
+
+def _keep_in_browser(shown: str) -> None:
+    """So that a refresh or a second tab stays signed in. A pass is digits and hex only."""
+    lasts = passphrase.PASS_SECONDS if shown else 0
+    with st.container(key="unseen"):
+        st.html(
+            f'<script>document.cookie = "{_COOKIE}={shown}; max-age={lasts}; path=/; '
+            'samesite=strict" + (location.protocol == "https:" ? "; secure" : '
+            '"")</script>',
+            unsafe_allow_javascript=True,
+        )
+
+
+def draw_passphrase_form(button: str) -> None:
+    with st.form("passphrase", width=480):
+        hint = f"At least {passphrase.SHORTEST} characters. Three or four words do well."
+        first = st.text_input("New passphrase", type="password", placeholder=hint)
+        again = st.text_input("The same again", type="password")
+        if st.form_submit_button(button, type="primary"):
+            with errors_shown():
+                if first != again:
+                    raise XaiError("The two do not match. Type them again.")
+                passphrase.set_passphrase(first)
+                st.session_state["pass"] = passphrase.new_pass()
+                st.rerun()
+
+
+def sign_out() -> None:
+    st.session_state.clear()
+    st.session_state["pass"] = ""
+    if st.user.get("is_logged_in"):
+        st.logout()

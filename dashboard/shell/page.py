@@ -1,0 +1,45 @@
+"""How every page begins."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlencode, urljoin
+
+import streamlit as st
+
+from dashboard.shell.access import require_owner
+from dashboard.shell.navigation import come_through_navigation
+from dashboard.widgets.display import asset, errors_shown
+from xai_core.base.home import PUBLIC_URL_VARIABLE
+from xai_core.cohort.background import background
+
+
+def dress_page(title: str) -> None:
+    come_through_navigation()
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(
+        f"{title} · Rubric Lens", asset("icon.svg"), "wide", initial_sidebar_state=270
+    )
+    st.html(f"<style>{asset('app.css')}</style>")
+    st.logo(asset("logo.svg"), size="large")
+
+
+@contextmanager
+def owner_page(title: str, lead: str | None) -> Iterator[None]:
+    """Only the owner gets past this. Without a lead, the page draws its own heading."""
+    dress_page(title)
+    with errors_shown(then_stop=True):
+        require_owner()
+        # Takes up the jobs that a stopped server left.
+        background()
+    if lead:
+        st.title(title, anchor=False)
+        st.caption(lead)
+    with errors_shown():
+        yield
+
+
+def link_to(page: str, **query: object) -> str:
+    public = os.environ.get(PUBLIC_URL_VARIABLE)
+    here = public.rstrip("/") + "/" if public else st.context.url or ""
+    return urljoin(here, f"{page}?{urlencode(query)}")

@@ -1,0 +1,81 @@
+"""Starting a study from the page."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.project.job_panel import watch_run
+from dashboard.project.project_picker import pick_dimension
+from dashboard.shell.access import is_shared
+from dashboard.training.training_picker import pick_base_model, pick_recipe
+from dashboard.widgets.display import ASSETS, errors_shown, plain
+from xai_core import XaiError
+from xai_core.base.home import SCHEDULER_VARIABLE
+from xai_core.cohort.background import Run, background
+from xai_core.cohort.executors import workers_at
+from xai_core.store import projects, responses
+from xai_core.store.tables import Project
+from xai_core.study.config import Grid, InProject, Study
+from xai_core.study.running import run_study, studies_folder
+from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
+
+_RUN = "study"
+_PUBLIC = {"The reduced study, on public data": "reduced", "The paper's full grid": "paper"}
+
+
+def draw_start() -> None:
+    run = background().runs.get(_RUN)
+    if run and run.state == "running":
+        watch_run(run, _RUN)
+        return
+    if run and run.message:
+        st.error(plain(run.message))
+    with st.expander("Start a study"), errors_shown():
+        own = {f"Project: {project.name}": project for project in projects.all_projects()[::-1]}
+        # A visitor must not make a shared server read its folders.
+        source = st.selectbox("On", [*own, *([] if is_shared() else _PUBLIC)])
+        if source is None:
+            raise XaiError("A study needs a project with human scores or classes, and marks.")
+        if source in own:
+            name, study, folder = own[source].name, _pick_grid(own[source]), Path()
+        else:
+            name = _PUBLIC[source]
+            study = Study.from_toml((ASSETS / "studies" / f"{name}.toml").read_text("utf-8"))
+            folder = Path(st.text_input("The folder that holds tweet_sentiment and esnli"))
+        st.caption(
+            f"{len(list(study.cells())):,} scorers are trained and explained, each in minutes or "
+            "more. Starting the same study again goes on from where it stopped."
+        )
+        if st.button("Start", type="primary"):
+            mark = hashlib.sha256(study.to_json().encode()).hexdigest()[:6]
+            out = studies_folder() / f"{re.sub(r'[^A-Za-z0-9]+', '-', name)[:60]}-{mark}.csv"
+
+            def work(run: Run) -> str:
+                with workers_at(os.environ.get(SCHEDULER_VARIABLE)) as workers:
+                    return " ".join(run_study(study, folder.expanduser(), out, workers, run)[:5])
+
+            background().start(_RUN, work)
+            st.rerun()
+
+
+def _pick_grid(project: Project) -> Study:
+    with st.container(horizontal=True):
+        item = st.selectbox("Item", responses.item_counts(project.id))
+        dimension = pick_dimension(project, "study")
+        sizes = st.multiselect("Training sizes", [8, 16, 32, 64, 128, 512, "all"], [8])
+        seeds = st.number_input("Seeds", 1, 20, 3)
+    ways = st.multiselect("Ways", WAYS, ["fine_tuning", "bitfit"], lambda way: WAYS[way].title)
+    if not (ways and sizes):
+        raise XaiError("Choose at least one way and one size.")
+    shared = {"data": [project.name], "seeds": range(seeds), **pick_recipe(ways).model_dump()}
+    grids = []
+    if tuned := [way for way in ways if way != IN_CONTEXT]:
+        grids.append(Grid(models=[pick_base_model("cloze")], ways=tuned, sizes=sizes, **shared))
+    if IN_CONTEXT in ways:
+        model = pick_base_model("decoder")
+        grids.append(Grid(models=[model], ways=[IN_CONTEXT], sizes=[SHOWN_EXAMPLES], **shared))
+    data = InProject(project=project.name, item=item, dimension=dimension)
+    return Study(data={project.name: data}, grid=tuple(grids), explained=30, calls_per_unit=8)

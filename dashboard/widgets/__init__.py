@@ -1,0 +1,1 @@
+"""Controls and drawing that several areas share."""

@@ -1,0 +1,134 @@
+"""The sidebar's choice of scorer. Each kind's declared options decide what is asked."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+from dashboard.session import workspace
+from dashboard.widgets.api_picker import ask_for_key, pick_connection
+from dashboard.widgets.display import KEPT, choose, plain
+from xai_core import XaiError
+from xai_core.scorers import allowed, is_remote, kind_of, settings_from
+from xai_core.scorers.api.endpoint import endpoint_for
+from xai_core.scorers.kinds import API, KINDS
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.trained import record_of, trained_models
+from xai_core.store import projects
+
+SAVED = "saved"
+ANOTHER = "Another model…"
+_PLACES = {"statements": "{response} and {statement}", "cloze": "{response} and {mask}"}
+
+
+def pick_kind(*, saved: bool = False) -> str:
+    """With `saved`, the scorers that projects hold are on offer too."""
+    titles = {name: kind.title for name, kind in KINDS.items()}
+    titles |= {SAVED: "Saved in a project"} if saved and projects.all_scorers() else {}
+    name = choose("Kind of scorer", list(titles), "kind", format_func=titles.get)
+    st.caption(KINDS[name].about if name in KINDS else "Trained and calibrated scorers are here.")
+    return name
+
+
+def pick_scorer(kind: str) -> ScorerSettings:
+    """Raises XaiError where a setting is missing or wrong."""
+    if kind == SAVED:
+        return _pick_saved()
+    first, rest = st.container(), st.container()
+    with rest:
+        typed = _type_options(kind, KINDS[kind].options)
+    with first:
+        model = pick_connection() if kind == API else {"model": pick_model(kind, kind)}
+    return settings_from(kind=kind, **model, **_read_options(typed))
+
+
+def _pick_saved() -> ScorerSettings:
+    known = {f"{s.name} ({project})": s.settings for project, s in projects.all_scorers()[::-1]}
+    settings = known[choose("Scorer", list(known), "saved scorer")]
+    if is_remote(settings):
+        ask_for_key(endpoint_for(settings.base_url))
+    return settings.model_copy(update={"kind": kind_of(settings)})
+
+
+def pick_model(kind: str, key: str, *, trained: bool = True) -> str:
+    usual = [*filter(allowed.allows_model, KINDS[kind].suggested)]
+    own = [
+        m for m in trained_models() if trained and (r := record_of(m)) and r.options["kind"] == kind
+    ]
+    model = choose(
+        "Model",
+        [*usual, *own, ANOTHER],
+        f"model {key}",
+        format_func=lambda model: PurePath(model).name if model in own else model,
+    )
+    if model == ANOTHER:
+        model = st.text_input(
+            "Hugging Face id or folder", key=f"other {key}", placeholder="owner/name", **KEPT
+        )
+    return model.strip()
+
+
+def _type_options(kind: str, options: Sequence[str]) -> dict[str, Any]:
+    places = _PLACES.get(kind, "{response}, {rubric} and {question}")
+    boxes = {
+        "prompt": (
+            "Your own prompt",
+            f"Sent as typed, with {places} filled in. Two segments go in {{premise}} and "
+            "{hypothesis}. Leave it empty for ours.",
+        ),
+        "system": ("System message", "Sent before the prompt. It may hold {rubric}."),
+        "labels": ("Labels, lowest first", "One a line, as in: negative = terrible"),
+        "order": ("Classes, lowest first", "One a line. Leave it empty for the model's order."),
+        "examples": (
+            "Example answers",
+            "One a line, as in: 5: I heard both sides. Put | between two segments.",
+        ),
+    }
+    typed: dict[str, Any] = {}
+    asked = [option for option in boxes if option in options]
+    if not asked:
+        return typed
+    with st.expander("Prompt and scale" if "prompt" in options else "Scale and more"):
+        for option in asked:
+            label, tip = boxes[option]
+            typed[option] = st.text_area(label, key=f"{option} {kind}", help=plain(tip), **KEPT)
+        if "scale" in options:
+            typed["scale"] = [
+                column.number_input(
+                    end,
+                    value=None,
+                    format="%g",
+                    placeholder="Rubric's",
+                    key=f"{end} {kind}",
+                    **KEPT,
+                )
+                for column, end in zip(st.columns(2), ("Lowest", "Highest"), strict=True)
+            ]
+    return typed
+
+
+def _read_options(typed: dict[str, Any]) -> dict[str, Any]:
+    def lines(option: str) -> list[str]:
+        return [line.strip() for line in typed.get(option, "").split("\n") if line.strip()]
+
+    ends = typed.get("scale", [None, None])
+    if ends.count(None) == 1:
+        raise XaiError("Give both ends of the scale, or neither.")
+    labels = [[part.strip() for part in line.split("=")] for line in lines("labels")]
+    return {
+        **{option: typed[option] for option in ("prompt", "system") if lines(option)},
+        "scale": None if None in ends else ends,
+        "labels": {label[0]: label[-1] for label in labels} or None,
+        "order": lines("order"),
+        "examples": [_example(number, line) for number, line in enumerate(lines("examples"), 1)],
+    }
+
+
+def _example(number: int, line: str) -> tuple[str | dict[str, str], str]:
+    label, _, text = (part.strip() for part in line.replace("\t", ":", 1).partition(":"))
+    if not text:
+        raise XaiError(f"Example answer {number} needs its score, a colon, then the answer.")
+    if workspace.has_two_segments() and "|" in text:
+        return dict(zip(workspace.SEGMENTS, map(str.strip, text.split("|", 1)), strict=True)), label
+    return text, label

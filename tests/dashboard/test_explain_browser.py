@@ -1,0 +1,77 @@
+"""The main job in Chromium, against a real server and the default model."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.conftest import AWKWARD
+from tests.support.browser import chromium, dashboard, fill, go_to, new_page
+from xai_core import Explanation
+
+pytestmark = pytest.mark.real_model
+
+
+@pytest.fixture(scope="module")
+def page(real_model, tmp_path_factory):
+    real_model("google/flan-t5-base")
+    home = tmp_path_factory.mktemp("server")
+    with chromium() as browser, dashboard(home) as server:
+        page = new_page(browser)
+        page.home, page.requested = home, []
+        page.on("request", lambda request: page.requested.append(request.url))
+        page.goto(server.address)
+        yield page
+
+
+def explain(page, response):
+    fill(page, "Response", response)
+    fill(page, "Rubric", "5 = Fixes the problem.\n1 = Does not.")
+    expect(page.get_by_text("to score this response")).to_be_visible()
+    page.get_by_role("button", name="Explain", exact=True).click()
+    expect(page.locator(".piece").first).to_be_visible()
+
+
+def test_the_example_starts_by_itself_and_can_be_stopped(page):
+    expect(page.locator(".lens-score .number")).to_be_visible()
+    page.locator(".st-key-stop button").click()
+    expect(page.get_by_text("Stopped before the end")).to_be_visible()
+
+
+def test_paste_explain_strike_download_and_test(page):
+    explain(page, "Yesterday I replaced her broken kettle.")
+    word = page.locator(".piece", has_text="replaced")
+    word.hover()
+    expect(page.locator(".tip:visible")).to_contain_text("+")
+    word.click()
+    expect(page.get_by_text("With the struck words removed")).to_contain_text("(−")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="JSON").click()
+    saved = Explanation.from_json(download.value.path().read_bytes())
+    expect(page.locator(".lens-score .number")).to_have_text(f"{saved.score:.2f}")
+
+    go_to(page, "Faithfulness")
+    page.get_by_role("button", name="Run the test").click()
+    expect(page.get_by_text("random orders (p =")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    go_to(page, "Explain")
+
+
+def test_awkward_text_is_shown_as_typed_and_nothing_leaves_the_machine(page):
+    page.get_by_role("combobox", name="Explain by").click()
+    page.get_by_role("option", name="Sentence").click()
+    explain(page, AWKWARD)
+    assert page.locator(".prose").text_content() == AWKWARD
+    expect(page.locator(".prose .unreadable").first).to_have_text("😀")
+    assert not [url for url in page.requested if url.startswith("http") and "127.0.0.1" not in url]
+
+
+def test_a_result_left_open_closes_once_a_passphrase_is_set(page):
+    lock = "from xai_core.store.passphrase import *; set_passphrase('three good words')"
+    environment = os.environ | {"RUBRIC_LENS_HOME": str(page.home)}
+    subprocess.run([sys.executable, "-c", lock], env=environment, check=True)
+    page.locator(".piece").first.click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    expect(page.locator(".piece")).to_have_count(0)

@@ -1,0 +1,109 @@
+from functools import partial
+
+import pytest
+
+from tests.conftest import AWKWARD, RESPONSE
+from tests.support.pages import captions, click, open_app
+from tests.support.scripted_server import ScriptedServer, asked, reply
+from xai_core.scorers.base import Scorer
+
+press = partial(click, wait=True)
+
+
+@pytest.fixture
+def app(tiny):
+    return open_app(**{"other statements": tiny("t5")})
+
+
+def test_explaining_shows_the_caveat_prompt_and_downloads(app):
+    app.text_area(key="response").set_value(AWKWARD)
+    press(app, "Explain")
+    assert "uncalibrated" in captions(app) and not app.error
+    assert any(AWKWARD in code.value for code in app.code)
+    assert {"HTML", "CSV", "JSON"} <= {button.label for button in app.get("download_button")}
+
+
+def test_the_faithfulness_page_gives_a_verdict_and_views_call_no_model(app, monkeypatch):
+    press(app, "Explain")
+    app.switch_page("pages/faithfulness.py").run()
+    press(app, "Run the test")
+    assert "chance" in (app.success or app.warning)[0].value
+    monkeypatch.setattr(Scorer, "outcomes", lambda *_: pytest.fail("A view called the model"))
+    app.select_slider[0].set_value(0).run()
+    scored = next(text.value for text in app.markdown if text.value.startswith("This text"))
+    assert scored.split("**")[1] == scored.split()[-1].rstrip(".")
+    app.switch_page("pages/explain.py").run()
+    assert app.text_area(key="response").value == RESPONSE
+    assert "KernelSHAP over 12 words" in captions(app) and not app.exception
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [
+        ({"response": " "}, "response is empty"),
+        ({"rubric": ""}, "rubric is empty"),
+        ({"response": "so " * 3000}, "too long"),
+        ({"other statements": "no/such/model"}, "no such model"),
+    ],
+)
+def test_bad_input_gets_a_message_and_is_kept(tiny, state, cause):
+    app = open_app(**{"other statements": tiny("t5")} | state)
+    if not app.error:
+        press(app, "Explain")
+    assert cause in app.error[0].value and not app.exception
+    assert app.text_area(key="response").value == state.get("response", RESPONSE)
+
+
+def test_each_dimension_is_explained_by_itself(tiny):
+    table = "Score\tCare\tSpeed\n2\tListens to them.\tActs at once.\n1\tDoes not.\tWaits."
+    app = open_app(rubric=table, **{"other statements": tiny("t5")})
+    app.selectbox(key="dimension").set_value("Speed")
+    press(app, "Explain")
+    assert "Acts at once." in [code.value for code in app.code]
+
+
+def test_methods_are_compared_side_by_side(app):
+    app.switch_page("pages/compare.py").run()
+    press(app, "Run the comparison")
+    table = app.dataframe[0].value
+    assert list(table.Run) == ["KernelSHAP", "Leave-one-out", "Integrated Gradients", "Attention"]
+    assert list(table.Calls)[1::2] == [14, 3] and len(app.get("plotly_chart")) == 2
+
+
+@pytest.mark.parametrize(("what", "runs"), [("Seeds", 3), ("Prompt wordings", 2)])
+def test_one_method_is_compared_with_itself(app, what, runs):
+    app.session_state["compare"] = what
+    app.switch_page("pages/compare.py").run()
+    press(app, "Run the comparison")
+    assert app.dataframe[0].value.Run.nunique() == runs
+
+
+def test_pairs_of_phrases(app):
+    app.session_state["compare"] = "Pairs of parts"
+    app.switch_page("pages/compare.py").run()
+    press(app, "Find the pairs")
+    assert "Shapley interaction index, exact" in captions(app)
+
+
+def test_the_guide_runs_what_it_recommends(app):
+    app.switch_page("pages/guide.py").run()
+    app.radio(key="compute").set_value("little").run()
+    press(app, "Run Leave-one-out")
+    app.switch_page("pages/explain.py").run()
+    assert "Leave-one-out over 12 words" in captions(app)
+
+
+def test_an_api_is_tested_first_and_its_key_stays_with_its_visitor():
+    with ScriptedServer(lambda body: reply(str(1 + len(asked(body)) % 5))) as server:
+        api = {"kind": "api", "base_url": server.url, "api model": "m", "method": "leave_one_out"}
+        app = open_app(**api, **{f"api key {server.url}": "sk-first"})
+        assert "gives no gradients" in " ".join(pills.label for pills in app.pills)
+        press(app, "Explain")
+        assert not server.bodies
+        press(app, "Test the connection")
+        assert any("Expect up to 42 calls" in text.value for text in app.markdown)
+        press(app, "Explain")
+        assert "42 billed" in captions(app) and set(server.keys) == {"sk-first"}
+        server.keys.clear()
+        press(open_app(**api), "Test the connection")
+        assert server.keys == ["none"]

@@ -1,0 +1,76 @@
+"""The real dashboard in Chromium."""
+
+import os
+import shutil
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import missing
+from tests.support.processes import free_port, serving
+
+PATIENCE_MS = 180_000
+
+
+@contextmanager
+def dashboard(home, port=None, *, command=None, **environment):
+    """Its process, with `address` added."""
+    port, command = port or free_port(), command or [sys.executable, "-m", "xai_core.cli"]
+    address = f"http://127.0.0.1:{port}"
+    own = {"STREAMLIT_SERVER_HEADLESS": "true", "RUBRIC_LENS_HOME": str(home), **environment}
+    home.mkdir(parents=True, exist_ok=True)
+    started = [*command, "--port", str(port)]
+    with serving(started, f"{address}/_stcore/health", env=os.environ | own, cwd=home) as server:
+        server.address = address
+        yield server
+
+
+@contextmanager
+def chromium():
+    program = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if not program:
+        missing("Chromium is not on the PATH, so the browser tests cannot run.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+def new_page(browser, width=1500, height=1100, **options):
+    context = browser.new_context(viewport={"width": width, "height": height}, **options)
+    context.set_default_timeout(PATIENCE_MS)
+    return context.new_page()
+
+
+def settle(page):
+    """Until the script has run, and what it drew has loaded."""
+    idle = "[data-test-script-state=notRunning][data-test-connection-state=CONNECTED]"
+    for _ in range(2):
+        page.wait_for_timeout(400)
+        page.wait_for_selector(idle)
+        page.wait_for_selector("h1")
+        expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).last.click()
+    settle(page)
+
+
+def fill(page, label, text):
+    box = page.get_by_role("textbox", name=label, exact=True)
+    box.fill(text)
+    box.blur()
+
+
+def go_to(page, title):
+    """Through the menus, as a fresh address would start a new visit."""
+    link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title)
+    for menu in page.get_by_test_id("stTopNavSection").filter(visible=True).all():
+        menu.click()
+        page.wait_for_timeout(250)
+        if link.count():
+            link.click()
+            return settle(page)
+        page.keyboard.press("Escape")
+    raise LookupError(f"No menu offers {title}")

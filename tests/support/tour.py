@@ -1,0 +1,28 @@
+"""Every page of the example project, in Chromium."""
+
+from tests.support.browser import go_to, press, settle
+
+PAGES = (
+    "Explain,Faithfulness,Compare,Method guide,Projects,Import,Cohort,Audit,Links and marks,"
+    "Agreement,Train,Study,Report,Present"
+).split(",")
+VIEWS = {
+    "Cohort": ["What it rewards", "Agreement with raters", "Groups", "Calibration"],
+    "Agreement": ["One response"],
+}
+
+
+def tour(page):
+    """Yields a name whenever the page shows something new."""
+    press(page, "Open the example project")
+
+    for title in PAGES:
+        go_to(page, title)
+        yield title
+        for view in VIEWS.get(title, []):
+            page.get_by_role("radio", name=view).click()
+            settle(page)
+            yield f"{title} {view}"
+    for step, button in enumerate(["Start", *["Next"] * 4], 1):
+        press(page, button)
+        yield f"Slide {step}"

@@ -1,0 +1,138 @@
+from collections import Counter
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from tests.conftest import ROOT
+from tests.support.projects import entries, project_of
+from xai_core import XaiError, load_scorer
+from xai_core.base.progress import Pace
+from xai_core.cohort.evidence import Cohort, Evidence
+from xai_core.cohort.executors import workers_at
+from xai_core.scorers import build_scorer
+from xai_core.store import projects
+from xai_core.study import running
+from xai_core.study.config import Study
+from xai_core.study.datasets import project_examples
+from xai_core.study.in_project import train_in_project
+from xai_core.text.response import as_response
+from xai_core.training.examples import NLI, SENTIMENT, Example, folds, subsample
+from xai_core.training.lessons import Lesson, train
+from xai_core.training.ways import Recipe
+
+WORDS = {"positive": "listened", "negative": "upset"}
+EXAMPLES = [
+    Example(as_response(f"{start} {word} today"), label)
+    for start in ("I", "She", "We", "So I")
+    for label, word in WORDS.items()
+]
+QUICK = Recipe(learning_rate=2e-3, accumulation=1, epochs=20)
+
+
+def test_subsamples_are_stratified_and_seeded():
+    labels = ["negative"] * 75 + ["positive"] * 25
+    pool = [Example(as_response(str(n)), label) for n, label in enumerate(labels)]
+    for seed in range(20):
+        chosen = subsample(pool, SENTIMENT, 8, seed)
+        assert Counter(e.label for e in chosen) == {"negative": 6, "positive": 2}
+        assert chosen == subsample(pool, SENTIMENT, 8, seed) != subsample(pool, SENTIMENT, 8, 99)
+    parts = folds(chosen, SENTIMENT)
+    assert len(parts) == 2
+    assert sorted(e for _, held_out in parts for e in held_out) == sorted(chosen)
+    assert not any(set(training) & set(held_out) for training, held_out in parts)
+
+
+@pytest.mark.parametrize(
+    ("task", "size", "expected"),
+    [(NLI, 128, (2, 30)), (NLI, 1024, (4, 15)), (SENTIMENT, 2048, (8, 5)), (NLI, 16384, (32, 3))],
+)
+def test_the_search_is_the_papers(task, size, expected):
+    choices = Recipe().choices(task, size)
+    assert len(choices) == 12
+    assert {(how.batch_size, how.epochs) for how in choices} == {expected}
+
+
+@pytest.mark.parametrize("way", ["fine_tuning", "manual_prompt"])
+def test_a_tuned_model_learns_and_opens_from_its_folder_alone(tiny, tmp_path, way):
+    train(Lesson(tiny("masked"), way, SENTIMENT, EXAMPLES, QUICK), tmp_path / "m", Pace())
+    assert list((tmp_path / "m").glob("*.safetensors"))
+    good, bad = load_scorer(None, str(tmp_path / "m")).score(["I listened today", "I upset today"])
+    assert good > bad + 0.3
+
+
+def test_bitfit_changes_only_biases(tiny, tmp_path):
+    train(Lesson(tiny("masked"), "bitfit", SENTIMENT, EXAMPLES, QUICK), tmp_path / "m", Pace())
+    before, after = (load_file(f"{f}/model.safetensors") for f in (tiny("masked"), tmp_path / "m"))
+    changed = [name for name in before if not torch.equal(before[name], after[name])]
+    assert changed and all(name.endswith("bias") for name in changed)
+
+
+def test_the_search_says_when_it_used_fewer_folds(tiny, tmp_path):
+    lesson = Lesson(tiny("masked"), "bitfit", SENTIMENT, EXAMPLES[:6], Recipe(epochs=1))
+    assert "3 folds" in train(lesson, tmp_path / "m", Pace())[1][-1]
+
+
+def test_a_decoder_is_shown_eight_examples(tiny, tmp_path):
+    lesson = Lesson(tiny("llama"), "in_context", SENTIMENT, EXAMPLES * 2, Recipe())
+    scorer = build_scorer(None, train(lesson, tmp_path, Pace())[0])
+    assert scorer.prompt_texts(as_response("Well."))[0].count(" today") == 8
+
+
+@pytest.mark.real_model
+def test_bff_writes_a_template_and_finds_label_words(real_model, tiny, tmp_path):
+    writer = real_model("google-t5/t5-small")
+    recipe = QUICK.model_copy(update={"epochs": 1, "candidates": 2, "template_model": writer})
+    lesson = Lesson(tiny("masked"), "bff", SENTIMENT, EXAMPLES, recipe)
+    settings, _ = train(lesson, tmp_path / "m", Pace())
+    assert settings.prompt.count("{mask}") == settings.prompt.count("{response}") == 1
+    assert len(set(settings.labels.values())) == 2
+
+
+def test_training_rows_never_count_as_evidence(tiny):
+    project_id = project_of(entries(20))[0].project_id
+    task, examples = project_examples(project_id, None, None)
+    lesson = Lesson(tiny("masked"), "fine_tuning", task, examples[:8], QUICK)
+    train_in_project(project_id, "Item 1", None, lesson, Pace())
+    evidence = Evidence(Cohort(project_id), projects.scorers_of(project_id)[-1], None, ("Rater 1",))
+    assert (evidence.rows.score.count(), evidence.validity.figures["QWK"].n) == (20, 12)
+
+
+def test_a_study_resumes_and_never_mixes_settings(tiny, tmp_path, monkeypatch):
+    rows = [f"{n},I {w} day {n},{w},{c}" for n in range(12) for c, w in WORDS.items()]
+    (tmp_path / "t.csv").write_text("\n".join(["textID,text,selected_text,sentiment", *rows]))
+    config = f"""
+        explained = 4
+        data.tweets = {{ task = "sentiment", train = ["t.csv"] }}
+        [[grid]]
+        data = ["tweets"]
+        models = ['{tiny("masked")}']
+        ways = ["fine_tuning"]
+        sizes = [8]
+        learning_rate = 2e-3
+        accumulation = 1
+        seeds = """
+
+    def run(seeds):
+        with workers_at(None) as workers:
+            study, out = Study.from_toml(config + seeds), tmp_path / "out.csv"
+            assert running.run_study(study, tmp_path, out, workers, Pace()) == []
+        return running.read_results(out)
+
+    first, trained = run("[0]"), []
+    monkeypatch.setattr(running, "train", lambda *a: trained.append(a[0].seed) or train(*a))
+    both = run("[0, 1]")
+    assert trained == [1]
+    assert len(both) == 2 * len(first) == 6
+    with pytest.raises(XaiError, match="not mixed"):
+        run("[2]")
+
+
+def test_the_shipped_table_is_the_whole_reduced_study():
+    reduced, paper = (
+        Study.from_toml((ROOT / f"assets/studies/{name}.toml").read_text())
+        for name in ("reduced", "paper")
+    )
+    table = running.read_results(ROOT / "assets/studies/reduced.csv")
+    assert set(table.run) == {cell.key for cell in reduced.cells()}
+    assert {cell.size for cell in paper.cells()} == {8, 32, 128, 512, 1024, 2048, 16384, "all"}

@@ -1,0 +1,1 @@
+"""From masks over a response's units to an Explanation."""

@@ -1,0 +1,155 @@
+"""From a response and a scorer to an Explanation."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from xai_core.attribution import planning
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import DEFAULT_METHOD
+from xai_core.attribution.methods.base import Z95, Estimate
+from xai_core.attribution.perturbation import Game
+from xai_core.base.errors import XaiError
+from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.base.version import VERSION
+from xai_core.scorers.base import Scorer
+from xai_core.scorers.function import ScoreFunction, as_scorer
+from xai_core.scorers.spending import usage_since_now
+from xai_core.text.response import Response, ResponseLike, as_response
+
+EXPECTED_SCORE = "score"
+_NOTICEABLE_NOISE = 0.25
+
+
+def explain(
+    response: ResponseLike,
+    scorer: Scorer | ScoreFunction,
+    method: str = DEFAULT_METHOD,
+    unit: str | None = None,
+    budget: int | None = None,
+    seed: int = 0,
+    *,
+    target: str | int | None = None,
+    sentence: int | None = None,
+    masked: bool = False,
+    repeats: int | None = None,
+    baseline: float | None = None,
+    on_progress: Listener = ignore,
+) -> Explanation:
+    """Say how much each unit of `response` added to its score. docs/library.md has the options."""
+    segments = as_response(response)
+    if repeats is not None:
+        repeats = planning.whole_number("number of repeats", repeats, 1)
+    seed = planning.whole_number("seed", seed, 0)
+    model = as_scorer(scorer, repeatable=repeats in (None, 1))
+    billed = usage_since_now(model.meter)
+    chosen = planning.checked_method(method, model)
+    unit = unit or planning.default_unit(segments, sentence)
+    spans = planning.units_of(segments, unit, sentence, model)
+    allowed = planning.allowance(
+        chosen, segments, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
+    )
+    target_name = target_class(segments, model, target)
+    game = Game(
+        segments,
+        spans,
+        model,
+        column=column_of(model, target_name),
+        masked=masked,
+        repeats=allowed.repeats,
+        declared_baseline=baseline,
+    )
+    score, without_any = game.ends()
+    unreadable, notes = tuple(model.unreadable(segments)), tuple(model.notes(segments))
+
+    def result(estimate: Estimate, *, complete: bool) -> Explanation:
+        noise, freedom = game.noise
+        warnings = [allowed.warning, *estimate.warnings, _noise_warning(estimate, noise)]
+        if estimate.stderr is None and chosen.sampled:
+            warnings.append("There are too few samples to give intervals.")
+        return Explanation(
+            version=VERSION,
+            response=segments,
+            spans=tuple(spans),
+            values=tuple(estimate.values.tolist()),
+            stderr=None if estimate.stderr is None else tuple(estimate.stderr.tolist()),
+            score=score,
+            baseline=without_any,
+            baseline_declared=game.baseline_declared,
+            calls=game.calls + estimate.passes,
+            billed=billed(),
+            exact=estimate.exact and model.info.repeatable,
+            complete=complete,
+            scorer=model.info,
+            method=chosen.name,
+            signed=chosen.signed,
+            unit=unit,
+            budget=allowed.budget,
+            seed=seed,
+            target=target_name,
+            sentence=sentence,
+            masked=masked,
+            repeats=allowed.repeats,
+            noise_sd=noise**0.5 if freedom else None,
+            unreadable=unreadable,
+            warnings=tuple(filter(None, warnings)),
+            notes=notes,
+            details=estimate.details,
+        )
+
+    def report(done: int, total: int, so_far: Callable[[], Estimate] | None) -> None:
+        partial = None if so_far is None else lambda: result(so_far(), complete=False)
+        on_progress(Progress(done, total, partial))
+
+    return result(chosen.run(game, allowed.texts, seed, report), complete=True)
+
+
+def column_of(scorer: Scorer, target: str | None) -> int:
+    return 0 if target is None else 1 + scorer.info.classes.index(target)
+
+
+def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction) -> Game:
+    """The game that an explanation came from, for testing it or trying edits on it."""
+    model = as_scorer(scorer, repeatable=explanation.scorer.repeatable)
+    if explanation.target is not None and explanation.target not in model.info.classes:
+        raise XaiError(f"{model.info.name} has no class “{explanation.target}”.")
+    return Game(
+        explanation.response,
+        explanation.spans,
+        model,
+        column=column_of(model, explanation.target),
+        masked=explanation.masked,
+        repeats=explanation.repeats,
+        declared_baseline=explanation.baseline if explanation.baseline_declared else None,
+    )
+
+
+def target_class(response: Response, scorer: Scorer, target: str | int | None) -> str | None:
+    classes = scorer.info.classes
+    if target is None:
+        return classes[int(scorer.probabilities([response]).argmax())] if classes else None
+    for index, name in enumerate(classes):
+        if target == index or (isinstance(target, str) and target.casefold() == name.casefold()):
+            return name
+    if target == EXPECTED_SCORE:
+        return None
+    choices = ", ".join([*classes, EXPECTED_SCORE])
+    raise XaiError(f"{scorer.info.name} has no class “{target}”. Choose one of: {choices}.")
+
+
+def _noise_warning(estimate: Estimate, variance: float) -> str | None:
+    if not variance or estimate.noise_variance is None:
+        return None
+    values, noise = estimate.values, estimate.noise_variance
+    size = float(np.mean(values**2))
+    share = min(1.0, float(np.mean(noise)) / size) if size else 1.0
+    if share < _NOTICEABLE_NOISE:
+        return None
+    lost = int((np.abs(values) <= Z95 * np.sqrt(noise)).sum())
+    mostly = 2 * lost > len(values)
+    return (
+        ("This heatmap is mostly noise" if mostly else "Noise blurs this heatmap")
+        + f": the scorer's repeats of one text differ (SD {variance**0.5:.2g}). That alone could "
+        f"give {lost} of the {len(values)} values, and makes about {share:.0%} of their variance. "
+        "Use more repeats or larger units."
+    )

@@ -1,0 +1,40 @@
+"""Last-layer attention, and attention rollout (Abnar and Zuidema 2020)."""
+
+from xai_core.attribution.methods.base import Estimate, Method, Report
+from xai_core.attribution.methods.inside import unit_shares
+from xai_core.attribution.perturbation import Game
+from xai_core.scorers.base import Offer
+from xai_core.scorers.protocols import offered
+
+
+class Attention(Method):
+    name = "attention"
+    title = "Attention"
+    tells = "Where the model's last layer looked when it gave the score. It takes one pass."
+    misleads = (
+        "Looking is no proof of cause, and says nothing of whether a part helped or hurt. "
+        "Punctuation often draws much of it."
+    )
+    needs = Offer.ATTENTION
+    signed = False
+    rollout = False
+
+    def fewest_texts(self, units: int) -> int:
+        return 3
+
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        inside = offered(game.scorer, self.needs)
+        tokens, weights = inside.attention(game.response, game.spans, rollout=self.rollout)
+        report(texts, texts, None)
+        return Estimate(weights @ unit_shares(tokens, game.spans), None, passes=1)
+
+
+class AttentionRollout(Attention):
+    name = "attention_rollout"
+    title = "Attention rollout"
+    tells = "Attention followed back through every layer to the words. It takes one pass."
+    misleads = (
+        "It is no proof of cause and has no direction. It spreads almost evenly in deep encoders, "
+        "and in chat models it piles onto the first words, whatever they say."
+    )
+    rollout = True

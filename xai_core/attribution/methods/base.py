@@ -1,0 +1,129 @@
+"""What an attribution method declares, and the loop that perturbation methods share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from xai_core.attribution.perturbation import Game, Masks
+from xai_core.base.arrays import Floats
+from xai_core.scorers.base import Offer
+
+# An interval is the value plus or minus this many standard errors.
+Z95 = float(ndtri(0.975))
+# Below this, sampling error rivals the signal.
+ADVISED_CALLS_PER_UNIT = 6
+DEFAULT_CALLS_PER_UNIT = 10
+LEAST_DEFAULT_CALLS = 128
+
+
+@dataclass(frozen=True)
+class Estimate:
+    values: Floats
+    # None where there are too few samples to tell, or where the method has no such error.
+    stderr: Floats | None
+    exact: bool = False
+    # The part of each value's variance that is the scorer's own noise.
+    noise_variance: Floats | None = None
+    warnings: tuple[str, ...] = ()
+    details: dict[str, float] = field(default_factory=dict)
+    # Runs of the model on something other than a text, which count as calls.
+    passes: int = 0
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Scored masks. Row 0 keeps every unit and row 1 none."""
+
+    masks: Masks
+    scores: Floats
+    # The variance of each score over repeats, and how well that is known.
+    noise: Floats
+    noise_freedom: int = 0
+
+    @property
+    def size(self) -> int:
+        return int(self.masks.shape[1])
+
+
+Report = Callable[[int, int, Callable[[], Estimate] | None], None]
+
+
+class Method(ABC):
+    name: str
+    title: str
+    tells: str
+    misleads: str
+    needs: Offer | None = None
+    signed = True
+    # Whether it samples masks, so that the budget should grow with the units.
+    sampled = False
+    # Whether the seed matters.
+    random = False
+
+    @abstractmethod
+    def fewest_texts(self, units: int) -> int: ...
+
+    def default_texts(self, units: int) -> int:
+        return self.fewest_texts(units)
+
+    def texts_used(self, units: int, allowed: int) -> int:
+        """The most texts that a run scores when it is allowed this many."""
+        return self.fewest_texts(units)
+
+    @abstractmethod
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate: ...
+
+
+class PerturbationMethod(Method):
+    """The seed alone lays out the masks, in an order whose every prefix is a usable sample."""
+
+    @abstractmethod
+    def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
+        """At most `count` masks, besides the full and the empty one."""
+
+    @abstractmethod
+    def estimate(self, sample: Sample) -> Estimate: ...
+
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        return self.estimate(self.sample(game, texts, seed, report))
+
+    def sample(self, game: Game, texts: int, seed: int, report: Report) -> Sample:
+        ends = np.array([[True], [False]]).repeat(game.size, axis=1)
+        masks = np.vstack([ends, self.design(game.size, texts - 2, np.random.default_rng(seed))])
+        scores, draws = np.empty(len(masks)), np.empty(len(masks))
+
+        def first(done: int) -> Sample:
+            variance, freedom = game.noise
+            noise = variance / draws[:done]
+            noise[1] *= not game.baseline_declared
+            return Sample(masks[:done], scores[:done], noise, freedom)
+
+        def estimate_from(done: int) -> Estimate:
+            return self.estimate(first(done))
+
+        for start in range(0, len(masks), game.scorer.stride):
+            done = min(start + game.scorer.stride, len(masks))
+            scores[start:done], draws[start:done] = game.measure(masks[start:done])
+            usable = self.sampled and done >= self.fewest_texts(game.size)
+            report(done, len(masks), partial(estimate_from, done) if usable else None)
+        return first(len(masks))
+
+
+class SampledMethod(PerturbationMethod):
+    sampled = random = True
+
+    def default_texts(self, units: int) -> int:
+        # Up to seven units, every subset costs little more than a sample would.
+        return 2**units if units <= 7 else max(LEAST_DEFAULT_CALLS, DEFAULT_CALLS_PER_UNIT * units)
+
+    def texts_used(self, units: int, allowed: int) -> int:
+        return int(min(allowed, 2**units))
+
+
+def widened(variance: Floats, freedom: float | Floats) -> Floats:
+    """Scale a variance known from few samples, so that 1.96 errors still make a 95% interval."""
+    return np.asarray(variance * (stdtrit(np.maximum(freedom, 1), 0.975) / Z95) ** 2)

@@ -1,0 +1,198 @@
+"""KernelSHAP (Lundberg and Lee 2017), sampled as in Leverage SHAP (Musco and Witter 2024).
+
+Masks come in complementary pairs, without replacement and from every size. A pair's difference
+cancels every interaction between two units, and is all that the regression needs. A surrogate that
+learns from the scores then refines the finished run.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, islice, zip_longest
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import inv
+
+from xai_core.attribution.methods.balance import balanced
+from xai_core.attribution.methods.base import Estimate, Report, Sample, SampledMethod, widened
+from xai_core.attribution.methods.learned_surrogate import learned_fit
+from xai_core.attribution.methods.surrogate import prior_for
+from xai_core.attribution.perturbation import Game, Masks
+from xai_core.base.arrays import Floats
+
+# A little under the jackknife (2), whose intervals are too wide at small budgets. Any lower, and
+# they fall short on erratic scores, although smooth ones would allow it.
+_LEVERAGE_POWER = 1.9
+# 0 shares pairs evenly over sizes, and 1 follows the kernel. Very short texts score erratically.
+_FAVOUR_ENDS = 0.4
+# The surrogate's cost grows with the cube of the pairs.
+_MOST_PAIRS_FOR_SURROGATE = 2_000
+# Learning repeats that cost at each step, and its memory grows with the square of the units.
+_MOST_TEXTS_FOR_LEARNING, _MOST_UNITS_FOR_LEARNING = 1_200, 150
+# Standard errors this small, as a share of the values, leave nothing to learn.
+_SETTLED = 0.01
+
+
+class KernelShap(SampledMethod):
+    name = "kernel_shap"
+    title = "KernelSHAP"
+    tells = (
+        "Each part's fair share of the score: what it adds, on average, to every possible "
+        "selection of the other parts. The shares add up to the score less the baseline."
+    )
+    misleads = (
+        "It scores many broken-up texts that no candidate would write, "
+        "and a small budget leaves wide intervals."
+    )
+
+    def fewest_texts(self, units: int) -> int:
+        return 4 if units > 1 else 2
+
+    def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
+        strata = [
+            _distinct_masks(units, size, pairs, rng)
+            for size, pairs in _pairs_by_size(units, count // 2).items()
+        ]
+        in_turn = [mask for row in zip_longest(*strata) for mask in row if mask is not None]
+        firsts = np.array(in_turn, dtype=bool).reshape(-1, units)
+        if 1 < len(firsts) < 2 ** (units - 1) - 1:
+            sizes = firsts.sum(axis=1)
+            firsts = balanced(firsts, _share_of_size(sizes, units), rng)
+        return np.stack([firsts, ~firsts], axis=1).reshape(-1, units)
+
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        sample = self.sample(game, texts, seed, report)
+        return _refined(self.estimate(sample), sample)
+
+    def estimate(self, sample: Sample) -> Estimate:
+        units, pairs = sample.size, len(sample.masks) // 2 - 1
+        kept, rest = slice(2, 2 + 2 * pairs, 2), slice(3, 3 + 2 * pairs, 2)
+        masks = sample.masks[kept]
+        sizes = masks.sum(axis=1)
+        total = sample.scores[0] - sample.scores[1]
+
+        # Values are total/units plus a part that sums to zero, which makes the sum exact.
+        tilt = (2 * sizes - units) / units
+        rows = 2 * (masks - sizes[:, None] / units)
+        targets = sample.scores[kept] - sample.scores[rest] - total * tilt
+        # The kernel's whole mass at a size is shared by the masks drawn there: weighted once.
+        weights = _share_of_size(sizes, units) / (sizes * (units - sizes))
+        complete = pairs == 2 ** (units - 1) - 1
+        if not complete and units < pairs <= _MOST_PAIRS_FOR_SURROGATE:
+            solver, residuals, leverage = _fit_with_surrogate(
+                masks, rows, tilt, weights / weights.mean(), targets, total / units
+            )
+        else:
+            solver, residuals, leverage = _plain_fit(rows, weights, targets)
+        values = total / units + solver @ targets
+
+        seen = _share_seen(sizes, units)
+        pair_noise = sample.noise[kept] + sample.noise[rest]
+        from_ends = (1 / units - solver @ tilt) ** 2 * (sample.noise[0] + sample.noise[1])
+        noise = from_ends + solver**2 @ pair_noise
+        # Residuals already carry the noise of the share of a stratum that is not enumerated.
+        variance = widened(from_ends + solver**2 @ (seen * pair_noise), sample.noise_freedom)
+        if not complete:
+            if pairs < units + 1:
+                return Estimate(values, None, noise_variance=noise)
+            left_out = residuals**2 / np.maximum(1 - leverage, 1e-3) ** _LEVERAGE_POWER
+            variance += widened(solver**2 @ ((1 - seen) * left_out), pairs - units + 1)
+        return Estimate(values, np.sqrt(variance), complete and not noise.any(), noise)
+
+
+def _refined(first: Estimate, sample: Sample) -> Estimate:
+    """A scorer that is not repeatable keeps the regression, which accounts for its noise."""
+    if (
+        first.stderr is None
+        or np.linalg.norm(first.stderr) <= _SETTLED * np.linalg.norm(first.values) + 1e-12
+        or sample.noise.any()
+        or len(sample.masks) > _MOST_TEXTS_FOR_LEARNING
+        or sample.size > _MOST_UNITS_FOR_LEARNING
+    ):
+        return first
+    # The empty text is unlike any other, and its score may be a declared one.
+    masks, scores = np.delete(sample.masks, 1, axis=0), np.delete(sample.scores, 1)
+    if np.ptp(scores) == 0:
+        return first
+    values, moves = learned_fit(masks, scores, first.values)
+    jackknife = moves**2 @ (1 - _share_seen(masks[1::2].sum(axis=1), sample.size))
+    # The jackknife misses what learning gets wrong, and the regression's errors are too wide.
+    stderr = np.sqrt((jackknife + first.stderr**2) / 2)
+    return replace(first, values=first.values.mean() + values, stderr=stderr)
+
+
+def _share_seen(sizes: NDArray[np.int_], units: int) -> Floats:
+    """For each pair, the share of all pairs of its size that were drawn."""
+    possible = [float(min(pairs_at(units, int(size)), 2**60)) for size in sizes]
+    return np.asarray(np.bincount(sizes, minlength=1)[sizes] / possible)
+
+
+def _share_of_size(sizes: NDArray[np.int_], units: int) -> Floats:
+    """A pair stands for two sizes, but at half the units for one."""
+    return np.where(2 * sizes == units, 0.5, 1.0) / np.bincount(sizes, minlength=1)[sizes]
+
+
+def _line(rows: Floats, weighted: Floats) -> Floats:
+    return np.linalg.pinv(weighted @ rows, rcond=1e-10, hermitian=True) @ weighted
+
+
+def _plain_fit(rows: Floats, weights: Floats, targets: Floats) -> tuple[Floats, Floats, Floats]:
+    """The map from targets to values, and each pair's residual and leverage."""
+    solver = _line(rows, rows.T * weights)
+    return solver, targets - rows @ (solver @ targets), np.einsum("ij,ji->i", rows, solver)
+
+
+def _fit_with_surrogate(
+    masks: Masks, rows: Floats, tilt: Floats, weights: Floats, targets: Floats, mean: float
+) -> tuple[Floats, Floats, Floats]:
+    """The surrogate's exact values, plus the plain fit of what it leaves."""
+    # The ridge settles what the masks leave open, which includes the mean.
+    gram = (rows.T * weights) @ rows + 1e-6 * np.eye(masks.shape[1])
+    rough = mean + np.linalg.solve(gram, rows.T @ (weights * targets))
+    covariance, values = prior_for(masks, rows, tilt, weights, rough)
+    covariance[np.diag_indices_from(covariance)] += 1 / weights
+    precision = inv(covariance.T, overwrite_a=True, assume_a="pos")
+    weighted = rows.T @ precision
+    line = _line(rows, weighted)
+    # The surrogate sees `precision - weighted.T @ line`, which is used without being formed.
+    solver = line + values @ precision - (values @ weighted.T) @ line
+    residuals = (precision @ targets - weighted.T @ (line @ targets)) / weights
+    leverage = 1 - (np.diag(precision) - (weighted * line).sum(axis=0)) / weights
+    return solver, residuals, leverage
+
+
+def pairs_at(units: int, size: int) -> int:
+    return comb(units, size) // (2 if 2 * size == units else 1)
+
+
+def _pairs_by_size(units: int, pairs: int) -> Counter[int]:
+    """Shared out like seats by the highest quotient. What a small size cannot take goes on."""
+
+    def quotients(size: int) -> Iterator[tuple[float, int]]:
+        cost = (size * (units - size)) ** _FAVOUR_ENDS * (2 if 2 * size == units else 1)
+        return (((seat + 0.5) * cost, size) for seat in range(min(pairs, pairs_at(units, size))))
+
+    seats = heapq.merge(*map(quotients, range(1, units // 2 + 1)))
+    return Counter(size for _, size in islice(seats, pairs))
+
+
+def _distinct_masks(units: int, size: int, count: int, rng: np.random.Generator) -> list[Masks]:
+    # At half size a mask's complement has the same size, so unit 0 tells the two apart.
+    fixed = (0,) if 2 * size == units else ()
+    free, take = range(len(fixed), units), size - len(fixed)
+    if 2 * count > pairs_at(units, size):
+        every = list(combinations(free, take))
+        chosen = [every[i] for i in rng.permutation(len(every))[:count]]
+    else:
+        found: dict[tuple[int, ...], None] = {}
+        while len(found) < count:
+            picked = rng.choice(len(free), take, replace=False) + len(fixed)
+            found[tuple(np.sort(picked).tolist())] = None
+        chosen = list(found)
+    masks = np.zeros((count, units), dtype=bool)
+    for mask, members in zip(masks, chosen, strict=True):
+        mask[list(fixed + members)] = True
+    return list(masks)

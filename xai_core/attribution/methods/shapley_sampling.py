@@ -1,0 +1,53 @@
+"""Shapley value sampling (Castro, Gómez and Tejada 2009), over antithetic pairs of orders."""
+
+import numpy as np
+
+from xai_core.attribution.methods.base import Estimate, Report, Sample, SampledMethod, widened
+from xai_core.attribution.methods.kernel_shap import KernelShap
+from xai_core.attribution.perturbation import Game, Masks
+
+
+class ShapleySampling(SampledMethod):
+    name = "shapley_sampling"
+    title = "Shapley value sampling"
+    tells = (
+        "The same fair shares as KernelSHAP, found by adding the parts one at a time "
+        "in many random orders."
+    )
+    misleads = "It needs more calls than KernelSHAP for the same precision."
+
+    def fewest_texts(self, units: int) -> int:
+        return units + 1
+
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        if texts >= 2**game.size:
+            return KernelShap().run(game, texts, seed, report)
+        return super().run(game, texts, seed, report)
+
+    def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
+        orders = count // (units - 1)
+        ranks = [rng.permutation(units) for _ in range(max(1, orders // 2))]
+        both_ways = [way for rank in ranks for way in (rank, units - 1 - rank)][:orders]
+        return np.vstack([rank < np.arange(1, units)[:, None] for rank in both_ways])
+
+    def estimate(self, sample: Sample) -> Estimate:
+        units, steps = sample.size, sample.size - 1
+        orders = (len(sample.masks) - 2) // steps
+        orders -= orders % 2 if orders > 1 else 0
+        rows = 2 + np.arange(orders * steps).reshape(orders, steps)
+        # Each order's path runs from the empty text (row 1) to the full one (row 0).
+        paths = np.hstack([np.ones((orders, 1), int), rows, np.zeros((orders, 1), int)])
+        ranks = steps - sample.masks[rows].sum(axis=1)
+        before = np.take_along_axis(paths, ranks, axis=1)
+        after = np.take_along_axis(paths, ranks + 1, axis=1)
+        gains = sample.scores[after] - sample.scores[before]
+        noise = (sample.noise[after] + sample.noise[before]).sum(axis=0) / orders**2
+        pairs = orders // 2
+        if pairs < 2:
+            return Estimate(gains.mean(axis=0), None, noise_variance=noise)
+
+        own = gains.reshape(pairs, 2, units).mean(axis=1).var(axis=0, ddof=1) / pairs
+        # Every order shares the two ends, so their noise does not show between orders.
+        shared = (sample.noise[0] + sample.noise[1]) / units**2
+        variance = widened(own, pairs - 1) + widened(np.full(units, shared), sample.noise_freedom)
+        return Estimate(gains.mean(axis=0), np.sqrt(variance), noise_variance=noise)

@@ -1,0 +1,141 @@
+"""Masks over units to scores: deduplicated, cached and counted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.scorers.base import Draw, Offer, Outcome, Scorer
+from xai_core.scorers.protocols import offered
+from xai_core.text.removal import HIDDEN, Remover
+from xai_core.text.response import Response
+from xai_core.text.units import Span
+
+Masks = NDArray[np.bool_]
+
+# A scorer that is not repeatable scores its first few texts several times, to measure its noise.
+NOISE_TEXTS = 8
+NOISE_DRAWS = 3
+
+
+def calls_for(texts: int, repeats: int, repeatable: bool) -> int:
+    probes = 0 if repeatable else min(texts, NOISE_TEXTS) * max(0, NOISE_DRAWS - repeats)
+    return texts * repeats + probes
+
+
+def texts_within(budget: int, repeats: int, repeatable: bool) -> int:
+    texts = budget // repeats
+    while texts and calls_for(texts, repeats, repeatable) > budget:
+        texts -= 1
+    return texts
+
+
+class Game:
+    """The score of a response as a function of which of its units are kept."""
+
+    def __init__(
+        self,
+        response: Response,
+        spans: Sequence[Span],
+        scorer: Scorer,
+        *,
+        column: int = 0,
+        masked: bool = False,
+        repeats: int = 1,
+        declared_baseline: float | None = None,
+    ) -> None:
+        self.response = response
+        self.spans = list(spans)
+        self.scorer = scorer
+        self.column = column
+        self.size = len(spans)
+        self.baseline_declared = False
+        self._repeats = repeats
+        self._declared_baseline = declared_baseline
+        self._remover = Remover(response, spans, self._fillers() if masked else None)
+        self._empty = self._remover.keeping(np.zeros(self.size))
+        self._draws: dict[Response, list[float]] = {}
+
+    def _fillers(self) -> list[str]:
+        """One mask token for each token hidden, so that the other tokens keep their places."""
+        tokens = offered(self.scorer, Offer.MASK).tokens(self.response)
+        return [HIDDEN * max(1, sum(span.overlap(t) > 0 for t in tokens)) for span in self.spans]
+
+    @property
+    def calls(self) -> int:
+        """Texts scored, each repeat counted, whether or not the cache had them."""
+        return sum(map(len, self._draws.values()))
+
+    @property
+    def noise(self) -> tuple[float, int]:
+        """The pooled variance between repeats of one text, and its degrees of freedom."""
+        repeated = [draws for draws in self._draws.values() if len(draws) > 1]
+        freedom = sum(len(draws) - 1 for draws in repeated)
+        squares = sum(float(np.var(draws)) * len(draws) for draws in repeated)
+        return (squares / freedom if freedom else 0.0), freedom
+
+    def text(self, mask: Masks) -> Response:
+        return self._remover.keeping(mask)
+
+    def ends(self) -> tuple[float, float]:
+        """The score with every unit kept, and with none."""
+        full = self(np.ones((1, self.size), dtype=bool))[0]
+        return float(full), float(self(np.zeros((1, self.size), dtype=bool))[0])
+
+    def __call__(self, masks: Masks) -> Floats:
+        return self.measure(masks)[0]
+
+    def measure(self, masks: Masks) -> tuple[Floats, Floats]:
+        """Each mask's mean score, and the number of draws behind it."""
+        texts = [self.text(mask) for mask in masks]
+        self._score([text for text in dict.fromkeys(texts) if text not in self._draws])
+        draws = [self._draws[text] for text in texts]
+        counts = np.array([len(values) for values in draws], dtype=float)
+        return np.array([sum(values) for values in draws]) / counts, counts
+
+    def _score(self, texts: list[Response]) -> None:
+        wanted: list[Draw] = []
+        for position, text in enumerate(texts, len(self._draws)):
+            probing = not self.scorer.info.repeatable and position < NOISE_TEXTS
+            wanted += [(text, n) for n in range(max(self._repeats, NOISE_DRAWS * probing))]
+        outcomes = self._with_one_retry(wanted)
+        scored: dict[Response, list[float]] = {text: [] for text in texts}
+        failures = []
+        for (text, _), outcome in zip(wanted, outcomes, strict=True):
+            if not isinstance(outcome, ScoringError):
+                scored[text].append(float(outcome[self.column]))
+            elif text != self._empty:
+                failures.append(outcome)
+        if failures and texts == [self.response]:
+            raise failures[0]
+        if failures:
+            raise ScoringError(
+                f"{len(failures)} of {len(wanted)} shortened texts got no score in two tries, so "
+                f"there is no result. The first failure: {failures[0]}"
+            )
+        if scored.get(self._empty) == []:
+            scored[self._empty] = [self._declare_baseline()]
+        self._draws.update(scored)
+
+    def _with_one_retry(self, wanted: list[Draw]) -> list[Outcome]:
+        outcomes = self.scorer.outcomes(wanted, self.response)
+        failed = [i for i, outcome in enumerate(outcomes) if isinstance(outcome, ScoringError)]
+        again = self.scorer.outcomes([wanted[i] for i in failed], self.response)
+        for i, outcome in zip(failed, again, strict=True):
+            outcomes[i] = outcome
+        return outcomes
+
+    def _declare_baseline(self) -> float:
+        self.baseline_declared = True
+        if self._declared_baseline is not None:
+            return self._declared_baseline
+        if self.column:
+            return 1 / len(self.scorer.info.classes)
+        if self.scorer.info.scale:
+            return self.scorer.info.scale[0]
+        raise XaiError(
+            f"{self.scorer.info.name} gives no score for an empty text. "
+            "Say what an empty text is worth with baseline=."
+        )

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, frozen values, limits, progress and the data folder."""

@@ -1,0 +1,23 @@
+"""Sizes past which work is refused at once. Each is well above real use."""
+
+from xai_core.base.errors import XaiError
+
+RESPONSE_CHARACTERS = 50_000
+RUBRIC_CHARACTERS = 50_000
+UNITS = 2_000
+BUDGET = 100_000
+INTERACTING_UNITS = 30
+INSPECTED_TOKENS = 1_280
+CONNECTIONS = 128
+FILE_BYTES = 200_000_000
+UNPACKED_BYTES = 500_000_000
+WORKBOOK_MEMORY = 1_500_000_000
+PROJECT_BYTES = 4_000_000_000
+GROUPS = 60
+ROWS = 300_000
+COMMENT_CHARACTERS = 10_000
+
+
+def refuse_above(limit: int, size: int, what: str, remedy: str) -> None:
+    if size > limit:
+        raise XaiError(f"Too many {what}: {size:,}, where the limit is {limit:,}. {remedy}")

@@ -1,0 +1,58 @@
+"""How a run reports where it is. A listener stops the run by raising `Stopped`."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from xai_core.base.errors import Stopped
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    # The result so far, built only when it is asked for.
+    partial: Callable[[], object] | None = None
+
+
+Listener = Callable[[Progress], None]
+
+
+def ignore(progress: Progress) -> None:
+    """The listener of a run that nobody watches."""
+
+
+class Pace:
+    """Where a run is, for another thread to watch and to stop."""
+
+    def __init__(self) -> None:
+        self.stopped = False
+        # Which of several things the present stage is about.
+        self.subject = ""
+        self.begin("Starting")
+
+    def begin(self, stage: str) -> None:
+        self.check()
+        self.stage, self.done, self.total = stage, 0, 0
+        self._began = self._reported = time.monotonic()
+
+    def report(self, progress: Progress) -> None:
+        self.check()
+        self.done, self.total, self._reported = progress.done, progress.total, time.monotonic()
+
+    def stop(self) -> None:
+        self.stopped = True
+
+    def check(self) -> None:
+        if self.stopped:
+            raise Stopped("Stopped.")
+
+    @property
+    def title(self) -> str:
+        return f"{self.subject} · " * bool(self.subject) + self.stage
+
+    @property
+    def seconds_left(self) -> float | None:
+        if not self.done:
+            return None
+        at_last_report = (self._reported - self._began) * (self.total - self.done) / self.done
+        return max(0.0, at_last_report - (time.monotonic() - self._reported))

@@ -1,0 +1,111 @@
+"""What one person marked in one response, and the changes by which it grows."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from xai_core.base import limits
+from xai_core.base.arrays import Floats
+from xai_core.base.frozen import Frozen
+from xai_core.text.response import Response
+from xai_core.text.units import Span, split
+
+STRONGEST = 3
+# "matters" is an imported mark that gives no direction.
+Way = Literal["raises", "lowers", "matters"]
+SIGNS: dict[Way, int] = {"raises": 1, "lowers": -1, "matters": 0}
+
+
+class Mark(Frozen):
+    span: Span
+    way: Way = "matters"
+    strength: Annotated[int, Field(ge=1, le=STRONGEST)] = STRONGEST
+
+
+class Change(Frozen):
+    """It names only what was touched, so that two tabs do not undo each other's work."""
+
+    id: Annotated[str, Field(max_length=64)]
+    # A strength from -3 to 3, where 0 clears the mark.
+    marks: tuple[tuple[Span, Annotated[int, Field(ge=-STRONGEST, le=STRONGEST)]], ...] = ()
+    # A place in the ranking, or None to take the word out of it.
+    ranks: tuple[tuple[Span, int | None], ...] = ()
+    # The comment as this tab last knew it, and as it is now.
+    comment: tuple[str, Annotated[str, Field(max_length=limits.COMMENT_CHARACTERS)]] | None = None
+    score: float | None = None
+    nothing_matters: bool | None = None
+    done: bool | None = None
+
+
+class Annotation(Frozen):
+    marks: tuple[Mark, ...] = ()
+    # Most important first.
+    ranking: tuple[Span, ...] = ()
+    score: float | None = None
+    comment: str = ""
+    nothing_matters: bool = False
+    done: bool = False
+
+    @property
+    def is_signed(self) -> bool:
+        return self.nothing_matters or any(SIGNS[mark.way] for mark in self.marks)
+
+    def after(self, change: Change) -> Self:
+        marks = {mark.span: mark for mark in self.marks}
+        for span, level in change.marks:
+            marks.pop(span, None)
+            if level:
+                way: Way = "raises" if level > 0 else "lowers"
+                marks[span] = Mark(span=span, way=way, strength=abs(level))
+        ranking = list(self.ranking)
+        for span, place in change.ranks:
+            ranking = [other for other in ranking if other != span]
+            if place is not None:
+                ranking.insert(place, span)
+        comment = self.comment
+        if change.comment:
+            known, typed = change.comment
+            comment = typed if comment == known or comment in typed else f"{comment}\n{typed}"
+        chosen = change.model_dump(include={"score", "nothing_matters", "done"}, exclude_unset=True)
+        now = self.model_dump(include={"score", "nothing_matters", "done"}) | chosen
+        nothing = bool(now["nothing_matters"]) and not (marks or ranking)
+        return type(self)(
+            marks=tuple(marks[span] for span in sorted(marks)),
+            ranking=tuple(ranking),
+            score=now["score"],
+            comment=comment,
+            nothing_matters=nothing,
+            done=bool(now["done"] and (marks or ranking or nothing)),
+        )
+
+    def values(self, response: Response, units: Sequence[Span], *, signed: bool) -> Floats:
+        """Each unit's weight, 0 to 1 or -1 to 1. A longer unit takes the mean of its words."""
+        words = split(response, "word")
+        by_word = np.zeros(len(words))
+        for mark in sorted(self.marks, key=lambda mark: mark.strength):
+            if sign := SIGNS[mark.way] if signed else 1:
+                by_word[words_under(mark.span, words, response)] = sign * mark.strength / STRONGEST
+        if self.ranking and not signed:
+            # Ranked words stand above those that are only marked.
+            floor = 0.5 * bool(self.marks)
+            by_word *= floor
+            for place, span in enumerate(self.ranking):
+                share = 1 - place / len(self.ranking)
+                by_word[words_under(span, words, response)] = floor + (1 - floor) * share
+        if list(units) == words:
+            return by_word
+        return np.array([by_word[[w.overlap(u) > 0 for w in words]].mean() for u in units])
+
+
+def words_under(span: Span, words: Sequence[Span], response: Response) -> list[int]:
+    """Words with half their letters in the span. Spans made elsewhere often clip a neighbour."""
+    shares = {}
+    for index, word in enumerate(words):
+        if word.overlap(span):
+            places = range(word.start, word.end)
+            letters = [at for at in places if response[word.segment].text[at].isalnum()] or places
+            shares[index] = sum(span.start <= at < span.end for at in letters) / len(letters)
+    least = min(0.5, max(shares.values(), default=0))
+    return [index for index, share in shares.items() if share >= least]

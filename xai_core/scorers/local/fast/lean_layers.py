@@ -1,0 +1,43 @@
+"""Common layers with the same formulas and weights, in fewer passes over memory."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from xai_core.scorers.local.fast.linear_layers import PackedLinear
+
+
+class _RootMeanSquareNorm(nn.Module):
+    def __init__(self, norm: Any) -> None:
+        super().__init__()
+        self.weight, self.epsilon = norm.weight, norm.variance_epsilon
+
+    def forward(self, state: Tensor) -> Tensor:
+        mean_square = torch.linalg.vector_norm(state, dim=-1, keepdim=True) ** 2 / state.shape[-1]
+        return (state * torch.rsqrt(mean_square + self.epsilon)).mul_(self.weight)
+
+
+class _Gated(nn.Module):
+    def __init__(self, gate: PackedLinear, activation: str, up: nn.Module, down: nn.Module):
+        super().__init__()
+        self.gate, self.activation, self.up, self.down = gate, activation, up, down
+
+    def forward(self, state: Tensor) -> Tensor:
+        opened = self.gate.activated(state, self.activation)
+        return torch.as_tensor(self.down(opened.mul_(self.up(state))))
+
+
+def lean(layer: Any) -> nn.Module:
+    """A stand-in for scoring, which has no dropout, or `layer` itself where none is known."""
+    match type(layer).__name__:
+        case "NewGELUActivation":
+            return nn.GELU("tanh")
+        case "T5LayerNorm" | "LlamaRMSNorm":
+            return _RootMeanSquareNorm(layer)
+        case "T5DenseGatedActDense" if type(layer.act).__name__ == "NewGELUActivation":
+            return _Gated(layer.wi_0, "gelu", layer.wi_1, layer.wo)
+        case "LlamaMLP" if layer.config.hidden_act == "silu":
+            return _Gated(layer.gate_proj, "swish", layer.up_proj, layer.down_proj)
+    unchanged: nn.Module = layer
+    return unchanged

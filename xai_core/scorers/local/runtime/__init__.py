@@ -1,0 +1,1 @@
+"""Loading a model, encoding its prompts and looking inside it."""

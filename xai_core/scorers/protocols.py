@@ -1,0 +1,59 @@
+"""What a scorer may offer beyond scores. A caller asks for it with `offered`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import XaiError
+from xai_core.scorers.base import Offer, Scorer
+from xai_core.text.response import Response
+from xai_core.text.units import Span
+
+if TYPE_CHECKING:
+    from xai_core.scorers.api.probe import Probe
+    from xai_core.scorers.local.runtime.embedding_view import EmbeddingView
+
+LACKS = {
+    Offer.TOKENS: "does not show its tokens",
+    Offer.GRADIENTS: "gives no gradients",
+    Offer.ATTENTION: "does not show its attention",
+    Offer.MASK: "has no mask token",
+}
+
+
+@runtime_checkable
+class ShowsInside(Protocol):
+    def tokens(self, response: Response) -> list[Span]:
+        """Where the model's tokens fall in the response."""
+
+    def embedding_view(
+        self, response: Response, units: Sequence[Span]
+    ) -> tuple[list[Span], "EmbeddingView"]:
+        """The tokens of these units, and the scorer as a function of their embeddings."""
+
+    def attention(
+        self, response: Response, units: Sequence[Span], *, rollout: bool
+    ) -> tuple[list[Span], Floats]:
+        """The tokens of these units, and their shares of the attention."""
+
+
+@runtime_checkable
+class RepliesFreely(Protocol):
+    def at_first_token(self, response: Response) -> tuple[Scorer, str | None]:
+        """Where the model would not begin its reply with a label: a scorer that has its first
+        token as one more class, and that class. Otherwise this scorer and None.
+        """
+
+
+@runtime_checkable
+class Billed(Protocol):
+    def trial(self, *, afresh: bool) -> "Probe":
+        """One call's tokens and time, from which a run's cost is forecast."""
+
+
+def offered(scorer: Scorer, offer: Offer) -> ShowsInside:
+    if offer not in scorer.offers or not isinstance(scorer.underlying, ShowsInside):
+        raise XaiError(
+            f"{scorer.info.name} {LACKS[offer]}. Use kernel_shap, and delete words or phrases."
+        )
+    return scorer.underlying

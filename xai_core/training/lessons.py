@@ -1,0 +1,134 @@
+"""From examples and a way to a scorer. Every choice is made on the training examples alone."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from safetensors import SafetensorError
+
+from xai_core.base.errors import XaiError
+from xai_core.base.progress import Pace
+from xai_core.base.version import VERSION
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.trained import RECORD_FILE, TrainingRecord
+from xai_core.text.response import fingerprint, joined
+from xai_core.training import ways
+from xai_core.training.examples import FOLDS, Example, Task, folds
+from xai_core.training.ways import Cloze, Hyperparameters, Recipe
+
+if TYPE_CHECKING:
+    from xai_core.training.tuning import Split, Tuner
+
+FEWEST = 4
+# Prompts are compared under one setting, as in Gao et al.
+_USUAL_RATE = 1e-5
+
+
+class Lesson(NamedTuple):
+    model: str
+    way: str
+    task: Task
+    examples: list[Example]
+    recipe: Recipe
+    seed: int = 0
+
+
+def train(lesson: Lesson, folder: Path, pace: Pace) -> tuple[ScorerSettings, tuple[str, ...]]:
+    """The scorer, and notes on what was chosen. A tuned model is saved in `folder`."""
+    model, way, task, examples, recipe, seed = lesson
+    if len(examples) < FEWEST:
+        raise XaiError(f"Training needs at least {FEWEST} examples; there are {len(examples)}.")
+    if way == ways.IN_CONTEXT:
+        return _shown_examples(lesson), ()
+    from xai_core.training.tuning import Tuner
+
+    pace.begin("Loading the model")
+    tuner, splits = Tuner(model, way, task, seed, pace), folds(examples, task)
+    choices, notes = recipe.choices(task, len(examples)), []
+    usual = min(choices, key=lambda how: abs(how.learning_rate - _USUAL_RATE))
+    cloze = _chosen_prompt(lesson, tuner, splits[0], usual, pace)
+    if cloze:
+        notes.append(f"Prompt: {cloze.template} Words, lowest first: {', '.join(cloze.words)}.")
+    errors = []
+    for number, how in enumerate(choices if len(choices) > 1 else [], 1):
+        pace.begin(f"Cross-validating setting {number} of {len(choices)}")
+        errors.append(tuner.held_out_error(splits, cloze, how))
+    if errors and len(splits) < FOLDS:
+        notes.append(f"{len(splits)} folds were used, as a class has under {FOLDS} examples.")
+    best = choices[errors.index(min(errors)) if errors else 0]
+    pace.begin("Training")
+    tuner.fit(examples, cloze, best)
+    record = TrainingRecord(
+        version=VERSION,
+        way=way,
+        base_model=model,
+        base_revision=tuner.checkpoint.revision,
+        seed=seed,
+        hyperparameters=best._asdict(),
+        options=tuner.options(cloze),
+        trained_on=tuple(fingerprint(example.response) for example in examples),
+        notes=tuple(notes),
+    )
+    _save(tuner, record, folder)
+    settings = ScorerSettings(model=str(folder), trained_on=record.trained_on, **record.options)
+    return settings, record.notes
+
+
+def _shown_examples(lesson: Lesson) -> ScorerSettings:
+    task = lesson.task
+    shown = [
+        (
+            {s.name: s.text for s in e.response} if task.name == "nli" else joined(e.response),
+            task.classes[task.class_of(e)],
+        )
+        for e in lesson.examples[: ways.SHOWN_EXAMPLES]
+    ]
+    return ScorerSettings(
+        model=lesson.model,
+        kind="decoder",
+        prompt=ways.instruction(task),
+        labels={name: name for name in task.classes},
+        examples=tuple(shown),
+        trained_on=tuple(fingerprint(e.response) for e in lesson.examples[: len(shown)]),
+    )
+
+
+def _chosen_prompt(
+    lesson: Lesson, tuner: "Tuner", split: "Split", how: Hyperparameters, pace: Pace
+) -> Cloze | None:
+    from xai_core.scorers.local.families.cloze import ClozeScorer
+    from xai_core.training.prompt_search import generated_templates, searched_words
+
+    def best(candidates: Sequence[Cloze], what: str) -> Cloze:
+        errors = []
+        for number, cloze in enumerate(candidates if len(candidates) > 1 else [], 1):
+            pace.begin(f"Trying {what} {number} of {len(candidates)}")
+            errors.append(tuner.held_out_error([split], cloze, how))
+        return candidates[errors.index(min(errors)) if errors else 0]
+
+    task, recipe, manual = lesson.task, lesson.recipe, ways.manual_prompt(lesson.task)
+    if lesson.way == "bff_preset":
+        return best(ways.found_prompts(task), "preset")
+    if lesson.way != "bff":
+        return manual if ways.WAYS[lesson.way].kind == "cloze" else None
+    pace.begin("Writing templates")
+    templates = generated_templates(
+        recipe.template_model, split[0], task, manual.words, recipe.candidates
+    )
+    chosen = best([manual._replace(template=template) for template in templates], "template")
+    tuner.reset()
+    scorer = tuner.scorer(chosen)
+    assert isinstance(scorer, ClozeScorer)
+    return best(searched_words(scorer, split[0], task, recipe.candidates), "label words")
+
+
+def _save(tuner: "Tuner", record: TrainingRecord, folder: Path) -> None:
+    """The record comes last, so that a folder which has one is whole."""
+    try:
+        tuner.checkpoint.model.save_pretrained(folder)
+        tuner.checkpoint.tokenizer.save_pretrained(folder)
+        (folder / RECORD_FILE).write_text(record.to_json(), encoding="utf-8")
+    except (OSError, SafetensorError) as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise XaiError(f"Cannot save the model ({error}). Free some disk space.") from None

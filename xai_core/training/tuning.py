@@ -1,0 +1,105 @@
+"""Gradient descent on a private copy of a model, through the scorer that will later run it."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from xai_core.base.errors import XaiError
+from xai_core.base.progress import Pace, Progress
+from xai_core.scorers.hub import model_folder
+from xai_core.scorers.kinds import KINDS
+from xai_core.scorers.local.families.classifier import ClassifierScorer
+from xai_core.scorers.local.families.cloze import ClozeScorer
+from xai_core.scorers.local.runtime.checkpoint import private_checkpoint
+from xai_core.scorers.local.runtime.encoding import Encoded
+from xai_core.scorers.local.scorer import LocalScorer
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.training.examples import Example, Task
+from xai_core.training.ways import WAYS, Cloze, Hyperparameters
+
+Split = tuple[list[Example], list[Example]]
+_LONGEST_GRADIENT = 1.0
+
+
+class Tuner:
+    def __init__(self, model: str, way: str, task: Task, seed: int, pace: Pace) -> None:
+        self.task, self._name, self._seed, self._pace = task, model, seed, pace
+        self._kind, self._biases_only = WAYS[way].kind, way == "bitfit"
+        torch.manual_seed(seed)
+        new_head = task.classes if self._kind == "classifier" else ()
+        self.checkpoint = private_checkpoint(
+            model, model_folder(model), KINDS[self._kind].auto_class, new_head
+        )
+        self._tuned = [
+            weights
+            for name, weights in self.checkpoint.model.named_parameters()
+            if name.endswith("bias") or not self._biases_only
+        ]
+        self._start = [weights.detach().clone() for weights in self._tuned]
+
+    def options(self, cloze: Cloze | None) -> dict[str, Any]:
+        if cloze is None:
+            return {"kind": self._kind}
+        labels = dict(zip(self.task.classes, cloze.words, strict=True))
+        return {"kind": self._kind, "prompt": cloze.template, "labels": labels}
+
+    def scorer(self, cloze: Cloze | None) -> LocalScorer:
+        settings = ScorerSettings(model=self._name, precision="float32", **self.options(cloze))
+        return (ClozeScorer if cloze else ClassifierScorer)(self.checkpoint, None, settings)
+
+    def reset(self) -> None:
+        with torch.no_grad():
+            for weights, start in zip(self._tuned, self._start, strict=True):
+                weights.copy_(start)
+
+    def _encoded(
+        self, scorer: LocalScorer, examples: Sequence[Example]
+    ) -> tuple[list[Encoded], Tensor]:
+        shares = [self.task.shares(example).tolist() for example in examples]
+        prompts = [scorer.encode(example.response)[0] for example in examples]
+        return prompts, torch.tensor(shares, device=self.checkpoint.device)
+
+    def fit(self, examples: Sequence[Example], cloze: Cloze | None, how: Hyperparameters) -> None:
+        """From the base model's weights: AdamW, with a rate that falls linearly to zero."""
+        self.reset()
+        scorer, model = self.scorer(cloze), self.checkpoint.model
+        prompts, targets = self._encoded(scorer, examples)
+        per_step = how.batch_size * how.accumulation
+        steps = how.epochs * ceil(len(examples) / per_step)
+        optimiser = torch.optim.AdamW(self._tuned, how.learning_rate, weight_decay=0, fused=True)
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
+        torch.manual_seed(self._seed)
+        shuffler = torch.Generator().manual_seed(self._seed)
+        orders = [torch.randperm(len(examples), generator=shuffler) for _ in range(how.epochs)]
+        for weights in self._tuned:
+            weights.requires_grad_()
+        model.train()
+        for done, rows in enumerate((r for order in orders for r in order.split(per_step)), 1):
+            for batch in rows.split(how.batch_size):
+                logits = scorer.features([prompts[row] for row in batch])
+                loss = torch.nn.functional.cross_entropy(logits, targets[batch], reduction="sum")
+                (loss / len(rows)).backward()
+            if not torch.nn.utils.clip_grad_norm_(self._tuned, _LONGEST_GRADIENT).isfinite():
+                raise XaiError("Training broke down. Lower the learning rate.")
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
+            self._pace.report(Progress(done, steps))
+        model.eval().requires_grad_(False)
+
+    def held_out_error(
+        self, splits: Sequence[Split], cloze: Cloze | None, how: Hyperparameters
+    ) -> float:
+        """The Brier score; for scores, its ranked form, in which a near miss costs less."""
+        total = 0.0
+        for training, held_out in splits:
+            self.fit(training, cloze, how)
+            scorer = self.scorer(cloze)
+            prompts, targets = self._encoded(scorer, held_out)
+            with torch.no_grad():
+                misses = scorer.features_of(prompts).softmax(dim=1) - targets
+            total += float((misses.cumsum(1) if self.task.name == "scores" else misses).norm() ** 2)
+        return total / sum(len(held_out) for _, held_out in splits)
