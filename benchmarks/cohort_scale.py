@@ -10,18 +10,18 @@ from pathlib import Path
 
 from tests.support import tiny_models
 from tests.support.browser import chromium, dashboard, go_to, new_page, settle
-from tests.support.projects import entries, project_of
-from xai_core.cohort.executors import workers_at
-from xai_core.cohort.plans import SCORING, plan_over, run_plan
+from tests.support.projects import cohort, project_of
+from xai_core.data.results import SCORING
+from xai_core.projects.plans import Plan, run_plan
+from xai_core.scorers.pool import ScorerPool
 
 
 def job(home: str, scorer, ids: list[int]) -> tuple[float, float]:
     """A tiny model leaves the job's own costs in view."""
     os.environ["RUBRIC_LENS_HOME"] = home
-    with workers_at(None) as workers:
-        run_plan(scorer, plan_over(ids[:1], [SCORING]), workers)
-        began = time.perf_counter()
-        assert run_plan(scorer, plan_over(ids, [SCORING]), workers) == 0
+    run_plan(scorer, Plan(steps=(SCORING,), response_ids=ids[:1]), ScorerPool())
+    began = time.perf_counter()
+    assert run_plan(scorer, Plan(steps=(SCORING,)), ScorerPool()) == 0
     each = (time.perf_counter() - began) / len(ids)
     return 1000 * each, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -46,7 +46,7 @@ if __name__ == "__main__":
             # Started first, as a process inherits its parent's peak memory.
             fresh.submit(int).result()
             model = str(tiny_models.save("regressor", Path(tempfile.mkdtemp(dir=folder))))
-            saved, rows = project_of(entries(size), model=model)
+            saved, rows = project_of(cohort(size), model=model)
             found.append(fresh.submit(job, folder, saved, [row.id for row in rows]).result())
             shown = cohort_page_seconds(folder)
         print(f"{size}: {found[-1][0]:.2f} ms each, {found[-1][1]:.0f} MiB, page in {shown:.1f} s")

@@ -7,34 +7,36 @@ import pandas as pd
 
 from benchmarks.peers.cases import NLI
 from benchmarks.scoring_quality import PUBLIC_DATA
-from xai_core.cohort import agreement
-from xai_core.cohort.exchange import import_marks
-from xai_core.cohort.executors import workers_at
-from xai_core.cohort.marks import marks_for
-from xai_core.cohort.plans import run_plan
+from xai_core import Project
+from xai_core.data.results import EXPERTS
 from xai_core.files.annotations import read_annotations
-from xai_core.metrics.intervals import bootstrap_mean
-from xai_core.scorers import with_kind
-from xai_core.scorers.settings import ScorerSettings
-from xai_core.store import projects
+from xai_core.projects import evidence, plans, scorers
+from xai_core.projects.marks_exchange import import_marks
+from xai_core.scorers.pool import ScorerPool
 
 PAIRS = 40
 METHODS = ("kernel_shap", "leave_one_out", "integrated_gradients", "attention")
 
 
 def main() -> None:
-    project = projects.create_project("e-SNLI")
+    project = Project.open("e-SNLI", create=True)
     found = read_annotations(PUBLIC_DATA / "esnli/ye_durrett_dev.json")
     import_marks(project.id, found, item="Pairs", unnamed="Annotator")
-    scorer = projects.save_scorer(project.id, with_kind(None, ScorerSettings(model=NLI)))
-    marks = marks_for(scorer)
+    project.add_scorer("NLI", NLI)
+    (scorer,) = scorers.scorers_of(project.id)
+    on_pairs = evidence.evidence_on(evidence.interview_of(project.id), scorer)
+    marks = evidence.marks_for(on_pairs)
     ids = [i for i, marked in marks.responses.items() if len(marked.by_expert) == 3][:PAIRS]
-    with workers_at(None) as workers:
-        assert run_plan(scorer, agreement.plan_for(ids, METHODS, "word"), workers) == 0
-    result = agreement.agreement(scorer, marks.among(ids), METHODS, "word", signed=False)
+    plan = plans.plan_over(
+        on_pairs.dimensions, plans.tested_steps([*METHODS, EXPERTS], "word"), ids
+    )
+    assert plans.run_plan(scorer, plan, ScorerPool()) == 0
+    result = evidence.agreement_with_marks(
+        on_pairs, marks.among(ids), METHODS, "word", signed=False
+    )
     rows = {
         name: {m: result.figure(name, m) for m in ("Average precision", "Spearman", "Token F1")}
-        | {"Comprehensiveness": bootstrap_mean(result.faithfulness[name])}
+        | {"Comprehensiveness": result.comprehensiveness(name)}
         for name in result.plausibility
     }
     table = pd.DataFrame(rows).T.map(lambda f: f"{f.value:.2f} ({f.low:.2f} to {f.high:.2f})")

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from dashboard.session.example import CREDIT, FILE, example_project
 from dashboard.session.workspace import examples
-from xai_core import Rubric
-from xai_core.cohort import agreement
-from xai_core.cohort.executors import workers_at
-from xai_core.cohort.plans import SCORING, USUAL, audit_plan, plan_over, run_plan
-from xai_core.cohort.steps import Step
+from xai_core import Project, Rubric
 from xai_core.data.annotation import Annotation, Mark
-from xai_core.data.entry import Entry, Facts
+from xai_core.data.intake import Answer, Intake, Rating, Source
+from xai_core.data.results import EXPERTS, SCORING, USUAL, Spec, explaining
+from xai_core.projects import archive, experts, importing, items, responses, scorers
+from xai_core.projects.plans import audit_steps, plan_over, run_plan, tested_steps
+from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.store import archive, experts, projects, responses
+from xai_core.store.tables import ProjectRow
 from xai_core.text.edits import EDITS
 from xai_core.text.response import as_response
 from xai_core.text.units import Span
@@ -41,50 +41,46 @@ def annotation(text: str, phrases: list) -> Annotation:
 
 
 def new_project():
-    project = projects.create_project("Example: a divided group", CREDIT)
+    project = Project.open("Example: a divided group", create=True)
+    with items.changing(project.id) as session:
+        session.get(ProjectRow, project.id).credit = CREDIT
+    listed, intake = [{"text": HEADLINE.response} | row for row in LISTED["response"]], Intake()
+    for number, row in enumerate(listed, 1):
+        intake.answers.append(Answer(key := f"{number:03}", ITEM, as_response(row["text"])))
+        intake.groups[key] = {"Setting": row["setting"]}
+        for n, score in enumerate(row["scores"], 1):
+            intake.ratings.append(Rating(key, ITEM, None, Source(f"Model-labelled {n}"), score))
     rubric = Rubric.from_text(HEADLINE.rubric, question=HEADLINE.question)
-    projects.set_rubric(project.id, ITEM, rubric)
-    listed = [{"text": HEADLINE.response} | row for row in LISTED["response"]]
-    entries = [
-        Entry(
-            key=f"{number:03}",
-            item=ITEM,
-            response=as_response(row["text"]),
-            facts=Facts(
-                human={f"Model-labelled {n}": score for n, score in enumerate(row["scores"], 1)},
-                groups={"Setting": row["setting"]},
-            ),
-        )
-        for number, row in enumerate(listed, 1)
-    ]
-    saved = responses.add_responses(project.id, entries).rows
+    importing.take_in(project.id, intake, {ITEM: rubric})
+    saved, (dimension,) = responses.responses_of(project.id), items.dimensions_of(project.id)
     marked = [(stored, row) for stored, row in zip(saved, listed, strict=True) if "marks" in row]
     for index, letter in enumerate("ABC"):
         marker = experts.add_expert(project.id, f"Model-labelled {letter}", "model")
-        annotations = [annotation(row["text"], row["marks"][index]) for _, row in marked]
-        experts.assign(marker.id, [stored for stored, _ in marked], None, annotations)
+        work = [
+            (s.id, dimension, annotation(row["text"], row["marks"][index])) for s, row in marked
+        ]
+        experts.assign(marker.id, work)
     return project
 
 
 def main() -> None:
     project = example_project() or new_project()
-    scorer = projects.save_scorer(project.id, ScorerSettings())
-    ids = [row.id for row in responses.responses_of(project.id)]
-    marked = sorted({found.response.id for found in experts.assignments_of(project.id)})
-    compared = [Step(kind=kind, method=m) for kind in ("explanation", "curves") for m in COMPARED]
+    scorer, on = scorers.keep_scorer(project.id, ScorerSettings()), items.dimensions_of(project.id)
+    first = responses.responses_of(project.id)[0].id
+    marked = {found.response.id for found in experts.assignments_of(project.id)}
+    compared = [Spec(kind=kind, method=m) for kind in ("explanation", "curves") for m in COMPARED]
     plans = [
-        plan_over(ids, [SCORING, agreement.explaining("leave_one_out", "word")]),
-        plan_over(ids[:1], compared),
-        audit_plan(ids, list(EDITS), len(ids)),
-        agreement.plan_for(marked, AGAINST_MARKS, "word"),
-        plan_over(marked, [USUAL]),
+        plan_over(on, [SCORING, explaining("leave_one_out", "word")]),
+        plan_over(on, compared, [first]),
+        plan_over(on, audit_steps(list(EDITS))),
+        plan_over(on, tested_steps([*AGAINST_MARKS, EXPERTS], "word"), marked),
+        plan_over(on, [USUAL], marked),
     ]
-    with workers_at(None) as workers:
-        for number, plan in enumerate(plans, 1):
-            if failed := run_plan(scorer, plan, workers):
-                raise SystemExit(f"{failed} results are failures.")
-            FILE.write_bytes(archive.export_project(project.id))
-            print(f"{number} of {len(plans)} parts written to {FILE}", flush=True)
+    for number, plan in enumerate(plans, 1):
+        if failed := run_plan(scorer, plan, ScorerPool()):
+            raise SystemExit(f"{failed} results are failures.")
+        FILE.write_bytes(archive.export_project(project.id))
+        print(f"{number} of {len(plans)} parts written to {FILE}", flush=True)
 
 
 if __name__ == "__main__":

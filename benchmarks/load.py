@@ -14,12 +14,14 @@ from playwright.sync_api import expect
 from tests.conftest import RUBRIC
 from tests.support import highlighter
 from tests.support.browser import chromium, dashboard, fill, new_page, settle
-from tests.support.projects import entries, entry, invite, project_of
+from tests.support.projects import answers, cohort, evidence_of, invite, project_of
 from xai_core import Explanation, Rubric, explain, load_scorer
 from xai_core.base.home import data_folder
-from xai_core.cohort.plans import SCORING, plan_over
-from xai_core.store import jobs, results
-from xai_core.store.database import FILE_NAME
+from xai_core.data.results import SCORING
+from xai_core.projects.job_records import jobs_with
+from xai_core.projects.plans import Plan
+from xai_core.store.database import FILE_NAME, writing
+from xai_core.store.tables import JobRow
 
 EXPERTS, MARKS, COHORT, KILLS = 20, 10, 200, 20
 PASSPHRASE = "only for this benchmark"
@@ -47,17 +49,20 @@ def _downloaded(page) -> Explanation:
 
 
 def crowd(browser) -> None:
-    marked = project_of([entry("1", " ".join(WORDS))], "Marked")[1]
-    tokens = [invite(marked, f"Marker {number}") for number in range(EXPERTS)]
-    scorer, rows = project_of(entries(COHORT))
-    jobs.add_job(scorer, plan_over([row.id for row in rows], [SCORING]).to_json())
+    marked = project_of(answers(" ".join(WORDS)), "Marked")
+    tokens = [invite(*marked, f"Marker {number}") for number in range(EXPERTS)]
+    scorer, rows = project_of(cohort(COHORT))
+    # On record and unclaimed, so that the server takes it up.
+    with writing() as session:
+        plan = Plan(steps=(SCORING,)).to_json()
+        session.add(JobRow(project_id=scorer.project_id, scorer_id=scorer.id, plan=plan))
     with dashboard(data_folder(), RUBRIC_LENS_PASSPHRASE=PASSPHRASE) as server:
         experts = [highlighter.open_link(browser, server, token) for token in tokens]
         owners = [_ready_to_explain(browser, server, answer) for answer in ANSWERS]
         for page in owners:
             page.get_by_role("button", name="Explain", exact=True).click()
         waits = []
-        assert jobs.jobs_with(state="running"), "The job ended before the marking began"
+        assert jobs_with(state="running"), "The job ended before the marking began"
         print("Everyone is in.", flush=True)
         for turn in range(MARKS):
             for number, page in enumerate(experts):
@@ -67,7 +72,7 @@ def crowd(browser) -> None:
                 highlighter.until_saved(page)
             waits.append(time.perf_counter() - began)
         explained = [_downloaded(page) for page in owners]
-        while jobs.jobs_with(state="running"):
+        while jobs_with(state="running"):
             time.sleep(1)
         for page in experts + owners:
             expect(page.locator("[data-testid=stException], .problem:visible")).to_have_count(0)
@@ -79,8 +84,8 @@ def crowd(browser) -> None:
         np.abs(np.subtract(explain(answer, lone).values, e.values)).max()
         for e, answer in zip(explained, ANSWERS, strict=True)
     ]
-    alone = lone.score([row.entry.response for row in rows])
-    stored = [results.result_for(scorer.id, row.id, "score", "").score for row in rows]
+    alone = lone.score([row.text for row in rows])
+    stored = evidence_of(scorer).rows.score.to_numpy()
     print(
         f"{EXPERTS * MARKS} marks all kept; the last of a round was saved after "
         f"{np.median(waits):.1f} s (worst {max(waits):.1f}). Largest difference from a lone run: "
@@ -90,7 +95,7 @@ def crowd(browser) -> None:
 
 
 def kills(browser) -> None:
-    token = invite(project_of([entry("1", " ".join(WORDS))], "Killed")[1])
+    token = invite(*project_of(answers(" ".join(WORDS)), "Killed"))
     rng = np.random.default_rng(0)
     acknowledged, in_flight_kept = set(), 0
     for first, *others in np.reshape(WORDS, (KILLS, 3)).tolist():

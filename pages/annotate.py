@@ -6,7 +6,7 @@ from dashboard.experts.highlighter import draw_highlighter
 from dashboard.shell.page import dress_page
 from dashboard.widgets.display import errors_shown, plain, show_html
 from xai_core import XaiError
-from xai_core.store.queue import open_queue, open_task
+from xai_core.projects.expert_queue import open_queue, open_task
 from xai_core.views.explanation_page import dimension_html
 
 dress_page("Mark what matters")

@@ -6,11 +6,11 @@ from dashboard.response.comparison_panel import draw_comparison, draw_heatmaps, 
 from dashboard.response.comparison_picker import PICKERS
 from dashboard.response.sidebar import request_or_stop
 from dashboard.session.example import stored_test
-from dashboard.session.explain_request import Request
-from dashboard.session.model_calls import Worker
-from dashboard.session.visitor_jobs import outcome_of
+from dashboard.session.explain_request import ExplainRequest
+from dashboard.session.model_calls import ModelCalls
 from dashboard.shell.page import owner_page
 from dashboard.widgets.display import switch
+from dashboard.widgets.job_progress import outcome_of
 from dashboard.widgets.preflight import allowance_of, cleared_to_run, explaining_calls
 from xai_core import XaiError
 from xai_core.attribution.interactions import default_texts
@@ -20,7 +20,7 @@ from xai_core.views.comparison import Compared
 PAIRS = "Pairs of parts"
 
 
-def testing_calls(run: Request) -> int:
+def testing_calls(run: ExplainRequest) -> int:
     return allowance_of(run).calls_for(quick_budget(run.unit_count))
 
 
@@ -70,6 +70,6 @@ with owner_page(
     "How stable is the explanation?",
     "An explanation worth acting on survives a change of method, model, wording or seed.",
 ):
-    request, worker = request_or_stop(), Worker()
+    request, worker = request_or_stop(), ModelCalls()
     what = switch("Compare", [*PICKERS, PAIRS], "compare")
     find_pairs() if what == PAIRS else compare()

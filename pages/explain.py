@@ -11,10 +11,11 @@ from dashboard.response.saved_panel import draw_save_button
 from dashboard.response.sidebar import current_request, draw_sidebar
 from dashboard.session import workspace
 from dashboard.session.example import stored_explanation
-from dashboard.session.model_calls import Worker
-from dashboard.session.visitor_jobs import STORED, visitor_jobs, watch
+from dashboard.session.model_calls import ModelCalls
+from dashboard.session.visitor_jobs import visitor_jobs
 from dashboard.shell.page import owner_page
 from dashboard.widgets.display import plain, show_error
+from dashboard.widgets.job_progress import STORED, watch
 from dashboard.widgets.preflight import allowance_of, cleared_to_run
 from dashboard.widgets.rubric_review import draw_rubric_review
 from xai_core import XaiError
@@ -41,7 +42,7 @@ with owner_page("Why this score?", "See which words drove a model's rubric score
             draw_rubric_review(request.rubric)
         draw_sentence_picker(request.response)
 
-    jobs, worker = visitor_jobs(), Worker()
+    jobs, worker = visitor_jobs(), ModelCalls()
     job = jobs.get(request.key)
     is_default = request.scorer.model == DEFAULT_MODEL and request.scorer.prompt is None
     asked = pressed = pressed or st.session_state.pop("run_at_once", False)

@@ -5,9 +5,9 @@ import streamlit as st
 from dashboard.response.faithfulness_panel import draw_faithfulness
 from dashboard.response.sidebar import request_or_stop
 from dashboard.session.example import stored_test
-from dashboard.session.model_calls import Worker
-from dashboard.session.visitor_jobs import outcome_of
+from dashboard.session.model_calls import ModelCalls
 from dashboard.shell.page import owner_page
+from dashboard.widgets.job_progress import outcome_of
 from dashboard.widgets.preflight import allowance_of, cleared_to_run, explaining_calls
 from xai_core.attribution.methods import METHODS
 from xai_core.base import limits
@@ -42,7 +42,7 @@ with owner_page(
         )
         run_button = st.empty()
 
-    worker = Worker()
+    worker = ModelCalls()
     cleared = cleared_to_run([request], lambda request: explaining_calls(request) + budget)
     stored = stored_test(request)
     result = outcome_of(

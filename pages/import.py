@@ -1,58 +1,86 @@
-"""A file of responses, into a project."""
-
-from pathlib import PurePath
+"""A file of answers and ratings, into a project."""
 
 import streamlit as st
 
-from dashboard.project.import_panel import draw_preview, pick_layout, pick_rubrics, table_in
-from dashboard.project.project_picker import forget_cached_text
+from dashboard.project import columns_panel, import_panel
 from dashboard.session.example import draw_example_button
 from dashboard.shell.page import owner_page
 from dashboard.widgets.display import plain, select_next
+from xai_core import Project
 from xai_core.base import limits
-from xai_core.files.responses import entries_in
+from xai_core.files.intake import intake_of
+from xai_core.files.layout import Known, guess_layout, items_in
+from xai_core.projects import importing, scorers
+from xai_core.projects.evidence import stamp_of
+from xai_core.projects.project import known_to
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.store import projects, responses
 
 TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "xlsm", "ods", "jsonl", "json"]
 
+
+def several(label: str, tip: str) -> list[str]:
+    typed = st.text_input(label, help=f"{tip} Put semicolons between several.")
+    return list(filter(None, map(str.strip, typed.split(";"))))
+
+
 with owner_page("Import responses", "From a spreadsheet, a JSONL file or a Qualtrics export."):
     file = st.file_uploader(
-        "A file with a row for each response", TYPES, help=f"Up to {limits.ROWS:,} rows."
+        "A file with a row for each candidate, answer or rating",
+        TYPES,
+        help=f"Up to {limits.ROWS:,} rows.",
     )
     if file is None:
-        st.caption("Columns for ids, items, human scores and groups are optional.")
+        st.caption("Columns for ids, items, dimensions, ratings and groups are optional.")
         draw_example_button("import")
         st.stop()
-    table = table_in(file)
-    st.subheader("1. Check the columns", anchor=False)
-    entries, problems = entries_in(table, pick_layout(table, file.file_id))
-    draw_preview(entries, problems)
+    table, key = import_panel.pick_table(file)
 
-    st.subheader("2. Choose the project and rubric", anchor=False)
-    known = {project.id: project.name for project in projects.all_projects()}
-    left, right = st.columns(2)
-    project_id = left.selectbox(
-        "Into", [0, *known], format_func=lambda i: known.get(i, "A new project")
+    st.subheader("1. Choose the project and rubric", anchor=False)
+    name, project = import_panel.pick_destination(file)
+    known, chosen = known_to(project.id) if project else Known(), columns_panel.corrections(key)
+    asked = (key, repr(chosen), project and stamp_of(project.id))
+    names = import_panel.kept(
+        "items", asked, lambda: items_in(table, guess_layout(table, known, chosen))
     )
-    name = known.get(project_id) or right.text_input("Its name", PurePath(file.name).stem)
-    rubrics = pick_rubrics(entries, table, project_id)
+    for_all, rubrics = import_panel.pick_rubrics(names, table, project, key)
 
-    if st.button(f"Import {len(entries):,} responses", type="primary", disabled=not entries):
-        project_id = project_id or projects.create_project(name).id
-        added = responses.add_responses(project_id, entries)
-        for item, rubric in rubrics.items():
-            projects.set_rubric(project_id, item, rubric)
-        if rubrics and not projects.scorers_of(project_id):
-            projects.save_scorer(project_id, ScorerSettings())
-        forget_cached_text()
-        select_next("project", project_id)
-        known_before = len(entries) - added.new - added.reworded
-        st.success(
-            plain(f"{added.new:,} responses were added to {name}.")
-            + f" {added.reworded:,} have new text, as a new version." * bool(added.reworded)
-            + f" {known_before:,} were there already." * bool(known_before)
+    st.subheader("2. Check the columns", anchor=False)
+    known = known.given({item: [d.name for d in r.dimensions] for item, r in rubrics.items()})
+    layout = import_panel.kept("layout", (asked, known), lambda: guess_layout(table, known, chosen))
+    editor = st.container()
+    with st.expander("Missing values, new items and transcripts"):
+        missing = several("Codes for a missing value", "Such as 99, or “did not attend”.")
+        more = several("Further items", "They are then on offer in the table above.")
+        askers = several(
+            "Interviewers' names", "Turns by “Interviewer:” or “Q:” are found already."
         )
+    with editor:
+        columns_panel.draw_columns(table, layout, known, more, key)
+    if any(role.doubt for role in layout.values()):
+        st.button("Import", disabled=True, help="Say what the flagged columns are first.")
+        st.stop()
+
+    st.subheader("3. Look it over", anchor=False)
+    read = (asked, layout, missing, askers)
+    intake = import_panel.kept("intake", read, lambda: intake_of(table, layout, missing, askers))
+    into = project.id if project else None
+    would = import_panel.kept(
+        "would", (read, rubrics), lambda: importing.rehearse(into, intake, rubrics)
+    )
+    import_panel.draw_preview(intake, would)
+
+    done = st.session_state.setdefault("imported", {})
+    if st.button("Import", type="primary"):
+        project = Project.open(name, create=True)
+        imported = importing.take_in(project.id, intake, rubrics, shared=for_all)
+        if rubrics and not scorers.scorers_of(project.id):
+            scorers.keep_scorer(project.id, ScorerSettings())
+        if imported.changes_anything or (key, name) not in done:
+            done[key, name] = imported.summary
+        select_next("project", project.id)
+        st.rerun()
+    if (key, name) in done:
+        st.success(plain(f"Imported into “{name}”: {done[key, name]}."))
         st.page_link(
             "pages/cohort.py", label="Go on to score them", icon=":material/arrow_forward:"
         )

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from dashboard.project.project_picker import cohort_of, evidence_or_stop, project_or_stop
+from dashboard.project.evidence_picker import evidence_or_stop, one_dimension
+from dashboard.project.project_picker import project_or_stop
 from dashboard.project.slides import SLIDES, STEPS, Show
 from dashboard.response.saved_panel import saved_or_made
 from dashboard.shell.page import owner_page
@@ -15,17 +16,18 @@ def go_to(slide: int | None) -> None:
 
 
 def prepare() -> None:
-    project = project_or_stop()
-    evidence, table = evidence_or_stop(project, outside=False), cohort_of(project).table
+    evidence = one_dimension(evidence_or_stop(project_or_stop(), outside=False))
     assert evidence.scorer
+    table = evidence.rows.set_index("response_id")
     response_id = st.selectbox(
         "The response to show",
-        list(evidence.rows.index),
-        format_func=lambda i: f"{table['id'][i]}: {shortened(table.response[i], 110)}",
+        table.index.tolist(),
+        format_func=lambda i: f"{table.candidate[i]}: {shortened(table.response[i], 110)}",
     )
+    dimension = {d.id: d for d in evidence.dimensions}[table.dimension_id[response_id]]
     st.markdown("\n".join(f"{n}. {title}" for n, title in enumerate(SLIDES, 1)))
-    if saved_or_made(evidence.scorer, response_id, STEPS):
-        st.session_state["show"] = Show(evidence, response_id, project.credit)
+    if saved_or_made(evidence.scorer, dimension, response_id, STEPS):
+        st.session_state["show"] = Show(evidence, dimension, response_id)
         st.button("Start", type="primary", icon=":material/slideshow:", on_click=go_to, args=(0,))
         st.caption("The arrow keys move between steps.")
 
@@ -43,7 +45,7 @@ def present(show: Show, slide: int) -> None:
     with st.container(key="slide"), errors_shown():
         st.title(title, anchor=False)
         draw(show)
-    st.caption(plain(show.credit or "Stored results."))
+    st.caption(plain(show.evidence.interview.credit or "Stored results."))
 
 
 slide = st.session_state.get("slide")

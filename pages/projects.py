@@ -8,7 +8,8 @@ from dashboard.session.example import draw_example_button
 from dashboard.shell import access
 from dashboard.shell.page import owner_page
 from dashboard.widgets.display import errors_shown, select_next
-from xai_core.store import archive, projects
+from xai_core import Project
+from xai_core.projects import archive
 
 with owner_page("Projects", "A project keeps rubrics, responses, scorers, results and marks."):
     with st.container(horizontal=True):
@@ -16,12 +17,16 @@ with owner_page("Projects", "A project keeps rubrics, responses, scorers, result
             name = st.text_input("Name")
             if st.form_submit_button("Create", type="primary"):
                 with errors_shown():
-                    select_next("project", projects.create_project(name).id)
+                    select_next("project", Project.open(name, create=True).id)
         with st.popover("Open a project file", icon=":material/upload:"):
             file = st.file_uploader("A file exported from Rubric Lens", archive.SUFFIX)
             if file and st.button("Import it", type="primary"):
                 with errors_shown():
-                    select_next("project", archive.import_project(file).id)
+                    # A second click finds the first one's project.
+                    opened = st.session_state.setdefault("opened files", {})
+                    if file.file_id not in opened:
+                        opened[file.file_id] = archive.import_project(file)
+                    select_next("project", opened[file.file_id])
                     st.success("Imported, as a new project.")
         draw_example_button("projects")
         if access.is_protected():

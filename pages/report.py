@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from dashboard.project.project_picker import evidence_or_stop, project_or_stop
+from dashboard.project.evidence_picker import evidence_or_stop
+from dashboard.project.project_picker import project_or_stop
 from dashboard.shell.page import owner_page
 from dashboard.widgets.display import download
 from xai_core.files.export import to_csv_zip, to_excel
+from xai_core.projects.evidence import dossier_of
 from xai_core.views.report import report_html, report_tables, sections_of, status_of
 
 BADGES = {
@@ -14,7 +16,8 @@ BADGES = {
     "": ":blue-badge[Included]",
 }
 MADE_ON = {
-    "Agreement with human scores": "cohort",
+    "Agreement with raters": "cohort",
+    "Totals": "cohort",
     "Groups": "cohort",
     "What is rewarded": "cohort",
     "Faithfulness": "cohort",
@@ -23,15 +26,12 @@ MADE_ON = {
 }
 
 with owner_page("Hand over a report", "One file that opens offline and prints well."):
-    project = project_or_stop()
-    evidence = evidence_or_stop(project)
+    evidence = evidence_or_stop(project_or_stop())
     with st.spinner("Gathering the evidence…"):
-        sections = sections_of(evidence)
+        sections = sections_of(dossier_of(evidence))
     tables = report_tables(evidence, sections)
     with st.container(horizontal=True):
-        download(
-            "Report", lambda: report_html(project, evidence, sections), "report.html", "primary"
-        )
+        download("Report", lambda: report_html(evidence, sections), "report.html", "primary")
         download("Tables for Excel", lambda: to_excel(tables), "tables.xlsx", "secondary")
         download("Tables as CSV", lambda: to_csv_zip(tables), "tables.zip", "secondary")
     st.caption("They quote responses, so share them as you would the responses themselves.")

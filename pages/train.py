@@ -2,20 +2,24 @@
 
 import streamlit as st
 
-from dashboard.project.job_panel import watch_run
-from dashboard.project.project_picker import cohort_of, pick_dimension, project_or_stop
+from dashboard.project.project_picker import (
+    interview_for,
+    pick_dimension,
+    pick_item,
+    project_or_stop,
+)
 from dashboard.shell.page import owner_page
 from dashboard.training.training_picker import pick_base_model, pick_recipe
 from dashboard.widgets.blocks import draw_blocks
-from dashboard.widgets.display import choose, plain
+from dashboard.widgets.display import plain
+from dashboard.widgets.job_progress import watch_queued
 from xai_core import XaiError
-from xai_core.cohort.background import background
-from xai_core.cohort.evidence import Evidence
+from xai_core.jobs.runner import Job, runner
 from xai_core.metrics.validity import FEWEST as FEWEST_HELD_OUT
+from xai_core.projects.evidence import evidence_on
+from xai_core.projects.scorers import scorers_of
+from xai_core.projects.training import project_examples, train_in_project
 from xai_core.scorers.trained import record_of
-from xai_core.store import projects, responses
-from xai_core.study.datasets import project_examples
-from xai_core.study.in_project import train_in_project
 from xai_core.training.examples import subsample
 from xai_core.training.lessons import FEWEST, Lesson
 from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
@@ -25,12 +29,12 @@ with owner_page(
     "Train a scorer", "From a few scored responses. The rest are held out to judge it."
 ):
     project = project_or_stop()
+    interview = interview_for(project)
     with st.sidebar:
-        item = choose("Item", list(responses.item_counts(project.id)), f"trained item {project.id}")
-        dimension = pick_dimension(project, "training")
-    cohort = cohort_of(project)
-    raters = cohort.raters_for(dimension)
-    task, examples = project_examples(project.id, item, dimension, raters)
+        item = pick_item(list(interview.responses["item"].unique()), f"trained item {project.id}")
+        name = pick_dimension(interview.choose(item, None), f"trained dimension {project.id}")
+    dimension = interview.choose(item, name)[0]
+    task, examples = project_examples(project.id, item, dimension.name)
     most = len(examples) - FEWEST_HELD_OUT
     if most < FEWEST or task.name != "scores":
         raise XaiError(
@@ -46,19 +50,20 @@ with owner_page(
         size = right.number_input("Examples", FEWEST, most, min(most, 128, len(examples) * 2 // 3))
         st.caption(f"{WAYS[way].about} {len(examples) - size:,} scored responses are held out.")
         recipe = pick_recipe([way])
-        name = f"training {project.id}"
-        run = background().runs.get(name)
-        if st.button("Train", type="primary", disabled=bool(run and run.state == "running")):
+        job = runner().queued.get(key := f"training {project.id}")
+        if st.button("Train", type="primary", disabled=bool(job and not job.ended)):
             lesson = Lesson(model, way, task, subsample(examples, task, size, 0), recipe)
-            run = background().start(
-                name, lambda run: train_in_project(project.id, item, dimension, lesson, run)
-            )
-    if run and run.state == "running":
-        watch_run(run, name)
+            work = Job[str](lambda job: train_in_project(project.id, dimension, lesson, job))
+            job = runner().enqueue(key, work)
+    if job and not job.ended:
+        watch_queued(job, key)
         st.stop()
-    if run:
-        (st.success if run.state == "done" else st.error)(plain(run.message or "Cancelled."))
-    trained = {s.name: s for s in projects.scorers_of(project.id)[::-1] if s.settings.trained_on}
+    if job:
+        (st.success if job.result else st.error)(
+            plain(str(job.result or job.error or "Cancelled."))
+        )
+    own = (scorer for scorer in scorers_of(project.id)[::-1] if scorer.covers(dimension.name))
+    trained = {scorer.title: scorer for scorer in own if scorer.settings.trained_on}
     if not trained:
         st.caption("Once trained, a scorer is judged here, and appears in every scorer list.")
         st.stop()
@@ -69,4 +74,4 @@ with owner_page(
             f"{k.replace('_', ' ')} {v:g}" for k, v in record.hyperparameters.items()
         )
         st.caption(plain(" ".join([f"From {record.base_model}: {settings}.", *record.notes])))
-    draw_blocks(validity_section(Evidence(cohort, scorer, item, raters)))
+    draw_blocks(validity_section(evidence_on(interview, scorer, item, dimension.name)))

@@ -3,6 +3,8 @@
 The names in `__all__` are the public interface. Submodules are internal and may change.
 """
 
+from typing import TYPE_CHECKING
+
 from xai_core.attribution.explaining import explain
 from xai_core.attribution.explanation import Explanation
 from xai_core.base.errors import XaiError
@@ -14,9 +16,13 @@ from xai_core.rubric import Rubric
 from xai_core.scorers import load_scorer
 from xai_core.text.response import Segment
 
+if TYPE_CHECKING:
+    from xai_core.projects.project import Project
+
 __all__ = [
     "Explanation",
     "Faithfulness",
+    "Project",
     "Rubric",
     "Segment",
     "XaiError",
@@ -26,3 +32,12 @@ __all__ = [
     "load_scorer",
     "read_responses",
 ]
+
+
+def __getattr__(name: str) -> "type[Project]":
+    """The database and the charts are slow to import, so they wait until a project is used."""
+    if name != "Project":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from xai_core.projects.project import Project
+
+    return Project

@@ -8,17 +8,22 @@ import streamlit as st
 from dashboard.response.sidebar import usable_methods
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import KEPT, show_html
+from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.expert_agreement import UNITS, Agreement
+from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import METHODS
-from xai_core.cohort import agreement
-from xai_core.cohort.marks import Marks
+from xai_core.data.interview import SavedScorer
+from xai_core.data.marks import Marks
+from xai_core.data.results import explaining
 from xai_core.metrics.plausibility import MEASURES
+from xai_core.projects import results
+from xai_core.projects.evidence import agreement_with_marks
 from xai_core.scorers import offers_of
-from xai_core.store import results
-from xai_core.store.tables import SavedScorer
 from xai_core.text.response import joined
 from xai_core.views import agreement as views
 from xai_core.views.blocks import table_html
 from xai_core.views.consensus import side_by_side
+from xai_core.views.labels import distinct_labels
 from xai_core.views.wording import shortened
 
 _USUAL_METHODS = ("kernel_shap", "leave_one_out", "attention")
@@ -44,7 +49,7 @@ def pick_choices(scorer: SavedScorer, marks: Marks) -> AgreementChoices:
             f"agreeing {scorer.id}",
             **KEPT,
         )
-        unit = st.selectbox("By", agreement.UNITS, 0, str.capitalize, "agreement unit", **KEPT)
+        unit = st.selectbox("By", UNITS, 0, str.capitalize, "agreement unit", **KEPT)
         measure = st.selectbox("Measure", MEASURES, key="measure", **KEPT)
         signed = any(marked.is_signed for marked in marks.responses.values()) and st.toggle(
             "Match the direction too",
@@ -59,31 +64,40 @@ def pick_choices(scorer: SavedScorer, marks: Marks) -> AgreementChoices:
 
 @st.cache_data(max_entries=20, show_spinner="Comparing…")
 def _agreement(
-    stamp: object, _scorer: SavedScorer, _marks: Marks, methods: list[str], unit: str, signed: bool
-) -> agreement.Agreement:
-    return agreement.agreement(_scorer, _marks, methods, unit, signed=signed)
+    stamp: object, _evidence: Evidence, _marks: Marks, methods: list[str], unit: str, signed: bool
+) -> Agreement:
+    return agreement_with_marks(_evidence, _marks, methods, unit, signed=signed)
 
 
-def agreement_for(
-    scorer: SavedScorer, marks: Marks, choices: AgreementChoices
-) -> agreement.Agreement:
+def agreement_for(evidence: Evidence, marks: Marks, choices: AgreementChoices) -> Agreement:
+    assert evidence.scorer
     marked = hash(tuple((i, *m.by_expert.items()) for i, m in marks.responses.items()))
-    stamp = (scorer.id, results.latest_id(scorer.id), marked)
-    return _agreement(stamp, scorer, marks, choices.methods, choices.unit, choices.signed)
+    scored = (evidence.scorer.id, results.latest_id(evidence.scorer.id))
+    stamp = (evidence.interview.stamp, [d.id for d in evidence.dimensions], scored, marked)
+    return _agreement(stamp, evidence, marks, choices.methods, choices.unit, choices.signed)
 
 
-def draw_one_response(scorer: SavedScorer, marks: Marks, choices: AgreementChoices) -> None:
+def draw_one_response(evidence: Evidence, marks: Marks, choices: AgreementChoices) -> None:
+    assert evidence.scorer
+    dimensions = {dimension.item: dimension for dimension in evidence.dimensions}
+    items = distinct_labels(list(dimensions))
+
     def label(response_id: int) -> str:
-        row = marks.responses[response_id].row
-        return f"{row.key}: {shortened(joined(row.entry.response))}"
+        response = marks.responses[response_id].response
+        item = f", {items[response.item]}" * (len(items) > 1)
+        return f"{response.candidate}{item}: {shortened(joined(response.text))}"
 
     left, right = st.columns([2, 1])
     chosen = left.selectbox("Response", marks.responses, format_func=label)
     method = right.selectbox("Method", choices.methods, format_func=views.title_of)
-    variant = agreement.explaining(method or "", choices.unit).variant
-    explanation = agreement.explanations_of(scorer, variant, [chosen]).get(chosen)
+    dimension, spec = (
+        dimensions[marks.responses[chosen].response.item],
+        explaining(method or "", choices.unit),
+    )
+    saved = results.results_of(evidence.scorer.id, spec, [dimension], chosen)
+    explanation = next((e for _, e in results.values_of(saved, Explanation)), None)
     draw_blocks(side_by_side(marks.responses[chosen], explanation, choices.unit), "one")
-    found = agreement_for(scorer, marks.among([chosen]), choices)
+    found = agreement_for(evidence, marks.among([chosen]), choices)
     blocks = [*views.headline(found, choices.measure), views.every_measure(found)]
     draw_blocks([*blocks, *views.between_experts(found)])
     said = [

@@ -9,14 +9,14 @@ from dashboard.widgets.display import asset
 from xai_core import XaiError
 from xai_core.base import limits
 from xai_core.data.annotation import SIGNS, Change, words_under
-from xai_core.store.experts import link_hash
-from xai_core.store.queue import Refused, Task, open_queue, save_changes
+from xai_core.projects.expert_queue import MarkingTask, Refused, open_queue, save_changes
+from xai_core.projects.experts import link_hash
 from xai_core.text.units import split
 
 _KEY = "highlighter"
 
 
-def draw_highlighter(token: str, task_id: int, task: Task) -> None:
+def draw_highlighter(token: str, task_id: int, task: MarkingTask) -> None:
     component = st.components.v2.component(
         "rubric_lens_highlighter",
         html=asset("highlighter.html"),
@@ -34,7 +34,7 @@ def draw_highlighter(token: str, task_id: int, task: Task) -> None:
     component(key=_KEY, data=data, on_send_change=lambda: _receive(token, task_id))
 
 
-def _text_and_marks(task: Task) -> dict[str, Any]:
+def _text_and_marks(task: MarkingTask) -> dict[str, Any]:
     """The text arrives cut into words, so the browser never counts characters."""
     response, saved = task.response, task.annotation
     words, segments = split(response, "word"), []

@@ -5,17 +5,17 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from dashboard.project.project_picker import forget_cached_text, pick_dimension
+from dashboard.project.project_picker import pick_dimension, pick_item
 from dashboard.widgets.display import download, errors_shown, plain, select_next
 from dashboard.widgets.uploads import on_disk
-from xai_core.cohort.exchange import import_marks, marks_jsonl, marks_table
 from xai_core.data.annotation import Way
-from xai_core.data.entry import DEFAULT_ITEM
+from xai_core.data.interview import DEFAULT_ITEM
 from xai_core.files.annotations import read_annotations
 from xai_core.files.annotations.found import FoundMarks
 from xai_core.files.export import csv_bytes
-from xai_core.store import projects, responses
-from xai_core.store.tables import Project
+from xai_core.projects import items, responses
+from xai_core.projects.marks_exchange import import_marks, marks_jsonl, marks_table
+from xai_core.projects.project import Project, free_name
 
 _MEANINGS: dict[Way | None, str] = {
     "raises": "Raises the score",
@@ -41,11 +41,11 @@ def draw_exchange(project: Project | None) -> None:
         files.sort(key=lambda f: (f.name == "docs.jsonl", not f.name.endswith(".jsonl")))
         rows = responses.responses_of(project.id) if project else []
         with on_disk(files) as paths:
-            found = read_annotations(paths[0], {(r.item, r.key): r.entry.response for r in rows})
-        _draw_import(project, found, PurePath(files[0].name).stem)
+            found = read_annotations(paths[0], {(r.item, r.candidate): r.text for r in rows})
+        _draw_import(project, found, PurePath(files[0].name).stem, files[0].file_id)
 
 
-def _draw_import(project: Project | None, found: FoundMarks, file_name: str) -> None:
+def _draw_import(project: Project | None, found: FoundMarks, file_name: str, upload: str) -> None:
     texts = len({sheet.response for sheet in found.sheets})
     st.markdown(
         f"Read as **{found.format}**: {len(found.sheets):,} sets of marks on {texts:,} texts."
@@ -72,13 +72,16 @@ def _draw_import(project: Project | None, found: FoundMarks, file_name: str) -> 
     if project and st.toggle("Into a new project"):
         project = None
     with st.container(horizontal=True):
-        items = list(responses.item_counts(project.id)) if project else []
-        item = st.selectbox("Item for texts that are new", items or [DEFAULT_ITEM])
+        live = items.dimensions_of(project.id) if project else []
+        names = list(dict.fromkeys(dimension.item for dimension in live)) or [DEFAULT_ITEM]
+        item = pick_item(names, "marks item", label="Item for texts that are new") or names[0]
         unnamed = st.text_input("Name for marks that carry none", file_name)
-        dimension = pick_dimension(project, "marks") if project else None
+        dimension = pick_dimension(live, "marks dimension")
+    # Chosen once for each file, so that a second click goes to the same project.
+    new_name = st.session_state.setdefault(f"project for {upload}", free_name(file_name))
     by_model = st.checkbox("A model made these marks")
     if st.button("Import the marks", type="primary", disabled=not found.sheets):
-        project = project or projects.create_project(file_name)
+        project = project or Project.open(new_name, create=True)
         done = import_marks(
             project.id,
             found,
@@ -88,7 +91,6 @@ def _draw_import(project: Project | None, found: FoundMarks, file_name: str) -> 
             dimension=dimension,
             origin="model" if by_model else "imported",
         )
-        forget_cached_text()
         select_next("project", project.id)
         st.success(
             f"Imported {done.annotations:,} sets under {done.experts:,} names, with "

@@ -1,4 +1,8 @@
-"""The steps of importing responses: columns, preview and rubrics."""
+"""The steps of an import, around its columns: the file, the project, rubrics and a preview."""
+
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -7,91 +11,114 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.widgets.display import plain
 from dashboard.widgets.rubric_review import draw_rubric_editor
 from dashboard.widgets.uploads import on_disk
-from xai_core import Rubric
-from xai_core.data.entry import Entry
-from xai_core.files.columns import RESPONSE_NAMES
-from xai_core.files.responses import Layout, guess_layout
-from xai_core.files.table import FileTable, read_table
-from xai_core.store import projects
+from xai_core import Project, Rubric
+from xai_core.base.names import counted, folded, listed
+from xai_core.data.intake import Imported, Intake
+from xai_core.files.layout import read_for_import
+from xai_core.files.table import FileTable
+from xai_core.projects import items
+from xai_core.projects.project import all_projects, free_name
 from xai_core.text.response import joined
 
+Kept = TypeVar("Kept")
 _PREVIEW_ROWS = 50
 _MOST_EDITORS = 30
 
 
-def table_in(file: UploadedFile) -> FileTable:
-    """Kept with this visitor, and read once."""
-    if st.session_state.get("table file") != file.file_id:
+def kept(name: str, inputs: object, work_out: Callable[[], Kept]) -> Kept:
+    """With this visitor, until the inputs change."""
+    if st.session_state.get(name, (None,))[0] != inputs:
+        st.session_state[name] = (inputs, work_out())
+    found: Kept = st.session_state[name][1]
+    return found
+
+
+def pick_table(file: UploadedFile) -> tuple[FileTable, str]:
+    """With a key that is its own."""
+
+    def read(sheet: str | None) -> FileTable:
         with on_disk([file]) as (path,):
-            st.session_state["table"] = read_table(path, RESPONSE_NAMES, None)
-        st.session_state["table file"] = file.file_id
-    table: FileTable = st.session_state["table"]
-    return table
+            return read_for_import(path, sheet)
 
-
-def pick_layout(table: FileTable, key: str) -> Layout:
-    guess, places = guess_layout(table), iter(st.columns(3) + st.columns(3))
-
-    def several(label: str, guessed: tuple[str, ...], tip: str) -> tuple[str, ...]:
-        place = next(places)
-        return tuple(place.multiselect(label, table.header, guessed, key=label + key, help=tip))
-
-    def one(label: str, guessed: str | None, without: str) -> str | None:
-        options = [None, *table.header]
-        return next(places).selectbox(
-            label, options, options.index(guessed), lambda name: name or without, label + key
+    table, sheet = kept("whole file", file.file_id, lambda: read(None)), None
+    if len(table.sheets) > 1:
+        options = [None, *table.sheets]
+        sheet = st.selectbox(
+            "Sheet", options, 0, lambda name: name or "All that belong together", width=360
         )
+    if sheet:
+        table = kept("one sheet", (file.file_id, sheet), lambda: read(sheet))
+    return table, f"{file.file_id} {sheet}"
 
-    layout = Layout(
-        several("Response", guess.responses, "Several columns make one item each."),
-        one("Id", guess.id, "None: number the rows"),
-        one("Item or question", guess.item, "None: all answer one question"),
-        several("Human scores", guess.human, "One column for each rater."),
-        several("Machine scores from elsewhere", guess.outside, "They are evaluated like ours."),
-        several("Groups", guess.groups, "For fairness checks. They never reach a model."),
+
+def pick_destination(file: UploadedFile) -> tuple[str, Project | None]:
+    """A name, and the project if it exists. After one click it does, so two make only one."""
+    known = {folded(project.name): project for project in all_projects()}
+    left, right = st.columns(2)
+    into = left.selectbox(
+        "Into", [None, *known], 0, lambda n: known[n].name if n else "A new project", key="into"
     )
-    names = st.text_input(
-        "In transcripts, the interviewers' names (optional)",
-        help="Turns by “Interviewer:” or “Q:” are found already. Put commas between names.",
-    )
-    return layout._replace(interviewers=tuple(filter(None, map(str.strip, names.split(",")))))
+    usual = kept("project name", file.file_id, lambda: free_name(PurePath(file.name).stem))
+    name = into or right.text_input("Its name", usual, key=f"name {file.file_id}")
+    if (project := known.get(folded(name))) and not into:
+        right.caption("This project exists. The file is added to it.")
+    return project.name if project else name, project
 
 
-def draw_preview(entries: list[Entry], problems: list[tuple[int, str]]) -> None:
+def pick_rubrics(
+    names: Sequence[str], table: FileTable, project: Project | None, key: str
+) -> tuple[Rubric | None, dict[str, Rubric]]:
+    """One for all of these items that have none, or one for each. No saved rubric is touched."""
+    saved = {folded(i.name): i.rubric for i in items.items_of(project.id)} if project else {}
+    shared = items.shared_rubric(project.id) if project else None
+    bare = [name for name in names if not saved.get(folded(name), shared)]
+    if having := [name for name in names if name not in bare]:
+        st.caption(plain(f"These keep the project's rubric: {listed(having)}."))
+    if not bare:
+        return None, {}
+    st.caption("Its dimensions help to tell the columns apart. You can also add it later.")
+    if len(bare) == 1 or not st.toggle(f"Each of the {len(bare):,} items has its own"):
+        rubric = draw_rubric_editor(
+            key, None, (table.questions or {}).get(bare[0], "") * (len(bare) == 1)
+        )
+        return rubric, dict.fromkeys(bare, rubric) if rubric else {}
+    found = {}
+    for name in bare[:_MOST_EDITORS]:
+        with st.expander(plain(f"Rubric for {name}")):
+            if rubric := draw_rubric_editor(
+                f"{key} {name}", None, (table.questions or {}).get(name, "")
+            ):
+                found[name] = rubric
+    return None, found
+
+
+def draw_preview(intake: Intake, would: Imported) -> None:
+    st.markdown(plain(f"This would bring {would.summary}."))
+    answers, ratings = st.tabs(["Answers", "Ratings by item, dimension and rater"])
     preview = pd.DataFrame(
-        {"Id": e.key, "Item": e.item, "Response": joined(e.response)}
-        | {**e.facts.human, **e.facts.outside, **e.facts.groups}
-        for e in entries[:_PREVIEW_ROWS]
+        {"Candidate": who if isinstance(who, str) else "(no id)", "Item": item}
+        | {f"{name} (group)": group for name, group in intake.groups[who].items()}
+        | {"Answer": joined(text)}
+        for who, item, text, _ in intake.answers[:_PREVIEW_ROWS]
     )
-    st.dataframe(preview, hide_index=True, height=250, placeholder="")
-    turns = sum(any(segment.context for segment in e.response) for e in entries)
-    st.caption(
-        f"The first {len(preview)} of " * (len(preview) < len(entries))
-        + f"{len(entries):,} response{'s' * (len(entries) != 1)}."
+    answers.dataframe(preview, hide_index=True, height=250, placeholder="")
+    turns = sum(any(segment.context for segment in answer.text) for answer in intake.answers)
+    answers.caption(
+        f"The first {len(preview)} of " * (len(preview) < len(intake.answers))
+        + f"{counted(len(intake.answers), 'answer')}."
         + f" {turns:,} are transcripts, whose interviewer's turns are context." * bool(turns)
     )
-    if problems:
-        st.warning(
-            f"{len({row for row, _ in problems}):,} rows need a look.", icon=":material/flag:"
-        )
-        st.dataframe(pd.DataFrame(problems, columns=["Row", "Problem"]), hide_index=True)
-
-
-def pick_rubrics(entries: list[Entry], table: FileTable, project_id: int) -> dict[str, Rubric]:
-    items, saved = (
-        list(dict.fromkeys(e.item for e in entries)),
-        projects.current_rubrics(project_id),
+    places = ["Item", "Dimension", "By"]
+    given = pd.DataFrame(
+        [(r.item, r.dimension or "(the only one)", r.source.name, r.score) for r in intake.ratings],
+        columns=[*places, "score"],
     )
-    if len(items) > 1 and st.toggle(f"One rubric for all {len(items):,} items"):
-        rubric = draw_rubric_editor("import", None)
-        return dict.fromkeys(items, rubric) if rubric else {}
-    found = {}
-    for item in items[:_MOST_EDITORS]:
-        with st.expander(plain(f"Rubric for {item}"), expanded=len(items) == 1):
-            known = saved[item].rubric if item in saved else None
-            asked = (table.questions or {}).get(item, "")
-            if rubric := draw_rubric_editor(f"import {project_id} {item}", known, asked):
-                found[item] = rubric
-    if len(found) < len(items):
-        st.caption("An item needs a rubric to be scored. You can add it later, under Projects.")
-    return found
+    figures = {"Ratings": "size", "Lowest": "min", "Mean": "mean", "Highest": "max"}
+    summary = given.groupby(places).score.agg(**figures).round(2).reset_index()
+    ratings.dataframe(summary, hide_index=True, height=250)
+    for note in would.notes:
+        st.info(plain(note), icon=":material/info:")
+    if would.problems:
+        rows = counted(len({place for place, _ in would.problems}), "row")
+        st.warning(f"Please look at {rows}.", icon=":material/flag:")
+        st.dataframe(pd.DataFrame(would.problems, columns=["Where", "Problem"]), hide_index=True)

@@ -2,44 +2,27 @@
 
 import streamlit as st
 
-from dashboard.session.api_access import visitor_account
-from dashboard.session.explain_request import Request
-from dashboard.session.visitor_jobs import draw_progress
+from dashboard.session.api_access import visitor_pool
+from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import errors_shown, plain
+from dashboard.widgets.job_progress import watch_queued
 from dashboard.widgets.preflight import cleared_to_run
-from xai_core.cohort.background import Run, background, job_name
-from xai_core.cohort.plans import Estimate, Plan, estimate, missing
-from xai_core.cohort.steps import Build, kept_scorer
-from xai_core.scorers import is_remote
-from xai_core.store import jobs, projects
-from xai_core.store.tables import SavedScorer
+from xai_core.base.names import counted
+from xai_core.data.interview import SavedScorer
+from xai_core.projects.job_records import jobs_with, start_job
+from xai_core.projects.plans import Plan, Workload, missing, workload
 from xai_core.views.wording import duration
-
-_POLL_SECONDS = 1.5
-
-
-def builder_for(scorer: SavedScorer) -> Build:
-    """An API is called with this visitor's key, under this visitor's cap."""
-    return visitor_account().scorer if is_remote(scorer.settings) else kept_scorer
-
-
-@st.fragment(run_every=_POLL_SECONDS)
-def watch_run(run: Run, key: str) -> None:
-    if run.state != "running":
-        st.rerun()
-    with st.container(border=True):
-        draw_progress(run, "Cancel", key)
-        waiting = "It goes on if you close this tab." if run.started else "Waiting for its turn."
-        st.caption("Cancelling…" if run.stopped else waiting)
 
 
 def draw_jobs(scorer: SavedScorer) -> bool:
     """This scorer's running jobs, or how its last one ended. True while any runs."""
-    records, runs = [job for job, _ in jobs.jobs_with(scorer_id=scorer.id)], background().runs
-    named = [job_name(job.id) for job in records]
-    running = [name for name in named if name in runs and runs[name].state == "running"]
-    for name in running:
-        watch_run(runs[name], name)
+    records = jobs_with(scorer_id=scorer.id)
+    running = [record for record in records if record.state == "running"]
+    for record in running:
+        if record.job and not record.job.ended:
+            watch_queued(record.job, f"job {record.id}")
+        else:
+            st.info("Another server is running a job for this scorer. Reload to see its results.")
     if records and not running:
         last = records[-1]
         if last.message:
@@ -51,32 +34,30 @@ def draw_jobs(scorer: SavedScorer) -> bool:
 
 def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> None:
     """Nothing is drawn where the plan has nothing left to do."""
-    left = sum(map(len, missing(scorer, plan).values()))
-    if busy or not left:
+    if busy or not (waiting := missing(scorer, plan)):
         return
+    left = sum(len(part.response_ids) for part in waiting)
     key, place = f"estimate {scorer.id} {hash(plan)} {left}", st.empty()
     with errors_shown():
         if key not in st.session_state and place.button(label, key=f"ask {label}", type="primary"):
             with st.spinner("Trying the scorer, to estimate the time…"):
-                st.session_state[key] = estimate(scorer, plan, builder_for(scorer))
+                st.session_state[key] = workload(scorer, waiting, visitor_pool())
         if key in st.session_state:
             with place.container(border=True):
                 if _confirmed(scorer, st.session_state[key], label, key):
                     del st.session_state[key]
-                    background().start_job(scorer, plan, builder_for(scorer))
+                    start_job(scorer, plan, visitor_pool())
                     st.rerun()
 
 
-def _confirmed(scorer: SavedScorer, expected: Estimate, label: str, key: str) -> bool:
+def _confirmed(scorer: SavedScorer, expected: Workload, label: str, key: str) -> bool:
     time = f", roughly {duration(expected.seconds)}" if expected.seconds else ""
     st.markdown(
-        f"**{label}:** {expected.responses:,} responses, about {expected.calls:,} model "
-        f"calls{time}."
+        f"**{label}:** {counted(expected.responses, 'response')}, about "
+        f"{counted(expected.calls, 'model call')}{time}."
     )
-    rubric = next(
-        (row.rubric for row in projects.current_rubrics(scorer.project_id).values()), None
-    )
-    requests = [Request(response=r, rubric=rubric, scorer=scorer.settings) for r in expected.sample]
+    rubric, settings = expected.dimension.rubric, scorer.settings_for(expected.dimension.name)
+    requests = [ExplainRequest(response=r, rubric=rubric, scorer=settings) for r in expected.sample]
     cleared = cleared_to_run(
         requests, lambda r: expected.calls if r is requests[0] else 0, key=label
     )

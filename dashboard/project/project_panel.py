@@ -1,78 +1,124 @@
-"""One project: its responses and rubrics, its file, and deleting."""
+"""One project: its responses and weights, its file, and deleting."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from dashboard.project.project_picker import cohort_of, forget_cached_text
+from dashboard.project.evidence_picker import forget_evidence
+from dashboard.project.project_picker import forget_interviews, interview_for
+from dashboard.project.rubrics_panel import draw_loose, draw_rubrics
 from dashboard.shell.page import link_to
 from dashboard.widgets.display import download, errors_shown, plain, show_html
-from dashboard.widgets.rubric_review import draw_rubric_editor
-from xai_core.data.entry import DEFAULT_ITEM
-from xai_core.store import archive, projects, responses, results
-from xai_core.store.tables import Project
+from xai_core import Project
+from xai_core.analysis.interview import Interview
+from xai_core.base.names import counted
+from xai_core.projects import archive, items, responses
+from xai_core.projects.saved_explanations import saved_explanations
 from xai_core.views.heatmap import prose_html
+from xai_core.views.labels import distinct_labels
 
 
 def draw_project(project: Project) -> None:
-    counts = responses.item_counts(project.id)
+    interview = interview_for(project)
     st.subheader(plain(project.name), anchor=False)
+    sizes = {
+        "candidate": len(interview.groups),
+        "item": len(interview.items),
+        "dimension": len({dimension.name for dimension in interview.dimensions}),
+        "rater": interview.human.source.nunique(),
+        "rating": len(interview.human),
+    }
+    st.caption(" · ".join(counted(size, noun) for noun, size in sizes.items()))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link("pages/import.py", label="Import responses", icon=":material/upload_file:")
         export = partial(archive.export_project, project.id)
         download("Export the project", export, f"project-{project.id}{archive.SUFFIX}")
         if st.button("Delete the project", icon=":material/delete:", type="tertiary"):
             _confirm(f"“{project.name}”", partial(responses.delete_project, project.id))
-    listing, rubrics = st.tabs([f"Responses ({sum(counts.values()):,})", "Rubrics"])
+    draw_loose(interview)
+    listing, rubrics, weights = st.tabs(["Responses", "Rubrics", "Weights"])
     with listing:
-        if counts:
-            _draw_responses(project)
+        _draw_responses(interview)
     with rubrics:
-        item = st.selectbox("Item", list(counts) or [DEFAULT_ITEM])
-        saved = projects.current_rubrics(project.id).get(item)
-        rubric = draw_rubric_editor(f"{project.id} {item}", saved.rubric if saved else None)
-        changed = rubric is not None and (saved is None or rubric != saved.rubric)
-        if st.button("Save the rubric", type="primary", disabled=not changed) and rubric:
-            projects.set_rubric(project.id, item, rubric)
-            st.rerun()
-        if saved:
-            st.caption(
-                f"This is version {saved.version}. A change makes a new version: scores and marks "
-                "made under the old one are kept, and no longer count."
-            )
+        draw_rubrics(interview)
+    with weights:
+        _draw_weights(project, interview)
 
 
-def _draw_responses(project: Project) -> None:
-    table = cohort_of(project).table[["id", "item", "words", "response"]]
+def _draw_responses(interview: Interview) -> None:
+    table = interview.responses[["candidate", "item", "words", "response"]]
+    if table.empty:
+        st.caption("There are none yet.")
+        return
+    labels = distinct_labels([item.name for item in interview.items])
     picked = st.dataframe(
-        table.rename(columns=str.capitalize),
+        table.assign(item=table["item"].map(labels)).rename(columns=str.capitalize),
         hide_index=True,
         on_select="rerun",
         selection_mode="single-row",
-        key=f"responses {project.id} {len(table)}",
+        key=f"responses {interview.stamp}",
     ).selection.rows
     if not picked:
         st.caption("Tick a row to read it, open its explanations or delete it.")
         return
     row = responses.response_by_id(int(table.index[picked[0]]))
     with st.container(border=True):
-        show_html(prose_html(row.entry.response, [], []), "response", compact=True)
+        st.caption(plain(f"{row.candidate} · {row.item} · version {row.version}"))
+        show_html(prose_html(row.text, [], []), "response", compact=True)
         with st.container(horizontal=True):
-            for result_id, scorer, variant in results.saved_explanations(row.id):
-                st.link_button(plain(f"{scorer}: {variant}"), link_to("saved", id=result_id))
+            for result_id, title in saved_explanations(row.id).items():
+                st.link_button(plain(title), link_to("saved", id=result_id))
         if st.button("Delete this response", icon=":material/delete:"):
-            _confirm(f"the response “{row.key}”", partial(responses.delete_response, row.id))
+            delete = partial(responses.delete_response, interview.project_id, row.id)
+            _confirm(f"the answer of “{row.candidate}” to “{row.item}”", delete)
+
+
+def _draw_weights(project: Project, interview: Interview) -> None:
+    st.caption(
+        "A candidate's total is the mean of their scores, each weighted by its item's weight "
+        "times its dimension's. A weight of 0 leaves it out."
+    )
+    saved = {
+        "Items": {item.name: item.weight for item in interview.items},
+        "Dimensions": items.dimension_weights(project.id),
+    }
+    typed = []
+    with st.form(f"weights {interview.stamp}", border=False):
+        for place, (title, weights) in zip(st.columns(2, gap="large"), saved.items(), strict=True):
+            place.markdown(f"**{title}**")
+            typed.append(
+                {
+                    name: place.number_input(
+                        plain(name),
+                        0.0,
+                        None,
+                        weight,
+                        0.5,
+                        "%g",
+                        f"{title} {name} {interview.stamp}",
+                    )
+                    for name, weight in weights.items()
+                }
+            )
+        if st.form_submit_button("Save the weights", type="primary", disabled=not interview.items):
+            project.set_weights(items=typed[0], dimensions=typed[1])
+            st.toast("The weights are saved.")
+            st.rerun()
 
 
 @st.dialog("Delete for good?")
 def _confirm(what: str, delete: Callable[[], None]) -> None:
     st.markdown(
-        f"This deletes {plain(what)}, with every version, score, explanation and mark that comes "
-        "from it. Backups, exported files and trained models stay as they are."
+        f"This deletes {plain(what)}, with every version, rating, score, explanation and mark that "
+        "comes from it. Backups, exported files and trained models stay as they are."
     )
     if st.button("Delete", type="primary"):
         with errors_shown():
             delete()
-            forget_cached_text()
+            # Its text must not outlive it in this server's memory.
+            st.cache_data.clear()
+            forget_interviews()
+            forget_evidence()
+            st.session_state.pop("jobs", None)
             st.rerun()

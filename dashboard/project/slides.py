@@ -6,9 +6,11 @@ from typing import NamedTuple
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import show_html
 from xai_core import Explanation, Faithfulness, XaiError
-from xai_core.cohort.evidence import Evidence
-from xai_core.cohort.plans import USUAL
-from xai_core.store import results
+from xai_core.analysis.evidence import Evidence
+from xai_core.data.interview import ItemDimension
+from xai_core.data.results import USUAL, SpecKind
+from xai_core.projects import results
+from xai_core.projects.evidence import audited, marks_for, usual_agreement
 from xai_core.views import audit, tables, wording
 from xai_core.views.blocks import Block, Chart, Say
 from xai_core.views.charts import curve_chart
@@ -16,25 +18,25 @@ from xai_core.views.explanation_page import score_html
 from xai_core.views.heatmap import heatmap_html, prose_html
 from xai_core.views.report import expert_agreement
 
-STEPS = (USUAL, USUAL.model_copy(update={"kind": "curves"}))
+STEPS = (USUAL, USUAL.as_kind("curves"))
 _TYPE_SIZE = 19
 
 
 class Show(NamedTuple):
     evidence: Evidence
+    dimension: ItemDimension
     response_id: int
-    credit: str
 
-    def stored(self, kind: str) -> str:
-        scorer = self.evidence.scorer
-        found = scorer and results.result_for(scorer.id, self.response_id, kind, USUAL.variant)
-        if not (found and found.body):
-            raise XaiError("This response or its rubric has changed. Exit, and start again.")
-        return found.body
+    def stored(self, kind: SpecKind, value: type[results.Value]) -> results.Value:
+        assert self.evidence.scorer
+        place = (self.evidence.scorer.id, USUAL.as_kind(kind), self.dimension, self.response_id)
+        if (found := results.value_for(*place, value)) is None:
+            raise XaiError("This response has changed. Exit, and start again.")
+        return found
 
     @property
     def explanation(self) -> Explanation:
-        return Explanation.from_json(self.stored(results.EXPLANATION))
+        return self.stored("explanation", Explanation)
 
 
 def _draw_up_to_chart(blocks: list[Block]) -> None:
@@ -48,9 +50,9 @@ def _draw_up_to_chart(blocks: list[Block]) -> None:
 
 
 def _score(show: Show) -> None:
-    e, cohort = show.explanation, show.evidence.cohort
-    if rubric := cohort.rubrics.get(cohort.table["item"][show.response_id]):
-        draw_blocks([Say(rubric.rubric.question)])
+    e = show.explanation
+    if rubric := show.dimension.rubric:
+        draw_blocks([Say(rubric.question)])
     show_html(prose_html(e.response, [], []), "text")
     show_html(score_html(e, with_summary=False), "score")
 
@@ -63,19 +65,24 @@ def _heatmap(show: Show) -> None:
 
 
 def _deletion(show: Show) -> None:
-    test = Faithfulness.from_json(show.stored("curves"))
+    test = show.stored("curves", Faithfulness)
     reading = "The faster the blue line falls, the truer the explanation. The grey band is chance."
     figure = curve_chart(test, show.explanation, keep=False)
     chart = Chart("deletion", figure, reading, tables.curve_table(test.deletion))
     _draw_up_to_chart([Say(wording.verdict(test)), chart])
 
 
+def _experts(show: Show) -> None:
+    marks = marks_for(show.evidence)
+    _draw_up_to_chart(expert_agreement(marks, usual_agreement(show.evidence, marks)))
+
+
 SLIDES: dict[str, Callable[[Show], None]] = {
     "The model gave this score": _score,
     "These words drove it": _heatmap,
     "Is that true to the model?": _deletion,
-    "Do experts agree?": lambda show: _draw_up_to_chart(expert_agreement(show.evidence)),
+    "Do experts agree?": _experts,
     "Does it weigh what is irrelevant?": lambda show: _draw_up_to_chart(
-        audit.headline(show.evidence)
+        audit.headline(audited(show.evidence))
     ),
 }

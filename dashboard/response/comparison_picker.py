@@ -3,20 +3,20 @@
 import streamlit as st
 
 from dashboard.response.sidebar import draw_unusable_methods, usable_methods
-from dashboard.session.explain_request import Request
+from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import KEPT, plain
 from xai_core import XaiError
 from xai_core.attribution.methods import METHODS
-from xai_core.scorers import is_remote, offers_of
-from xai_core.scorers.kinds import KINDS
+from xai_core.scorers import offers_of
+from xai_core.scorers.kinds import KINDS, is_remote
 from xai_core.scorers.settings import ScorerSettings
 
-Runs = dict[str, Request]
+Runs = dict[str, ExplainRequest]
 _USUAL_METHODS = ("kernel_shap", "leave_one_out", "integrated_gradients", "attention")
 _MOST_RUNS = 8
 
 
-def _methods(request: Request) -> Runs:
+def _methods(request: ExplainRequest) -> Runs:
     offers = offers_of(request.scorer)
     usable = usable_methods(offers)
     chosen = st.pills(
@@ -32,7 +32,7 @@ def _methods(request: Request) -> Runs:
     return {METHODS[name].title: request.but(method=name) for name in usable if name in chosen}
 
 
-def _models(request: Request) -> Runs:
+def _models(request: ExplainRequest) -> Runs:
     def named(scorer: ScorerSettings) -> str:
         return f"{scorer.model.rstrip('/').rsplit('/', 1)[-1]} ({scorer.kind})"
 
@@ -64,7 +64,7 @@ def _models(request: Request) -> Runs:
     }
 
 
-def _wordings(request: Request) -> Runs:
+def _wordings(request: ExplainRequest) -> Runs:
     kind = KINDS[str(request.scorer.kind)]
     if not kind.reworded:
         raise XaiError(
@@ -82,7 +82,7 @@ def _wordings(request: Request) -> Runs:
     return runs
 
 
-def _seeds(request: Request) -> Runs:
+def _seeds(request: ExplainRequest) -> Runs:
     method = METHODS[request.method]
     if not method.random:
         raise XaiError(f"{method.title} draws nothing at random, so the seed changes nothing.")

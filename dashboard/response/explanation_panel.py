@@ -3,8 +3,8 @@
 import streamlit as st
 
 from dashboard.session import workspace
-from dashboard.session.explain_request import Request
-from dashboard.session.model_calls import Worker
+from dashboard.session.explain_request import ExplainRequest
+from dashboard.session.model_calls import ModelCalls
 from dashboard.shell.access import is_owner
 from dashboard.widgets.display import KEPT, download, errors_shown, plain, show_chart, show_html
 from xai_core import Explanation
@@ -34,14 +34,18 @@ def draw_partial(explanation: Explanation) -> None:
     st.caption(f"A first look, by {explanation.unit}. It sharpens as more texts are scored.")
 
 
-def draw_explanation(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+def draw_explanation(
+    explanation: Explanation, request: ExplainRequest, prompts: tuple[str, ...]
+) -> None:
     if explanation.scorer.classes:
         _draw_target_picker(explanation, request)
     _draw_result(explanation, request, prompts)
 
 
 @st.fragment
-def _draw_result(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+def _draw_result(
+    explanation: Explanation, request: ExplainRequest, prompts: tuple[str, ...]
+) -> None:
     """A strike or an edit draws this again, and leaves the rest of the page alone."""
     if not is_owner():
         st.rerun()
@@ -118,7 +122,7 @@ def draw_sentence_picker(response: Response) -> None:
         )
 
 
-def _draw_target_picker(explanation: Explanation, request: Request) -> None:
+def _draw_target_picker(explanation: Explanation, request: ExplainRequest) -> None:
     options = [*explanation.scorer.classes, EXPECTED_SCORE]
     st.selectbox(
         "Explain the",
@@ -133,15 +137,17 @@ def _draw_target_picker(explanation: Explanation, request: Request) -> None:
     )
 
 
-def _draw_new_score(label: str, response: Response, e: Explanation, request: Request) -> None:
+def _draw_new_score(
+    label: str, response: Response, e: Explanation, request: ExplainRequest
+) -> None:
     with errors_shown():
-        score = Worker().score(request, response, e.target)
+        score = ModelCalls().score(request, response, e.target)
         digits = wording.decimals(e)
         change = wording.points(round(score, digits) - round(e.score, digits), e, sign=True)
         st.markdown(f"{label}: **{wording.points(score, e)}** ({change})")
 
 
-def _draw_edit(start: Response, explanation: Explanation, request: Request) -> None:
+def _draw_edit(start: Response, explanation: Explanation, request: ExplainRequest) -> None:
     edited = tuple(
         segment._replace(text=st.text_area(f"Edit the {segment.name}", segment.text, "content"))
         for segment in start
@@ -151,7 +157,9 @@ def _draw_edit(start: Response, explanation: Explanation, request: Request) -> N
         _draw_new_score("With your edit", edited, explanation, request)
 
 
-def _draw_scorer(explanation: Explanation, request: Request, prompts: tuple[str, ...]) -> None:
+def _draw_scorer(
+    explanation: Explanation, request: ExplainRequest, prompts: tuple[str, ...]
+) -> None:
     if request.rubric and explanation.scorer.kind in ("statements", "nli"):
         plan = plan_for(request.rubric.dimension(request.scorer.dimension), request.rubric.question)
         st.markdown("**The only lines of the rubric that it used**")

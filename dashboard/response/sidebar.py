@@ -6,16 +6,16 @@ import streamlit as st
 
 from dashboard.session import workspace
 from dashboard.session.example import draw_example_button, example_project
-from dashboard.session.explain_request import Request
+from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import KEPT, choose, plain, show_error
 from dashboard.widgets.model_picker import pick_kind, pick_scorer
 from xai_core import XaiError
 from xai_core.attribution import planning
 from xai_core.attribution.methods import METHODS
 from xai_core.base import limits
-from xai_core.scorers import is_remote, offers_of
+from xai_core.scorers import offers_of
 from xai_core.scorers.base import Offer
-from xai_core.scorers.kinds import API, KINDS
+from xai_core.scorers.kinds import API, KINDS, is_remote
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import joined
 from xai_core.views.wording import shortened
@@ -101,7 +101,7 @@ def _pick_method(scorer: ScorerSettings) -> dict[str, Any]:
     return options
 
 
-def current_request(choices: Choices) -> Request:
+def current_request(choices: Choices) -> ExplainRequest:
     """Raises XaiError where the inputs cannot be explained as they stand."""
     scorer, options = choices
     if isinstance(scorer, XaiError):
@@ -113,7 +113,7 @@ def current_request(choices: Choices) -> Request:
     sentence = st.session_state.get("sentence")
     if sentence is not None and options["unit"] != "token":
         options = options | {"unit": "word"}
-    request = Request(
+    request = ExplainRequest(
         response=workspace.current_response(),
         rubric=rubric,
         scorer=scorer,
@@ -125,7 +125,7 @@ def current_request(choices: Choices) -> Request:
     return request
 
 
-def request_or_stop() -> Request:
+def request_or_stop() -> ExplainRequest:
     """For pages that work on the Explain page's inputs."""
     choices = draw_sidebar()
     try:

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from dashboard.session import workspace
-from dashboard.session.explain_request import Request
+from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import ASSETS, select_next
 from xai_core import Explanation, Faithfulness
-from xai_core.store import archive, projects, responses, results
-from xai_core.store.tables import Project
+from xai_core.data.results import SpecKind
+from xai_core.projects import archive, results, saved_explanations
+from xai_core.projects.project import Project, all_projects
 
 FILE = ASSETS / f"example{archive.SUFFIX}"
 CREDIT = (
@@ -17,13 +18,13 @@ CREDIT = (
 
 
 def example_project() -> Project | None:
-    return next((p for p in projects.all_projects() if p.credit == CREDIT), None)
+    return next((p for p in all_projects() if p.credit == CREDIT), None)
 
 
 def open_example() -> None:
     with FILE.open("rb") as file:
-        project = example_project() or archive.import_project(file)
-    select_next("project", project.id)
+        project = example_project()
+        select_next("project", project.id if project else archive.import_project(file))
     # Nothing that was typed is replaced.
     if "response" not in st.session_state or workspace.shows_an_example():
         workspace.load_example(next(iter(workspace.examples())))
@@ -40,26 +41,22 @@ def draw_example_button(key: str, *, primary: bool = False) -> None:
     )
 
 
-def _stored(request: Request, kind: str) -> str | None:
-    project = example_project()
-    if project is None:
+def _stored(
+    request: ExplainRequest, kind: SpecKind, value: type[results.Value]
+) -> results.Value | None:
+    if (project := example_project()) is None:
         return None
-    rubrics = projects.current_rubrics(project.id)
-    for row in responses.responses_of(project.id):
-        rubric = rubrics[row.item].rubric if row.item in rubrics else None
-        if (row.entry.response, rubric) == (request.response, request.rubric):
-            for scorer in projects.scorers_of(project.id):
-                found = results.result_for(scorer.id, row.id, kind, request.variant)
-                if found and scorer.settings.scores_like(request.scorer):
-                    return found.body
-    return None
+    asked = (request.response, request.rubric, request.scorer)
+    dimension, response, scorer = saved_explanations.match(project.id, *asked)
+    if not (dimension and response and scorer):
+        return None
+    return results.value_for(scorer.id, request.spec.as_kind(kind), dimension, response.id, value)
 
 
-def stored_explanation(request: Request) -> Explanation | None:
-    body = _stored(request, results.EXPLANATION)
-    return Explanation.from_json(body) if body else None
+def stored_explanation(request: ExplainRequest) -> Explanation | None:
+    return _stored(request, "explanation", Explanation)
 
 
-def stored_test(request: Request) -> tuple[Explanation, Faithfulness] | None:
-    explanation, body = stored_explanation(request), _stored(request, "curves")
-    return (explanation, Faithfulness.from_json(body)) if explanation and body else None
+def stored_test(request: ExplainRequest) -> tuple[Explanation, Faithfulness] | None:
+    explanation, test = stored_explanation(request), _stored(request, "curves", Faithfulness)
+    return (explanation, test) if explanation and test else None

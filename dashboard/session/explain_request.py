@@ -6,14 +6,14 @@ from typing import Self
 from xai_core.attribution import planning
 from xai_core.attribution.methods import DEFAULT_METHOD, METHODS
 from xai_core.base.frozen import Frozen
+from xai_core.data.results import Spec
 from xai_core.rubric import Rubric
-from xai_core.scorers import is_remote
+from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.store.results import explanation_variant
 from xai_core.text.response import Response
 
 
-class Request(Frozen):
+class ExplainRequest(Frozen):
     response: Response
     rubric: Rubric | None
     scorer: ScorerSettings
@@ -31,13 +31,8 @@ class Request(Frozen):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     @property
-    def variant(self) -> str:
-        """What tells its result apart from the response's others in a project."""
-        special = self.model_dump(
-            include={"sentence", "target", "masked", "repeats"}, exclude_defaults=True
-        )
-        usual = explanation_variant(self.method, self.unit, self.budget, self.seed)
-        return " ".join([usual, *(f"{name}={value}" for name, value in special.items())])
+    def spec(self) -> Spec:
+        return Spec(kind="explanation", **self.model_dump(exclude={"response", "rubric", "scorer"}))
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

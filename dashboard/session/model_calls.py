@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from dashboard.session.api_access import visitor_account
-from dashboard.session.explain_request import Request
-from dashboard.session.visitor_jobs import Job, visitor_jobs
-from xai_core import Explanation, Faithfulness, Rubric, explain, faithfulness
+from dashboard.session.api_access import visitor_pool
+from dashboard.session.explain_request import ExplainRequest
+from dashboard.session.visitor_jobs import visitor_jobs
+from xai_core import Explanation, Faithfulness, explain, faithfulness
 from xai_core.attribution.explaining import column_of
 from xai_core.attribution.interactions import Interactions, interactions
 from xai_core.attribution.methods import METHODS
 from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.jobs.runner import Job
 from xai_core.metrics.faithfulness_result import Direction
-from xai_core.scorers import build_scorer, is_remote, memory
 from xai_core.scorers.base import Scorer, evaluated_on_this_thread
-from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.kinds import is_remote
 from xai_core.text.response import Response
 from xai_core.text.units import split
 from xai_core.views.comparison import Compared
@@ -33,45 +33,29 @@ class Explained(NamedTuple):
     new_texts: int
 
 
-# Scorers of one model share its weights, so an entry costs little.
-@st.cache_resource(max_entries=12, show_spinner=False)
-def _shared_scorer(rubric: str | None, settings: str, _job: Job[Any] | None) -> Scorer:
-    def on_download(done: int, total: int) -> None:
-        if _job and not _job.stopped:
-            _job.stage = "Downloading the model, once only (MB)"
-            _job.report(Progress(done // _MEGABYTE, total // _MEGABYTE))
-
-    return build_scorer(
-        Rubric.from_json(rubric) if rubric else None,
-        ScorerSettings.from_json(settings),
-        on_download=on_download,
-    )
-
-
-memory.releases.append(_shared_scorer.clear)
-
-
-class Worker:
+class ModelCalls:
     """Runs one visitor's requests. It is made on the page's thread and may be used on any."""
 
     def __init__(self) -> None:
         self.visitor = visitor_jobs().visitor
-        self._account = visitor_account()
+        self._pool = visitor_pool()
 
-    def scorer(self, request: Request, job: Job[Any] | None = None) -> Scorer:
-        if is_remote(request.scorer):
-            return self._account.scorer(request.rubric, request.scorer)
-        rubric = request.rubric.to_json() if request.rubric else None
-        return _shared_scorer(rubric, request.scorer.to_json(), job)
+    def scorer(self, request: ExplainRequest, job: Job[Any] | None = None) -> Scorer:
+        def on_download(done: int, total: int) -> None:
+            if job and not job.stopped:
+                job.stage = "Downloading the model, once only (MB)"
+                job.report(Progress(done // _MEGABYTE, total // _MEGABYTE))
 
-    def explain(self, request: Request, job: Job[Any], *, live: bool = False) -> Explained:
+        return self._pool.scorer(request.rubric, request.scorer, on_download)
+
+    def explain(self, request: ExplainRequest, job: Job[Any], *, live: bool = False) -> Explained:
         """With `live`, the job shows the score first, then a heatmap that sharpens."""
         job.begin("Loading the model")
         scorer = self.scorer(request, job)
         return _explained(self.visitor, request.key, request, scorer, job, live)
 
     def test(
-        self, request: Request, direction: Direction, budget: int, job: Job[Any]
+        self, request: ExplainRequest, direction: Direction, budget: int, job: Job[Any]
     ) -> tuple[Explanation, Faithfulness]:
         explanation = self.explain(request, job).explanation
         job.begin("Testing")
@@ -80,7 +64,7 @@ class Worker:
         return explanation, _tested(*key, explanation, scorer, job)
 
     def compare(
-        self, runs: dict[str, Request], budgets: dict[str, int], job: Job[Any]
+        self, runs: dict[str, ExplainRequest], budgets: dict[str, int], job: Job[Any]
     ) -> list[Compared]:
         explained, compared = {}, []
         # All are explained before any is tested, so that tests do not shorten the timings.
@@ -94,20 +78,20 @@ class Worker:
             compared.append(Compared(name, explanation, test, seconds, new_texts))
         return compared
 
-    def pairs(self, request: Request, job: Job[Any]) -> tuple[Interactions, Explanation]:
+    def pairs(self, request: ExplainRequest, job: Job[Any]) -> tuple[Interactions, Explanation]:
         explanation = self.explain(request, job).explanation
         job.begin("Trying pairs")
         scorer = self.scorer(request, job)
         return _paired(self.visitor, request.key, explanation, scorer, job), explanation
 
-    def score(self, request: Request, response: Response, target: str | None) -> float:
+    def score(self, request: ExplainRequest, response: Response, target: str | None) -> float:
         return _scored(self.visitor, request.key, response, target, self.scorer(request))
 
 
 # Keys hold the visitor, so that nobody waits on, or is stopped by, another's run.
 @st.cache_data(max_entries=_CACHED_RESULTS, show_spinner=False)
 def _explained(
-    visitor: str, key: str, _request: Request, _scorer: Scorer, _job: Job[Any], _live: bool
+    visitor: str, key: str, _request: ExplainRequest, _scorer: Scorer, _job: Job[Any], _live: bool
 ) -> Explained:
     began, known = time.perf_counter(), evaluated_on_this_thread()
     if _live and (preview := _preview_of(_request)):
@@ -129,7 +113,7 @@ def _explained(
     )
 
 
-def _preview_of(request: Request) -> Request | None:
+def _preview_of(request: ExplainRequest) -> ExplainRequest | None:
     """Leaving out each sentence takes few calls, and the main run scores those texts anyway."""
     sentences = len(split(request.response, "sentence"))
     if request.sentence is not None or sentences > _PREVIEW_SENTENCES:
@@ -140,7 +124,7 @@ def _preview_of(request: Request) -> Request | None:
     return request.but(method="leave_one_out", unit="sentence", budget=None)
 
 
-def _run(request: Request, scorer: Scorer, listener: Listener) -> Explanation:
+def _run(request: ExplainRequest, scorer: Scorer, listener: Listener) -> Explanation:
     options = request.model_dump(exclude={"response", "rubric", "scorer"})
     return explain(request.response, scorer, **options, on_progress=listener)
 

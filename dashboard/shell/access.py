@@ -7,11 +7,11 @@ import streamlit as st
 from dashboard.widgets.display import errors_shown, plain
 from xai_core import XaiError
 from xai_core.base.home import PUBLIC_URL_VARIABLE
+from xai_core.projects import passphrase
+from xai_core.projects.experts import any_link_exists
 from xai_core.scorers import allowed
 from xai_core.scorers.api.endpoint import is_loopback
 from xai_core.scorers.kinds import KINDS
-from xai_core.store import passphrase
-from xai_core.store.experts import any_link_exists
 from xai_core.training.ways import Recipe
 
 _OWNERS_VARIABLE = "RUBRIC_LENS_OWNERS"

@@ -11,7 +11,7 @@ from dashboard.shell.access import require_owner
 from dashboard.shell.navigation import come_through_navigation
 from dashboard.widgets.display import asset, errors_shown
 from xai_core.base.home import PUBLIC_URL_VARIABLE
-from xai_core.cohort.background import background
+from xai_core.projects.job_records import take_up_abandoned
 
 
 def dress_page(title: str) -> None:
@@ -30,8 +30,7 @@ def owner_page(title: str, lead: str | None) -> Iterator[None]:
     dress_page(title)
     with errors_shown(then_stop=True):
         require_owner()
-        # Takes up the jobs that a stopped server left.
-        background()
+        take_up_abandoned()
     if lead:
         st.title(title, anchor=False)
         st.caption(lead)

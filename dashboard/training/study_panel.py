@@ -7,34 +7,34 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard.project.job_panel import watch_run
-from dashboard.project.project_picker import pick_dimension
+from dashboard.project.project_picker import pick_dimension, pick_item
 from dashboard.shell.access import is_shared
 from dashboard.training.training_picker import pick_base_model, pick_recipe
 from dashboard.widgets.display import ASSETS, errors_shown, plain
+from dashboard.widgets.job_progress import watch_queued
 from xai_core import XaiError
 from xai_core.base.home import SCHEDULER_VARIABLE
-from xai_core.cohort.background import Run, background
-from xai_core.cohort.executors import workers_at
-from xai_core.store import projects, responses
-from xai_core.store.tables import Project
+from xai_core.jobs.runner import Job, runner
+from xai_core.jobs.workers import workers_at
+from xai_core.projects import items, responses
+from xai_core.projects.project import Project, all_projects
 from xai_core.study.config import Grid, InProject, Study
 from xai_core.study.running import run_study, studies_folder
 from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
 
-_RUN = "study"
+_JOB = "study"
 _PUBLIC = {"The reduced study, on public data": "reduced", "The paper's full grid": "paper"}
 
 
 def draw_start() -> None:
-    run = background().runs.get(_RUN)
-    if run and run.state == "running":
-        watch_run(run, _RUN)
+    job = runner().queued.get(_JOB)
+    if job and not job.ended:
+        watch_queued(job, _JOB)
         return
-    if run and run.message:
-        st.error(plain(run.message))
+    if job and (failure := job.error or job.result):
+        st.error(plain(str(failure)))
     with st.expander("Start a study"), errors_shown():
-        own = {f"Project: {project.name}": project for project in projects.all_projects()[::-1]}
+        own = {f"Project: {project.name}": project for project in all_projects()[::-1]}
         # A visitor must not make a shared server read its folders.
         source = st.selectbox("On", [*own, *([] if is_shared() else _PUBLIC)])
         if source is None:
@@ -53,18 +53,20 @@ def draw_start() -> None:
             mark = hashlib.sha256(study.to_json().encode()).hexdigest()[:6]
             out = studies_folder() / f"{re.sub(r'[^A-Za-z0-9]+', '-', name)[:60]}-{mark}.csv"
 
-            def work(run: Run) -> str:
+            def work(job: Job[str]) -> str:
                 with workers_at(os.environ.get(SCHEDULER_VARIABLE)) as workers:
-                    return " ".join(run_study(study, folder.expanduser(), out, workers, run)[:5])
+                    return " ".join(run_study(study, folder.expanduser(), out, workers, job)[:5])
 
-            background().start(_RUN, work)
+            runner().enqueue(_JOB, Job(work))
             st.rerun()
 
 
 def _pick_grid(project: Project) -> Study:
     with st.container(horizontal=True):
-        item = st.selectbox("Item", responses.item_counts(project.id))
-        dimension = pick_dimension(project, "study")
+        item = pick_item(list(responses.ids_by_item(project.id)), "study item")
+        dimension = pick_dimension(
+            [d for d in items.dimensions_of(project.id) if d.item == item], "study dimension"
+        )
         sizes = st.multiselect("Training sizes", [8, 16, 32, 64, 128, 512, "all"], [8])
         seeds = st.number_input("Seeds", 1, 20, 3)
     ways = st.multiselect("Ways", WAYS, ["fine_tuning", "bitfit"], lambda way: WAYS[way].title)

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.session.api_access import visitor_account
+from dashboard.session.api_access import api_access
 from dashboard.widgets.display import KEPT, errors_shown, plain
 from xai_core import XaiError
 from xai_core.base import limits
@@ -16,7 +16,7 @@ _DEFAULT_CAP = 1.0
 
 
 def ask_for_key(endpoint: Endpoint, place: str = "api") -> None:
-    keys, name = visitor_account().typed_keys, f"{place} key {endpoint.url}"
+    keys, name = api_access().pool.keys, f"{place} key {endpoint.url}"
     typed = st.text_input(
         "API key",
         key=name,
@@ -31,7 +31,7 @@ def ask_for_key(endpoint: Endpoint, place: str = "api") -> None:
 
 
 def pick_connection() -> dict[str, Any]:
-    account = visitor_account()
+    access = api_access()
     typed = st.text_input(
         "Server address",
         next(iter(configured_keys())),
@@ -44,8 +44,8 @@ def pick_connection() -> dict[str, Any]:
     name = st.text_input("Model name", key="api model", help="On Azure, the deployment.", **KEPT)
     if st.button("List the server's models", type="tertiary", icon=":material/list:"):
         with errors_shown():
-            account.list_models(ScorerSettings(base_url=endpoint.url, timeout=15))
-    if listed := account.models.get(endpoint.url):
+            access.list_models(ScorerSettings(base_url=endpoint.url, timeout=15))
+    if listed := access.models.get(endpoint.url):
         st.selectbox(
             "Models on the server",
             listed,
@@ -75,7 +75,7 @@ def _pick_spending(*, free: bool) -> dict[str, Any]:
         cap = st.number_input(
             plain("Spending cap, $"), 0.0, None, _DEFAULT_CAP, 0.5, key="cap", **KEPT
         )
-        used = visitor_account().meter.used
+        used = api_access().pool.meter.used
         spent = f"{money(used.cost)} in " if used.cost is not None else ""
         st.caption(
             plain(f"The cap covers this browser session: {spent}{used.requests:,} calls so far.")

@@ -10,12 +10,12 @@ from dashboard.session import workspace
 from dashboard.widgets.api_picker import ask_for_key, pick_connection
 from dashboard.widgets.display import KEPT, choose, plain
 from xai_core import XaiError
-from xai_core.scorers import allowed, is_remote, kind_of, settings_from
+from xai_core.projects import scorers
+from xai_core.scorers import allowed, settings_from
 from xai_core.scorers.api.endpoint import endpoint_for
-from xai_core.scorers.kinds import API, KINDS
+from xai_core.scorers.kinds import API, KINDS, is_remote, kind_of
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.trained import record_of, trained_models
-from xai_core.store import projects
 
 SAVED = "saved"
 ANOTHER = "Another model…"
@@ -25,7 +25,7 @@ _PLACES = {"statements": "{response} and {statement}", "cloze": "{response} and 
 def pick_kind(*, saved: bool = False) -> str:
     """With `saved`, the scorers that projects hold are on offer too."""
     titles = {name: kind.title for name, kind in KINDS.items()}
-    titles |= {SAVED: "Saved in a project"} if saved and projects.all_scorers() else {}
+    titles |= {SAVED: "Saved in a project"} if saved and scorers.all_scorers() else {}
     name = choose("Kind of scorer", list(titles), "kind", format_func=titles.get)
     st.caption(KINDS[name].about if name in KINDS else "Trained and calibrated scorers are here.")
     return name
@@ -44,7 +44,7 @@ def pick_scorer(kind: str) -> ScorerSettings:
 
 
 def _pick_saved() -> ScorerSettings:
-    known = {f"{s.name} ({project})": s.settings for project, s in projects.all_scorers()[::-1]}
+    known = {f"{s.name} ({project})": s.settings for project, s in scorers.all_scorers()[::-1]}
     settings = known[choose("Scorer", list(known), "saved scorer")]
     if is_remote(settings):
         ask_for_key(endpoint_for(settings.base_url))

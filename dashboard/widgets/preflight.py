@@ -4,31 +4,31 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from dashboard.session.api_access import visitor_account
-from dashboard.session.explain_request import Request
+from dashboard.session.api_access import api_access
+from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import errors_shown, plain
 from xai_core.attribution import planning
-from xai_core.scorers import is_remote
 from xai_core.scorers.api.forecast import forecast
+from xai_core.scorers.kinds import is_remote
 from xai_core.views import wording
 
 
-def allowance_of(request: Request) -> planning.Allowance:
-    trial = visitor_account().trial(request.scorer) if is_remote(request.scorer) else None
+def allowance_of(request: ExplainRequest) -> planning.Allowance:
+    trial = api_access().trial(request.scorer) if is_remote(request.scorer) else None
     return request.allowance(trial.advised_repeats if trial else 1)
 
 
-def explaining_calls(request: Request) -> int:
+def explaining_calls(request: ExplainRequest) -> int:
     return allowance_of(request).calls
 
 
 def cleared_to_run(
-    requests: Sequence[Request],
-    calls_of: Callable[[Request], int] = explaining_calls,
+    requests: Sequence[ExplainRequest],
+    calls_of: Callable[[ExplainRequest], int] = explaining_calls,
     key: str = "",
 ) -> bool:
     """False until each API that would be used has passed its connection test."""
-    by_connection: dict[tuple[str | None, str], list[Request]] = {}
+    by_connection: dict[tuple[str | None, str], list[ExplainRequest]] = {}
     for request in requests:
         if is_remote(request.scorer):
             by_connection.setdefault((request.scorer.base_url, request.scorer.model), []).append(
@@ -40,9 +40,11 @@ def cleared_to_run(
     return all(cleared)
 
 
-def _draw_forecast(requests: list[Request], calls_of: Callable[[Request], int], key: str) -> bool:
-    account, first = visitor_account(), requests[0]
-    endpoint = account.endpoint(first.scorer)
+def _draw_forecast(
+    requests: list[ExplainRequest], calls_of: Callable[[ExplainRequest], int], key: str
+) -> bool:
+    access, first = api_access(), requests[0]
+    endpoint = access.pool.endpoint(first.scorer)
     with st.container(border=True):
         where = "on this computer" if endpoint.is_local else "outside this computer"
         if endpoint.url.startswith("http:") and not endpoint.is_local:
@@ -52,8 +54,8 @@ def _draw_forecast(requests: list[Request], calls_of: Callable[[Request], int], 
         tip = "Makes one trial call with your prompt and a model-written answer."
         if st.button("Test the connection", key=f"test {key}", help=tip, icon=":material/cable:"):
             with errors_shown(), st.spinner("Testing…"):
-                account.test(first.rubric, first.scorer)
-        trial = account.trial(first.scorer)
+                access.test(first.rubric, first.scorer)
+        trial = access.trial(first.scorer)
         if trial is None:
             st.caption("The test comes first. It gives the expected tokens, cost and time.")
             return False

@@ -1,15 +1,21 @@
 import io
 import os
+import signal
 import subprocess
 import sys
+import time
 
 import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
 from tests.conftest import RESPONSE, RUBRIC
-from xai_core import Explanation, Rubric, load_scorer
+from tests.support import interviews
+from tests.support.scripted_server import ScriptedServer, reply
+from xai_core import Explanation, Project, Rubric, load_scorer
 from xai_core.cli import main
+from xai_core.projects import items
+from xai_core.projects.project import all_projects
 
 
 @pytest.fixture
@@ -81,3 +87,96 @@ def test_report_imports_scores_audits_and_writes_its_files(run, tiny, tmp_path):
     assert len(typed) >= 12 and {cell.data_type for cell in typed} == {"s"}
     assert run(*source, *"--response 001 --out one.html".split())[0] == 0
     assert "listened" in (tmp_path / "one.html").read_text("utf-8")
+    assert len(all_projects()) == 1
+
+
+@pytest.fixture
+def judged(run, tmp_path):
+    """The command, with a rubric of three dimensions and a judge behind an API."""
+    (tmp_path / "rubric.txt").write_text(interviews.RUBRIC)
+    (tmp_path / "prompt.txt").write_text(interviews.PROMPT)
+    with ScriptedServer(interviews.judge) as server:
+        (tmp_path / "api.toml").write_text(f'model = "openai:judge"\nbase_url = "{server.url}"')
+        yield lambda *given: run(*given, "--settings", "api.toml", "--prompt", "prompt.txt")
+
+
+def sheet_named(path, part):
+    (found,) = (
+        table for name, table in pd.read_excel(path, sheet_name=None).items() if part in name
+    )
+    return found
+
+
+def test_report_gives_scikit_learns_table_and_takes_the_users_word_on_columns(judged):
+    long = interviews.long_table(20)
+    wide = interviews.wide_table(long).rename(columns={"Q2 Teamwork Rater 1": "X=1"})
+    wide.to_csv("wide.csv", index=False)
+    said = "X=1=rating, item=Q2, dimension=Teamwork, rater=Rater 1"
+    assert judged("report", "wide.csv", "--column", said, "--tables", "t.xlsx")[0] == 0
+    found = sheet_named("t.xlsx", "agreement by item")
+    interviews.assert_same_agreement(found, interviews.by_scikit_learn(long))
+    assert len(sheet_named("t.xlsx", "totals")) == 20
+
+
+def test_report_never_guesses_a_ratings_dimension(judged):
+    interviews.long_table(6, 1).query("dimension == 'Teamwork'").drop(columns="dimension").to_csv(
+        "a.csv"
+    )
+    code, _, err = judged("report", "a.csv")
+    assert code == 0 and "On no known dimension, and left out: 12 ratings" in err
+    assert judged("report", "a.csv", "--dimension", "teamwork", "--tables", "t.xlsx")[0] == 0
+    assert sheet_named("t.xlsx", "agreement with").n[0] == 6
+
+
+def test_report_on_a_project_replaces_no_rubric_unless_its_item_is_named(run, tiny):
+    project = Project.open("Hiring", create=True)
+    project.add_responses(interviews.long_table(2, 3)[["candidate", "item", "answer"]])
+    for item in ("Q1", "Q2"):
+        project.set_rubric(Rubric.from_text("3 = Good.\n1 = Bad."), item=item)
+
+    def highs():
+        return [item.rubric.dimensions[0].high for item in items.items_of(project.id)]
+
+    code, _, err = run("report", "Hiring", "--model", tiny("t5"))
+    assert (code, highs()) == (0, [3, 3, 5]) and "keep their own rubric: “Q1”, “Q2”" in err
+    assert (run("report", "Hiring", "--model", tiny("t5"), "--item", "q2")[0], highs()) == (
+        0,
+        [3, 5, 5],
+    )
+
+
+def test_score_takes_wide_and_long_files(judged):
+    long = interviews.long_table(3)
+    long.to_csv("long.csv", index=False)
+    found = pd.read_csv(io.StringIO(judged("score", "long.csv")[1]))
+    assert list(found.score) == list(map(interviews.judged, long.answer, long.dimension))
+    wide = interviews.wide_table(long)
+    wide.loc[0, "Q2 answer"] = "-99"
+    wide.to_csv("wide.csv", index=False)
+    code, out, _ = judged("score", "wide.csv", "--dimension", "Teamwork", "--missing", "-99")
+    found = pd.read_csv(io.StringIO(out))
+    assert list(found["Q1 answer score"]) == [
+        interviews.judged(t, "Teamwork") for t in wide["Q1 answer"]
+    ]
+    assert code == 0 and list(found["Q2 answer score"].isna()) == [True, False, False]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGINT to send.")
+def test_ctrl_c_prints_the_rows_that_are_done(run, tmp_path):
+    pd.DataFrame({"response": [f"Answer {n:02}." for n in range(40)]}).to_csv("a.csv", index=False)
+
+    def script(body):
+        # The trial call and ten rows are in.
+        if len(server.bodies) == 12:
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.5)
+        return reply("4")
+
+    with ScriptedServer(script) as server:
+        options = f'model = "openai:j"\nbase_url = "{server.url}"\nconcurrency = 1'
+        (tmp_path / "api.toml").write_text(options)
+        command = "-m xai_core.cli score a.csv --rubric rubric.txt --settings api.toml".split()
+        process = subprocess.Popen([sys.executable, *command], stdout=subprocess.PIPE, text=True)
+        found = pd.read_csv(io.StringIO(process.communicate()[0]))
+    assert (process.returncode, len(found), list(found.score.dropna())) == (130, 40, [4] * 10)
+    assert set(found.error.dropna()) == {"The run was stopped before this row."}

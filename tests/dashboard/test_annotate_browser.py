@@ -17,7 +17,7 @@ from tests.support.highlighter import (
     word,
 )
 from tests.support.processes import free_port
-from tests.support.projects import entry, invite, project_of
+from tests.support.projects import answers, invite, project_of
 from xai_core.base.home import data_folder
 
 TEXT = "👩‍👩‍👧 𝒜 cafe\u0301  was calm.\r\n\n你好 then I listened 😀 and <b>fixed</b> everything"
@@ -31,7 +31,7 @@ def browser():
 
 @pytest.fixture
 def token():
-    return invite(project_of([entry("1", TEXT), entry("2", "A second answer.")])[1])
+    return invite(*project_of(answers(TEXT, "A second answer.")))
 
 
 def test_mouse_touch_and_keys_mark_the_right_characters(browser, token):

@@ -1,13 +1,21 @@
 """The pages that work on a project, without a browser."""
 
+import pandas as pd
 import pytest
 
 from tests.conftest import ROOT, RUBRIC
+from tests.support import interviews
 from tests.support.pages import captions, click, open_app, said
-from tests.support.projects import entries, invite, mark_words, project_of
-from xai_core.cohort.background import background
+from tests.support.projects import cohort, invite, mark_words, project_of, run
+from xai_core import Project, Rubric
+from xai_core.data.results import SCORING
+from xai_core.jobs.runner import runner
+from xai_core.projects import experts, items, responses, scorers
+from xai_core.projects.project import all_projects
 from xai_core.scorers.local.runtime import checkpoint
-from xai_core.store import experts, projects, responses
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.text.response import fingerprint
+from xai_core.views import blocks
 
 OWNER_PAGES = sorted({path.stem for path in (ROOT / "pages").glob("*.py")} - {"annotate"})
 
@@ -21,14 +29,14 @@ def visit(app, name):
 def run_job(app, label):
     click(app, label)
     click(app, "Start")
-    background().join()
+    runner().join()
     app.run()
     assert not app.exception and not app.error
 
 
 @pytest.fixture
-def rows(tiny):
-    return project_of(entries(24), model=tiny("t5"), kind="statements")[1]
+def made(tiny):
+    return project_of(cohort(24), model=tiny("t5"), kind="statements")
 
 
 @pytest.mark.parametrize("name", ["agreement", "audit", "cohort", "present", "report", "train"])
@@ -44,7 +52,7 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
         assert visit(app, name).get("plotly_chart"), name
         assert "stored" in captions(app) and not app.error, name
     visit(app, "cohort")
-    for view in ("What it rewards", "Agreement with raters", "Groups", "Calibration"):
+    for view in ("Totals", "What it rewards", "Agreement with raters", "Groups", "Calibration"):
         app.session_state["view"] = view
         assert app.run().get("plotly_chart") and not app.error, view
     assert "Not run" not in said(visit(app, "report"))
@@ -55,7 +63,7 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
     assert "irrelevant" in app.title[0].value and "model-labelled" in captions(app)
 
 
-def test_a_cohort_is_scored_audited_and_reported(rows):
+def test_a_cohort_is_scored_audited_and_reported(made):
     app = open_app("report")
     not_run = said(app).count("Not run")
     run_job(visit(app, "cohort"), "Score the responses")
@@ -66,9 +74,9 @@ def test_a_cohort_is_scored_audited_and_reported(rows):
     assert said(visit(app, "report")).count("Not run") <= not_run - 3
 
 
-def test_missing_explanations_are_computed_from_the_agreement_page(rows):
+def test_missing_explanations_are_computed_from_the_agreement_page(made):
     for name, words in {"A": ["listened", "fixed"], "B": ["listened", "shouted"]}.items():
-        mark_words(rows[:5], name, words)
+        mark_words(made[0], made[1][:5], name, words)
     app = open_app("agreement")
     app.sidebar.multiselect[0].set_value(["leave_one_out", "attention"]).run()
     run_job(app, "Compute what is missing")
@@ -77,20 +85,97 @@ def test_missing_explanations_are_computed_from_the_agreement_page(rows):
     assert not app.run().exception and not app.error
 
 
-def test_a_spreadsheet_is_imported_with_its_rubric():
+def upload(app, name, content):
+    app.file_uploader[0].set_value((name, content.encode(), "text/csv")).run()
+
+
+def type_rubric(app, text):
+    next(box for box in app.text_area if box.label == "Rubric").set_value(text).run()
+
+
+def test_a_spreadsheet_is_imported_with_its_rubric_once_however_often_it_is_clicked():
     app = open_app("import")
-    sheet = b"Spring intake\n\nID;Answer;Rater 1\n007;NA;3,5\n8;I listened.;absent\n9;No.;1\n"
-    app.file_uploader[0].set_value(("spring.csv", sheet, "text/csv")).run()
-    assert list(app.dataframe[1].value.Row) == [5]
-    next(box for box in app.text_area if box.label == "Rubric").set_value(RUBRIC).run()
-    click(app, "Import 3 responses")
-    (project,) = projects.all_projects()
-    first = responses.responses_of(project.id)[0].entry
-    assert (first.key, first.response[0].text, first.facts.human) == ("007", "NA", {"Rater 1": 3.5})
-    assert projects.current_rubrics(project.id) and projects.scorers_of(project.id)
+    upload(app, "spring.csv", "Spring\n\nID;Answer;Rater 1\n007;NA;3,5\n8;I did.;absent\n9;No.;1\n")
+    assert list(app.dataframe[-1].value.Where) == ["Row 5"]
+    type_rubric(app, RUBRIC)
+    for _ in range(2):
+        click(app, "Import")
+    (project,) = all_projects()
+    assert "3 new answers, 2 new ratings" in app.success[0].value.replace("\\", "")
+    assert responses.responses_of(project.id)[0].text[0].text == "NA"
+    assert project.ratings().iloc[0].tolist() == ["007", "Item 1", "Overall", "Rater 1", 3.5]
+    assert items.items_of(project.id)[0].rubric and scorers.scorers_of(project.id)
 
 
-def test_the_first_link_needs_a_passphrase(rows):
+def test_an_import_into_a_project_leaves_its_rubrics_and_stops_at_a_doubt():
+    project = Project.open("Hiring", create=True)
+    project.set_rubric(Rubric.from_text(interviews.RUBRIC), item="Q1")
+    app = open_app("import", into="hiring")
+    upload(app, "more.csv", "id,Q1 answer,Q2 answer,Score\n1,I shared it.,I left.,4\n")
+    assert "Which item is it of" in said(app) and app.button[-1].disabled
+    upload(app, "more.csv", "id,Q1 answer,Q2 answer,Q2 score\n1,I shared it.,I left.,4\n")
+    type_rubric(app, RUBRIC)
+    click(app, "Import")
+    found = {
+        item.name: [v.rubric.source for v in item.rubrics] for item in items.items_of(project.id)
+    }
+    assert found == {"Q1": [interviews.RUBRIC], "Q2": [RUBRIC]}
+
+
+def test_the_page_shows_scikit_learns_table_for_the_scorer_with_results(monkeypatch):
+    long = interviews.long_table(30, 3)
+    scorer, _ = project_of(interviews.wide_table(long), rubric=interviews.RUBRIC)
+    judges = {
+        d: lambda texts, d=d: [interviews.judged(t, d) for t in texts] for d in interviews.CUES
+    }
+    run(scorer, [SCORING], **judges)
+    scorers.add_scorer(scorer.project_id, "Unused", ScorerSettings())
+    drawn = []
+    monkeypatch.setattr(blocks.Table, "html", property(lambda table: drawn.append(table) or ""))
+    app = open_app("cohort", view="Agreement with raters")
+    interviews.assert_same_agreement(drawn[0].data, interviews.by_scikit_learn(long))
+    for view in ("Scores", "What it rewards", "Groups", "Calibration", "Totals"):
+        app.session_state["view"] = view
+        assert not app.run().exception and not app.error, view
+    totals = app.dataframe[0].value[["candidate", "total", *interviews.CUES]]
+    pd.testing.assert_frame_equal(totals, Project.open("Service").totals("Judge"))
+    for name in (
+        "projects",
+        "audit",
+        "agreement",
+        "experts",
+        "train",
+        "study",
+        "report",
+        "present",
+    ):
+        assert not visit(app, name).error, name
+
+
+def test_the_agreement_page_leaves_out_what_trained_the_scorer():
+    first, rows = project_of(cohort(3))
+    mark_words(first, rows, "A", ["her"])
+    seen = ScorerSettings(trained_on=[fingerprint(row.text) for row in rows[:2]])
+    scorers.add_scorer(first.project_id, "Trained", seen)
+    assert "calibrated on them: 2 marked responses" in said(open_app("agreement"))
+
+
+def test_a_rubric_is_edited_asked_about_and_restored_on_the_projects_page():
+    project_of(cohort(3), rubric="Care\n" + RUBRIC)
+    app, project = open_app("projects"), Project.open("Service")
+    type_rubric(app, interviews.RUBRIC)
+    click(app, "Save the rubric")
+    assert "Which dimension are these of" in said(app)
+    click(app, "Go back to this version")
+    assert "Which dimension" not in said(app) and set(project.ratings().dimension) == {"Care"}
+    click(app, "Go back to this version")
+    asked = next(box for box in app.selectbox if box.label.startswith("Dimension for"))
+    asked.set_value(items.dimensions_of(project.id)[-1].id)
+    click(app, "Place them")
+    assert list(project.ratings().dimension) == ["Teamwork"] * 6
+
+
+def test_the_first_link_needs_a_passphrase(made):
     app = open_app("experts")
     assert "Make the link" not in [button.label for button in app.button]
     for box in app.text_input:
@@ -104,19 +189,19 @@ def test_the_first_link_needs_a_passphrase(rows):
 
 
 @pytest.mark.parametrize("name", OWNER_PAGES)
-def test_once_a_link_exists_no_owner_page_opens_without_signing_in(rows, name):
-    app = open_app(name, query={"link": invite(rows)})
+def test_once_a_link_exists_no_owner_page_opens_without_signing_in(made, name):
+    app = open_app(name, query={"link": invite(*made)})
     assert [title.value for title in app.title] == ["Sign in"] and not app.dataframe
 
 
-def test_a_scorer_is_trained_and_judged_on_held_out_responses(rows, tiny):
+def test_a_scorer_is_trained_and_judged_on_held_out_responses(made, tiny):
     base = {"model base cloze": "Another model…", "other base cloze": tiny("masked")}
     app = open_app("train", **base)
     next(box for box in app.number_input if box.label == "Epochs").set_value(1)
     click(app, "Train")
-    background().join()
+    runner().join()
     assert app.run().success and app.get("plotly_chart") and not app.error
-    assert len(projects.scorers_of(rows[0].project_id)[-1].settings.trained_on) == 16
+    assert len(scorers.scorers_of(made[0].project_id)[-1].settings.trained_on) == 16
 
 
 def test_a_saved_explanation_reopens_by_its_link(tiny):

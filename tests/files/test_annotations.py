@@ -3,11 +3,11 @@ import json
 import pytest
 
 from tests.conftest import ROOT
-from tests.support.projects import entry, mark_words, project_of
-from xai_core.cohort.exchange import import_marks, marks_jsonl, marks_table
+from tests.support.projects import answers, mark_words, project_of
 from xai_core.files.annotations import read_annotations
 from xai_core.files.export import to_csv
-from xai_core.store import experts
+from xai_core.projects import experts
+from xai_core.projects.marks_exchange import import_marks, marks_jsonl, marks_table
 
 TEXT = "😀 I listened and then fixed it"
 FILES = {
@@ -68,17 +68,17 @@ def test_spans_that_do_not_fit_are_listed_and_their_sheet_is_not_done(tmp_path):
 
 
 def annotations_of(project_id):
-    return [(m.response.key, m.assignment.annotation) for m in experts.assignments_of(project_id)]
+    return [(m.response.candidate, m.annotation) for m in experts.assignments_of(project_id)]
 
 
 @pytest.mark.parametrize("name", ["marks.csv", "marks.jsonl"])
 def test_exported_marks_come_back_the_same_however_often(tmp_path, name):
-    listed = [entry("007", TEXT), entry("8", "=cmd was typed"), entry("9", "Nothing")]
+    listed = answers(TEXT, "=cmd was typed", "Nothing").assign(id=["007", "8", "9"])
     source, rows = project_of(listed)
-    mark_words(rows, "A", ["listened", "fixed", "=cmd"])
-    target, rows = project_of(listed)
+    mark_words(source, rows, "A", ["listened", "fixed", "=cmd"])
+    target, rows = project_of(listed, "Other")
     table, lines = to_csv(marks_table(source.project_id)), marks_jsonl(source.project_id)
-    known = {(row.item, row.key): row.entry.response for row in rows}
+    known = {(row.item, row.candidate): row.text for row in rows}
     found = read(tmp_path, name, table if name.endswith("csv") else lines, known)
     for _ in range(2):
         import_marks(target.project_id, found, item="Item 1", unnamed="Unnamed")

@@ -1,73 +1,229 @@
-import io
-import zipfile
+"""From a file as people save it to answers, ratings and groups."""
 
-import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from tests.support.interviews import CUES, long_table, wide_table
 from xai_core import XaiError, read_responses
-from xai_core.files.export import to_excel
-from xai_core.files.responses import entries_in, read_with_layout
+from xai_core.data.intake import Source
+from xai_core.files.intake import intake_of
+from xai_core.files.layout import Known, guess_layout, read_for_import
+from xai_core.files.roles import roles_from
+
+WITH_RUBRIC = Known(shared=list(CUES))
+LONG = long_table(4, 11, words=12)
+TEXT = "I heard both sides and then we agreed on a plan"
 
 
-def imported(folder, content):
-    (folder / "a.csv").write_text(content, "utf-8")
-    return entries_in(*read_with_layout(folder / "a.csv"))
+def read(source, known=None, columns=None, **options):
+    table = read_for_import(source, **options)
+    return intake_of(table, guess_layout(table, known or Known(), roles_from(table, columns or {})))
 
 
-def test_columns_are_guessed_and_problem_rows_are_numbered(tmp_path):
-    entries, problems = imported(
-        tmp_path,
+@pytest.fixture
+def typed(tmp_path):
+    def saved(content, *arguments):
+        (tmp_path / "a.csv").write_text(content, "utf-8")
+        return read(tmp_path / "a.csv", *arguments)
+
+    return saved
+
+
+def ratings(intake):
+    return {(*r[:3], r.source.name): r.score for r in intake.ratings}
+
+
+def as_known(table):
+    """Names without their spelling."""
+    return {
+        tuple(str(part).lower().replace(" ", "").replace("_", "") for part in key): v
+        for key, v in table.items()
+    }
+
+
+EXPECTED = as_known(LONG.set_index(["candidate", "item", "dimension", "rater"]).score.to_dict())
+
+
+@settings(max_examples=25)
+@given(
+    order=st.permutations(["{item}", "{dimension}", "{rater}"]),
+    between=st.sampled_from([" ", "_", " - ", ": ", ".", " / "]),
+    case=st.sampled_from([str, str.lower, str.upper]),
+    answer=st.sampled_from(["{item}", "{item} answer", "Response: {item}", "{item}_text"]),
+    known=st.sampled_from([Known(), WITH_RUBRIC]),
+    shuffler=st.randoms(),
+)
+def test_any_naming_and_order_of_wide_columns_reads_back(
+    order, between, case, answer, known, shuffler
+):
+    wide = wide_table(LONG, between.join(order), answer).rename(columns=case)
+    intake = read(wide[shuffler.sample(list(wide), len(wide.columns))], known)
+    assert as_known(ratings(intake)) == EXPECTED
+    assert (len(intake.answers), intake.problems) == (44, [])
+
+
+@pytest.mark.parametrize("known", [Known(), WITH_RUBRIC])
+@pytest.mark.parametrize("spread", [[], ["rater"], ["dimension"], ["dimension", "rater"]])
+def test_any_mix_of_long_and_wide_reads_back(spread, known):
+    table = LONG.copy()
+    if spread:
+        table["column"] = table[spread].agg(" ".join, axis=1)
+        kept = [name for name in LONG if name not in (*spread, "score")]
+        table = table.pivot(index=kept, columns="column", values="score").reset_index()
+    names = {"candidate": "Applicant ID", "item": "Question", "dimension": "Competency"}
+    intake = read(table.rename(columns=names | {"rater": "Assessor"}), known)
+    assert as_known(ratings(intake)) == EXPECTED
+    assert (len(intake.answers), intake.problems) == (44, [])
+
+
+def test_columns_are_guessed_and_problem_rows_are_numbered(typed):
+    intake = typed(
         "Spring round\n"
-        "ID;Answer;Rater 1;GPT score;Gender\n"
-        "007;None;3,5;4;Female\n"
-        "8;Fine;absent;2;female \n"
-        "8;Again;2;2;Female\n",
+        "ID;Answer;Rater 1;GPT score;Gender;Shoe size\n"
+        "007;None;3,5;4;Female;5\n"
+        "8;Fine;absent;2;female ;6\n"
+        "8;Again;2;2;Female;7\n",
     )
-    assert [(e.key, e.response[0].text) for e in entries] == [("007", "None"), ("8", "Fine")]
-    assert entries[0].facts.human == {"Rater 1": 3.5}
-    assert entries[1].facts.outside == {"GPT score": 2}
-    assert entries[1].facts.groups == {"Gender": "Female"}
-    assert [number for number, _ in problems] == [4, 5]
+    assert [(a.candidate, a.text[0].text) for a in intake.answers] == [
+        ("007", "None"),
+        ("8", "Fine"),
+    ]
+    outside = Source("GPT score", "outside")
+    assert [(r.candidate, r.source, r.score) for r in intake.ratings] == [
+        ("007", Source("Rater 1"), 3.5),
+        ("007", outside, 4),
+        ("8", outside, 2),
+    ]
+    assert intake.groups["8"] == {"Gender": "Female"}
+    assert [place for place, _ in intake.problems] == ["Row 4", "Row 5"]
+    assert "Not imported: “Shoe size”." in intake.notes
 
 
-def test_an_interviewers_turns_are_context(tmp_path):
-    transcript = "Interviewer: What then?\nCandidate: I fixed it.\nInterviewer: Good."
-    (entry,), _ = imported(tmp_path, f'id,response\n1,"{transcript}"\n')
-    assert [s.text.strip() for s in entry.response if not s.context] == ["I fixed it."]
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("Rater ID,Score", "17,4", {"17": 4}),
+        ("Rater,Score", "17,4", {"17": 4}),
+        ("Rater", "4", {"Rater": 4}),
+        ("Rater ID,Score1,Score2", "17,4,3", {"Score1": 4, "Score2": 3}),
+        ("Rater 1 ID,Rater 1 score,Rating time", "17,4,55", {"Rater 1 score": 4}),
+        ("human_1,human_2,human_avg", "4,3,3.5", {"human_1": 4, "human_2": 3}),
+        ("Final score", "4", {"Final score": 4}),
+    ],
+)
+def test_only_scores_are_taken_for_scores(typed, header, row, expected):
+    intake = typed(f"id,response,{header}\n1,{TEXT},{row}\n")
+    assert {r.source.name: r.score for r in intake.ratings} == expected
 
 
-def test_the_extra_header_rows_of_qualtrics_are_no_responses(tmp_path):
-    (entry,), _ = imported(
+def test_what_says_no_group_is_none_and_a_contradiction_is_reported(typed):
+    rows = [
+        "1,Q1,a,N/A,None",
+        "2,Q1,b,Prefer not to say,Sight",
+        "3,Q1,c,F,",
+        "3,Q2,d,M,",
+        "3,Q3,e,F,",
+    ]
+    intake = typed("\n".join(["id,item,answer,gender,disability", *rows]))
+    assert intake.groups == {"1": {"disability": "None"}, "2": {"disability": "Sight"}, "3": {}}
+    assert [place for place, _ in intake.problems] == ["Row 5"]
+
+
+@pytest.mark.parametrize(
+    ("header", "known", "choices"),
+    [
+        ("Q1 answer,Q2 answer,Rater 1,Rater 2", Known(), "Which item is it of: “Q1”, “Q2”"),
+        ("Q1 answer,Q2 answer,Q1 score,Q3 score", Known(), "“Q3 score” is ambiguous"),
+        ("response,Comment,Rater 1,Rater 2", WITH_RUBRIC, "“Communication”, “Written comm"),
+        ("response,Comment,Tact score,Pace score", Known(), "a dimension's or a rater's"),
+        ("Q1 answer,Q2 answer,Q1 R1,q1_r1", Known(), "How do “Q1 R1”, “q1_r1” differ"),
+    ],
+)
+def test_an_ambiguous_column_names_the_choices(typed, header, known, choices):
+    with pytest.raises(XaiError, match=choices):
+        typed(f"id,{header}\n1,{TEXT},{TEXT} too,4,2\n", known)
+
+
+def test_the_users_word_settles_it(typed):
+    columns = {
+        "a": "rating, item=Q1, dimension=Teamwork, rater=Lee, J.",
+        "B": {"role": "outside", "item": "Q2", "dimension": "Communication", "name": "Vendor"},
+        "Site": "group",
+    }
+    intake = typed(f"id,Q1,Q2,A,B,Site\n1,{TEXT},{TEXT} too,4,2,North\n", WITH_RUBRIC, columns)
+    assert ratings(intake) == {
+        ("1", "Q1", "Teamwork", "Lee, J."): 4,
+        ("1", "Q2", "Communication", "Vendor"): 2,
+    }
+    assert intake.groups == {"1": {"Site": "North"}}
+
+
+def test_an_item_that_nobody_has_answered_yet_is_still_an_item(typed):
+    intake = typed(f"id,Q1 answer,Q2 answer,Q1 score,Q2 score\n1,{TEXT},,4,1\n")
+    assert ratings(intake) == {("1", "Q1", None, "score"): 4, ("1", "Q2", None, "score"): 1}
+    assert "Empty, and so missing: 1 answer." in intake.notes
+
+
+def workbook(folder, hidden=(), **sheets):
+    with pd.ExcelWriter(folder / "a.xlsx", engine="openpyxl") as writer:
+        for name, table in sheets.items():
+            table.to_excel(writer, sheet_name=name, index=False)
+            writer.sheets[name].sheet_state = "hidden" if name in hidden else "visible"
+    return folder / "a.xlsx"
+
+
+def test_a_sheet_for_each_question_is_an_item_each(tmp_path):
+    long = LONG.replace({"Q1": "Conflict", "Q2": "Change"})
+    sheets = {
+        name: long[long["item"] == name].drop(columns="item") for name in ("Conflict", "Change")
+    }
+    intake = read(workbook(tmp_path, **sheets))
+    assert {(a.candidate, a.item) for a in intake.answers} == {
+        (candidate, item) for candidate in LONG.candidate for item in sheets
+    }
+    assert len(intake.ratings) == 48
+
+
+def test_sheets_on_the_same_people_join_and_the_rest_are_named(tmp_path):
+    path = workbook(
         tmp_path,
+        hidden=["Pilot"],
+        Pilot=pd.DataFrame({"candidate": ["X"], "item": "Q1", "answer": "Do not use."}),
+        Key=pd.DataFrame({"Column": ["candidate", "answer"], "Means": ["Who", "What was said"]}),
+        Ratings=LONG[["candidate", "item", "dimension", "rater", "score"]],
+        Answers=LONG[["candidate", "item", "answer"]].drop_duplicates(),
+        People=LONG[["candidate", "gender"]].drop_duplicates(),
+    )
+    intake = read(path)
+    assert as_known(ratings(intake)) == EXPECTED
+    assert (len(intake.answers), intake.groups["C001"], intake.problems) == (
+        44,
+        {"gender": "Man"},
+        [],
+    )
+    assert "left out: “Pilot (hidden)”, “Key”" in intake.notes[1]
+    assert len(read(path, sheet="pilot").answers) == 1
+
+
+def test_read_responses_takes_every_sheet_of_answers_and_says_so(tmp_path):
+    sheets = {name: pd.DataFrame({"id": [name], "response": [TEXT]}) for name in ("May", "June")}
+    with pytest.warns(match="read together: “May”, “June”"):
+        assert read_responses(workbook(tmp_path, **sheets)).id.tolist() == ["May", "June"]
+
+
+def test_an_interviewers_turns_are_context(typed):
+    transcript = "Interviewer: What then?\nCandidate: I fixed it.\nInterviewer: Good."
+    (answer,) = typed(f'id,response\n1,"{transcript}"\n').answers
+    assert [s.text.strip() for s in answer.text if not s.context] == ["I fixed it."]
+
+
+def test_the_extra_header_rows_of_qualtrics_are_no_responses(typed):
+    (answer,) = typed(
         "StartDate,ResponseId,Q1\n"
         "Start Date,Response ID,Tell us about a time when you led a team\n"
         '"{""ImportId"":""startDate""}","{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}"\n'
         "2026-01-02 10:00:00,R_1,I led the stock count for a year\n",
-    )
-    assert (entry.key, entry.response[0].text) == ("R_1", "I led the stock count for a year")
-
-
-def test_a_small_workbook_that_unpacks_to_a_huge_one_is_refused(tmp_path):
-    with (
-        zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("xl/worksheets/sheet1.xml", "w") as sheet,
-    ):
-        for _ in range(501):
-            sheet.write(b" " * 1_000_000)
-    with pytest.raises(XaiError, match="limit"):
-        read_responses(tmp_path / "a.xlsx")
-
-
-def test_two_far_apart_cells_do_not_fill_the_memory(tmp_path):
-    workbook = openpyxl.Workbook()
-    workbook.active["A1"], workbook.active["XFD1000000"] = "response", "far"
-    workbook.save(tmp_path / "a.xlsx")
-    with pytest.raises(XaiError, match=r"memory|limit"):
-        read_responses(tmp_path / "a.xlsx")
-
-
-def test_formulas_stay_text_in_excel():
-    texts = ["=1+1", "{=A1}", "https://example.org"]
-    sheet = openpyxl.load_workbook(io.BytesIO(to_excel({"A": pd.DataFrame({"r": texts})}))).active
-    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(t, "s") for t in texts]
+    ).answers
+    assert (answer.candidate, answer.text[0].text) == ("R_1", "I led the stock count for a year")

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
 from tests.conftest import ROOT
@@ -43,6 +44,22 @@ def test_figures_match_those_that_rsmtool_gave_for_the_same_scores():
         assert found[name].value == pytest.approx(expected), name
     groups = subgroups(machine.clip(0.5002, 5.4998), humans[:, 0], stored["groups"], 3)
     assert {g.name: g.difference.value for g in groups} == pytest.approx(stored["differences"])
+
+
+def test_the_interval_is_that_of_scipys_bootstrap():
+    machine, humans, words = cohort()
+    pair = (machine.clip(0.5002, 5.4998), humans[:, 0])
+    theirs = stats.bootstrap(
+        pair,
+        lambda a, b: stats.pearsonr(a, b)[0],
+        paired=True,
+        vectorized=False,
+        n_resamples=2000,
+        method="percentile",
+        rng=1,
+    )
+    ours = validity(machine, humans, words, (1, 5)).figures["Pearson r"]
+    assert ours[1:3] == pytest.approx(theirs.confidence_interval, abs=0.01)
 
 
 def test_what_is_missing_is_explained():

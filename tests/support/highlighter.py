@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import new_page
-from xai_core.store.queue import open_queue, open_task
+from xai_core.projects.expert_queue import open_queue, open_task
 
 
 def open_link(browser, server, token, width=1100, **options):

@@ -1,17 +1,17 @@
 """Small projects, and scorers for them whose behaviour is known."""
 
 import numpy as np
+import pandas as pd
 
 from tests.conftest import RUBRIC
-from xai_core import Rubric
-from xai_core.cohort.executors import workers_at
-from xai_core.cohort.plans import run_plan
+from xai_core import Project, Rubric
 from xai_core.data.annotation import Annotation, Mark
-from xai_core.data.entry import DEFAULT_ITEM, Entry, Facts
+from xai_core.projects import experts, items, responses, scorers
+from xai_core.projects.evidence import evidence_on, interview_of
+from xai_core.projects.plans import Plan, run_plan
 from xai_core.scorers.function import FunctionScorer
+from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.store import experts, projects, responses
-from xai_core.text.response import as_response
 from xai_core.text.units import Span
 
 WEIGHTS = {"listened": 1.5, "fixed": 1.0, "apologised": 0.5, "shouted": -1.0}
@@ -22,53 +22,72 @@ def by_keywords(texts):
     return [2 + sum(w for word, w in WEIGHTS.items() if word in text) for text in texts]
 
 
-def entries(count, seed=0):
-    rng = np.random.default_rng(seed)
+def cohort(count, seed=0):
+    """One item, two noisy raters and two sites."""
+    rng, rows = np.random.default_rng(seed), []
     for number in range(count):
         verbs = rng.permutation(
             [*rng.choice(list(WEIGHTS), 2, False), *rng.choice(PLAIN, 2, False)]
         )
         text = f"I {' '.join(verbs)} with her, day {number}."
         given = np.clip(np.round(by_keywords([text])[0] + rng.normal(0, 0.4, 2)), 1, 5)
-        facts = Facts(
-            human={"Rater 1": given[0], "Rater 2": given[1]},
-            groups={"Site": ["North", "South"][number % 2]},
-        )
-        yield Entry(key=f"{number:03}", response=as_response(text), facts=facts)
+        rows.append((f"{number:03}", text, *given, ["North", "South"][number % 2]))
+    return pd.DataFrame(rows, columns=["id", "response", "Rater 1", "Rater 2", "Region"])
 
 
-def entry(key, text):
-    return Entry(key=key, response=as_response(text))
+def answers(*texts):
+    return pd.DataFrame({"id": range(1, len(texts) + 1), "response": texts})
 
 
-def project_of(listed, name="Service", **settings):
+def project_of(table, name="Service", rubric=RUBRIC, **settings):
     """The saved scorer, which knows its project, and the saved responses."""
-    project = projects.create_project(name)
-    projects.set_rubric(project.id, DEFAULT_ITEM, Rubric.from_text(RUBRIC))
-    rows = responses.add_responses(project.id, list(listed)).rows
-    return projects.save_scorer(project.id, ScorerSettings(**settings)), rows
+    project = Project.open(name, create=True)
+    project.set_rubric(Rubric.from_text(rubric))
+    project.add_responses(table)
+    scorer = scorers.add_scorer(project.id, "Judge", ScorerSettings(**settings))
+    return scorer, responses.responses_of(project.id)
 
 
-def run(scorer, plan, function=by_keywords, **options):
-    model = FunctionScorer(function)
-    with workers_at(None) as workers:
-        return run_plan(scorer, plan, workers, build=lambda rubric, settings: model, **options)
+class PoolOf(ScorerPool):
+    """Gives this function for any scorer, or each dimension's where there are several."""
+
+    def __init__(self, function=by_keywords, **by_dimension):
+        super().__init__()
+        self.scorers = {name: FunctionScorer(own) for name, own in by_dimension.items()}
+        self.usual = FunctionScorer(function)
+
+    def scorer(self, rubric, settings, on_download=None):
+        return self.scorers.get(settings.dimension, self.usual)
+
+
+def run(scorer, steps, function=by_keywords, **by_dimension):
+    return run_plan(scorer, Plan(steps=steps), PoolOf(function, **by_dimension))
+
+
+def evidence_of(scorer, *choices, **named):
+    return evidence_on(interview_of(scorer.project_id), scorer, *choices, **named)
 
 
 def span_of(word, text):
     return Span(0, text.index(word), text.index(word) + len(word))
 
 
-def invite(rows, name="A"):
-    expert = experts.add_expert(rows[0].project_id, name)
-    experts.assign(expert.id, rows, None)
+def _assign(scorer, name, origin, marks, dimension):
+    live = items.dimensions_of(scorer.project_id)[::-1]
+    marked = {d.item: d for d in live if dimension in (None, d.name)}
+    expert = experts.add_expert(scorer.project_id, name, origin)
+    experts.assign(expert.id, [(row.id, marked[row.item], given) for row, given in marks])
+    return expert
+
+
+def invite(scorer, rows, name="A", dimension=None):
+    expert = _assign(scorer, name, "link", [(row, None) for row in rows], dimension)
     return experts.issue_link(expert.id)
 
 
-def mark_words(rows, name, words):
+def mark_words(scorer, rows, name, words, dimension=None):
     def annotation(text):
         marks = tuple(Mark(span=span_of(w, text), way="raises") for w in words if w in text)
         return Annotation(marks=marks, nothing_matters=not marks, done=True)
 
-    expert = experts.add_expert(rows[0].project_id, name, "model")
-    experts.assign(expert.id, rows, None, [annotation(r.entry.response[0].text) for r in rows])
+    _assign(scorer, name, "model", [(r, annotation(r.text[0].text)) for r in rows], dimension)

@@ -7,7 +7,7 @@ PAGES = (
     "Agreement,Train,Study,Report,Present"
 ).split(",")
 VIEWS = {
-    "Cohort": ["What it rewards", "Agreement with raters", "Groups", "Calibration"],
+    "Cohort": ["Totals", "What it rewards", "Agreement with raters", "Groups", "Calibration"],
     "Agreement": ["One response"],
 }
 

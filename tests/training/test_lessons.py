@@ -4,18 +4,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from tests.conftest import ROOT
-from tests.support.projects import entries, project_of
-from xai_core import XaiError, load_scorer
+from tests.support.projects import cohort, evidence_of, project_of
+from xai_core import load_scorer
 from xai_core.base.progress import Pace
-from xai_core.cohort.evidence import Cohort, Evidence
-from xai_core.cohort.executors import workers_at
+from xai_core.projects import items, scorers
+from xai_core.projects.training import project_examples, train_in_project
 from xai_core.scorers import build_scorer
-from xai_core.store import projects
-from xai_core.study import running
-from xai_core.study.config import Study
-from xai_core.study.datasets import project_examples
-from xai_core.study.in_project import train_in_project
 from xai_core.text.response import as_response
 from xai_core.training.examples import NLI, SENTIMENT, Example, folds, subsample
 from xai_core.training.lessons import Lesson, train
@@ -90,49 +84,9 @@ def test_bff_writes_a_template_and_finds_label_words(real_model, tiny, tmp_path)
 
 
 def test_training_rows_never_count_as_evidence(tiny):
-    project_id = project_of(entries(20))[0].project_id
+    project_id = project_of(cohort(20))[0].project_id
     task, examples = project_examples(project_id, None, None)
     lesson = Lesson(tiny("masked"), "fine_tuning", task, examples[:8], QUICK)
-    train_in_project(project_id, "Item 1", None, lesson, Pace())
-    evidence = Evidence(Cohort(project_id), projects.scorers_of(project_id)[-1], None, ("Rater 1",))
+    train_in_project(project_id, items.dimensions_of(project_id)[0], lesson, Pace())
+    evidence = evidence_of(scorers.scorers_of(project_id)[-1])
     assert (evidence.rows.score.count(), evidence.validity.figures["QWK"].n) == (20, 12)
-
-
-def test_a_study_resumes_and_never_mixes_settings(tiny, tmp_path, monkeypatch):
-    rows = [f"{n},I {w} day {n},{w},{c}" for n in range(12) for c, w in WORDS.items()]
-    (tmp_path / "t.csv").write_text("\n".join(["textID,text,selected_text,sentiment", *rows]))
-    config = f"""
-        explained = 4
-        data.tweets = {{ task = "sentiment", train = ["t.csv"] }}
-        [[grid]]
-        data = ["tweets"]
-        models = ['{tiny("masked")}']
-        ways = ["fine_tuning"]
-        sizes = [8]
-        learning_rate = 2e-3
-        accumulation = 1
-        seeds = """
-
-    def run(seeds):
-        with workers_at(None) as workers:
-            study, out = Study.from_toml(config + seeds), tmp_path / "out.csv"
-            assert running.run_study(study, tmp_path, out, workers, Pace()) == []
-        return running.read_results(out)
-
-    first, trained = run("[0]"), []
-    monkeypatch.setattr(running, "train", lambda *a: trained.append(a[0].seed) or train(*a))
-    both = run("[0, 1]")
-    assert trained == [1]
-    assert len(both) == 2 * len(first) == 6
-    with pytest.raises(XaiError, match="not mixed"):
-        run("[2]")
-
-
-def test_the_shipped_table_is_the_whole_reduced_study():
-    reduced, paper = (
-        Study.from_toml((ROOT / f"assets/studies/{name}.toml").read_text())
-        for name in ("reduced", "paper")
-    )
-    table = running.read_results(ROOT / "assets/studies/reduced.csv")
-    assert set(table.run) == {cell.key for cell in reduced.cells()}
-    assert {cell.size for cell in paper.cells()} == {8, 32, 128, 512, 1024, 2048, 16384, "all"}

@@ -23,10 +23,11 @@ from xai_core.cli.options import (
     choose_scorer,
     progress_bar,
     say,
+    say_which_dimension,
 )
 from xai_core.files.export import write_file
 from xai_core.files.plain import read_text
-from xai_core.scorers import build_scorer
+from xai_core.scorers.pool import ScorerPool
 from xai_core.text.response import as_response
 from xai_core.views import wording
 from xai_core.views.explanation_page import explanation_page
@@ -74,7 +75,8 @@ def explain_command(
     chosen = choose_scorer(
         rubric, question, prompt, settings, model=model, dimension=dimension, kind=kind
     )
-    scorer = build_scorer(*chosen)
+    say_which_dimension(chosen)
+    scorer = ScorerPool().scorer(*chosen)
     units = planning.units_of(response, unit or planning.default_unit(response), None, scorer)
     cost = (repeats, scorer.info.repeatable, scorer.advised_repeats)
     checked = planning.checked_method(method, scorer)

@@ -1,5 +1,6 @@
 """What the commands share: choosing a scorer, and showing progress."""
 
+import re
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -13,7 +14,12 @@ from rich.progress import Progress as Bars
 
 from xai_core.base.errors import XaiError
 from xai_core.base.progress import Listener, Pace, Progress
+from xai_core.files.layout import Known, guess_layout
 from xai_core.files.plain import read_text
+from xai_core.files.responses import column_named
+from xai_core.files.roles import KINDS as ROLES
+from xai_core.files.roles import Layout, roles_from
+from xai_core.files.table import FileTable
 from xai_core.rubric import Rubric
 from xai_core.scorers import settings_from
 from xai_core.scorers.api.forecast import forecast
@@ -27,7 +33,9 @@ from xai_core.views import wording
 RubricFile = Annotated[Path | None, typer.Option("--rubric", help="The rubric, as a text file.")]
 Question = Annotated[str, typer.Option(help="The interview question, if the rubric lacks it.")]
 Model = Annotated[str | None, typer.Option(help="A hub id, a folder, or openai:NAME.")]
-DimensionName = Annotated[str | None, typer.Option("--dimension", help="Default: the first.")]
+DimensionName = Annotated[
+    str | None, typer.Option("--dimension", help="Default: the first; in a report, all.")
+]
 KindName = Annotated[
     str | None, typer.Option("--kind", help=f"{', '.join(KINDS)}. Default: the model's own.")
 ]
@@ -40,12 +48,26 @@ SettingsFile = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(help="The address of a Dask scheduler, to run the work there.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        help='What a column is, as in "Site=group" or "A1=rating, item=Q1, dimension=Care, '
+        f'rater=Ann". Repeat it for each. The roles: {", ".join(ROLES)}.',
+    ),
+]
+ResponseColumn = Annotated[str | None, typer.Option(help="Default: found by name.")]
+IdColumn = Annotated[str | None, typer.Option(help="Default: found by name.")]
+Sheet = Annotated[str | None, typer.Option(help="Default: all that belong together.")]
+MissingCodes = Annotated[
+    list[str] | None, typer.Option("--missing", help="A code for no value, such as 99.")
+]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Test the scorer and say what a run would take.")
 ]
 
 
-class Chosen(NamedTuple):
+class ChosenScorer(NamedTuple):
     rubric: Rubric | None
     settings: ScorerSettings
 
@@ -59,8 +81,10 @@ def choose_scorer(
     question: str,
     prompt_file: Path | None,
     settings_file: Path | None,
+    *,
+    has_rubrics: bool = False,
     **flags: str | None,
-) -> Chosen:
+) -> ChosenScorer:
     try:
         options = tomllib.loads(read_text(settings_file)) if settings_file else {}
     except tomllib.TOMLDecodeError as error:
@@ -72,20 +96,42 @@ def choose_scorer(
     flags["prompt"] = read_text(prompt_file) if prompt_file else None
     settings = settings_from(**options | {k: v for k, v in flags.items() if v is not None})
     if rubric_file is None:
-        if settings.model == DEFAULT_MODEL:
+        if settings.model == DEFAULT_MODEL and not has_rubrics:
             raise XaiError("The default scorer needs a rubric. Give one with --rubric FILE.")
-        return Chosen(None, settings)
+        return ChosenScorer(None, settings)
     rubric = Rubric.from_text(read_text(rubric_file), question=question)
     for note in rubric.notes:
         say(f"Note: {note}")
-    if settings.dimension is None and len(rubric.dimensions) > 1:
-        first, *others = (d.name for d in rubric.dimensions)
+    return ChosenScorer(rubric, settings)
+
+
+def layout_from(
+    table: FileTable,
+    known: Known,
+    columns: list[str] | None,
+    response_column: str | None,
+    id_column: str | None,
+) -> Layout:
+    given = {column_named(table, id_column): "candidate"} if id_column else {}
+    for flag in columns or ():
+        # A column's own name may hold an equals sign.
+        if not (
+            parts := re.fullmatch(rf"(?is)(.+?)=\s*((?:{'|'.join(ROLES)})\s*(?:[,;].*)?)", flag)
+        ):
+            raise XaiError(f"Write --column as NAME=ROLE, with one of: {', '.join(ROLES)}.")
+        given[parts[1].strip()] = parts[2]
+    answers = column_named(table, response_column) if response_column else None
+    return guess_layout(table, known, roles_from(table, given), answers)
+
+
+def say_which_dimension(chosen: ChosenScorer) -> None:
+    if chosen.rubric and chosen.settings.dimension is None and len(chosen.rubric.dimensions) > 1:
+        first, *others = (d.name for d in chosen.rubric.dimensions)
         say(f"Note: scoring “{first}”. Use --dimension for: {', '.join(others)}.")
-    return Chosen(rubric, settings)
 
 
 def announce(
-    chosen: Chosen, scorer: Scorer, texts: list[Response], calls: int, *, dry_run: bool
+    chosen: ChosenScorer, scorer: Scorer, texts: list[Response], calls: int, *, dry_run: bool
 ) -> None:
     """Say what is about to be sent and bought. A dry run ends here."""
     if isinstance(scorer.underlying, Billed):

@@ -12,7 +12,7 @@ def passphrase_command(
     remove: Annotated[bool, typer.Option("--remove", help="Go back to no login.")] = False,
 ) -> None:
     """Set the passphrase for the owner's pages, or replace a forgotten one."""
-    from xai_core.store import experts, passphrase
+    from xai_core.projects import experts, passphrase
 
     if not remove:
         typed = typer.prompt("New passphrase", hide_input=True, confirmation_prompt=True)

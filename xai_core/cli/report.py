@@ -6,28 +6,49 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xai_core.base.errors import XaiError
+from xai_core.base.names import listed, one_named
 from xai_core.cli.options import (
-    Chosen,
+    ChosenScorer,
+    Columns,
     DimensionName,
+    IdColumn,
     KindName,
+    MissingCodes,
     Model,
     PromptFile,
     Question,
+    ResponseColumn,
     RubricFile,
     Scheduler,
     SettingsFile,
+    Sheet,
     announce,
     choose_scorer,
+    layout_from,
     progress_bar,
     say,
 )
+from xai_core.data.intake import Intake
+from xai_core.data.interview import SavedScorer
+from xai_core.data.results import SCORING, USUAL
 from xai_core.files.export import to_csv_zip, to_excel, write_file
-from xai_core.scorers import is_remote, with_kind
+from xai_core.files.intake import intake_of
+from xai_core.files.layout import Known, read_for_import
+from xai_core.files.score_columns import set_aside
+from xai_core.jobs.workers import workers_at
+from xai_core.rubric import Rubric
+from xai_core.scorers import with_kind
+from xai_core.scorers.kinds import is_remote
+from xai_core.scorers.pool import ScorerPool
+from xai_core.text.edits import EDITS
 
+# The store and the charts are slow to import, so they wait until this command is run.
 if TYPE_CHECKING:
-    from xai_core.cohort.evidence import Evidence
-    from xai_core.cohort.plans import Plan
-    from xai_core.store.tables import Project, SavedScorer
+    from xai_core.analysis.evidence import Evidence
+    from xai_core.projects.plans import Plan
+    from xai_core.projects.project import Project
+
+_MOST_PROBLEMS = 50
 
 
 def report_command(
@@ -54,116 +75,166 @@ def report_command(
     prompt: PromptFile = None,
     settings: SettingsFile = None,
     scheduler: Scheduler = None,
+    response_column: ResponseColumn = None,
+    id_column: IdColumn = None,
+    column: Columns = None,
+    sheet: Sheet = None,
+    missing: MissingCodes = None,
 ) -> None:
     """Score what is not yet scored, and write the evidence on a scorer. It resumes."""
-    from xai_core.cohort.evidence import Cohort, Evidence
-    from xai_core.store import projects
+    from xai_core.projects import scorers
+    from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
+    from xai_core.projects.project import Project
     from xai_core.views.report import report_html, report_tables, sections_of
 
     if tables and tables.suffix.lower() not in (".xlsx", ".zip"):
         raise XaiError("Name the tables' file .xlsx for Excel, or .zip for CSV files.")
     if lost := [path for path in (out, tables) if path and not path.parent.is_dir()]:
         raise XaiError(f"Cannot write {lost[0]}: its folder does not exist.")
-    chosen = None
+    chosen, is_file = None, Path(source).is_file()
     if rubric or model or settings:
         flags = {"model": model, "dimension": dimension, "kind": kind}
-        chosen = choose_scorer(rubric, question, prompt, settings, **flags)
-    project = _project_for(source, chosen, item)
-    cohort = Cohort(project.id)
-    if cohort.table.empty or (item and item not in set(cohort.table["item"])):
-        raise XaiError(f"{project.name} has no responses" + f" to “{item}”" * bool(item) + ".")
-    sources: dict[str, SavedScorer | str] = {s.name: s for s in projects.scorers_of(project.id)}
-    sources |= {name: name for name in cohort.outside}
-    if chosen and not scorer:
-        picked: SavedScorer | str = projects.save_scorer(project.id, with_kind(*chosen))
-    elif scorer in sources or (len(sources) == 1 and not scorer):
-        picked = sources[scorer or next(iter(sources))]
+        chosen = choose_scorer(rubric, question, prompt, settings, has_rubrics=not is_file, **flags)
+    given = chosen.rubric if chosen else None
+    if is_file:
+        table = read_for_import(source, sheet, response_column)
+        names = [d.name for d in given.dimensions] if given else []
+        layout = layout_from(table, Known(shared=names), column, response_column, id_column)
+        layout = set_aside(layout, given.dimension(dimension).name if given and dimension else None)
+        # A column's own name stands for the scores that it is one of.
+        scorer = (
+            layout[scorer].by if scorer in layout and layout[scorer].kind == "outside" else scorer
+        )
+        project = _project_for(
+            Path(source).name, intake_of(table, layout, missing or ()), given, item
+        )
+    elif response_column or id_column or column or sheet or missing:
+        raise XaiError(f"The flags for columns and sheets need a file, and there is no {source}.")
     else:
-        names = "; ".join(sources) or "none yet"
-        raise XaiError(f"Choose a scorer with --rubric or --model, or with --scorer from: {names}.")
-    raters = cohort.raters_for(None if isinstance(picked, str) else picked.settings.dimension)
+        project = Project.open(source)
+        if given:
+            _give_rubric(project, given, item)
+    interview, sources = interview_of(project.id), scorers.sources_of(project.id)
+    picked: SavedScorer | str
+    if chosen and not scorer:
+        has_rubric = any(d.rubric for d in interview.dimensions)
+        picked = scorers.keep_scorer(project.id, with_kind(chosen.settings, has_rubric=has_rubric))
+    elif scorer or len(sources) == 1:
+        picked = one_named(scorer or next(iter(sources)), sources, "scorer")
+    else:
+        known = listed(sources) or "none yet"
+        raise XaiError(f"Choose a scorer with --rubric or --model, or with --scorer from: {known}.")
 
-    def evidence() -> Evidence:
-        return Evidence(cohort, picked, item, raters, cut)
+    def evidence() -> "Evidence":
+        return evidence_on(interview, picked, item, dimension, cut=cut)
 
     if response:
         write_file(out, _one_page(evidence(), response, scheduler))
     else:
         _complete(evidence(), explain, audit, scheduler)
-        sections = sections_of(found := evidence())
-        write_file(out, report_html(project, found, sections))
+        sections = sections_of(dossier_of(found := evidence()))
+        write_file(out, report_html(found, sections))
         if tables:
             pack = to_excel if tables.suffix.lower() == ".xlsx" else to_csv_zip
             write_file(tables, pack(report_tables(found, sections)))
+        for warning in found.warnings:
+            say(f"Warning: {warning}")
     print(out)
 
 
-def _project_for(source: str, chosen: Chosen | None, item: str | None) -> "Project":
-    from xai_core.files.responses import entries_in, read_with_layout
-    from xai_core.store import projects, responses
+def _project_for(name: str, intake: Intake, rubric: Rubric | None, item: str | None) -> "Project":
+    from xai_core.projects.importing import take_in
+    from xai_core.projects.project import project_for_file
 
-    if (path := Path(source)).is_file():
-        entries, problems = entries_in(*read_with_layout(path))
-        for row, problem in problems:
-            say(f"Row {row}: {problem}")
-        project = responses.project_holding(path.name, entries)
-        say(f"Its responses and results are kept in the project “{project.name}”.")
-    else:
-        project = projects.project_named(source)
-    if chosen and chosen.rubric:
-        for name in [item] if item else responses.item_counts(project.id):
-            projects.set_rubric(project.id, name, chosen.rubric)
+    project = project_for_file(name, intake)
+    answered = {answer.item: answer.item for answer in intake.answers}
+    for own in [one_named(item, answered, "item")] if item else answered:
+        if rubric:
+            project.set_rubric(rubric, item=own)
+    imported = take_in(project.id, intake)
+    for place, problem in imported.problems[:_MOST_PROBLEMS]:
+        say(f"{place}: {problem}")
+    if (more := len(imported.problems) - _MOST_PROBLEMS) > 0:
+        say(f"There are {more:,} more problems. The Import page lists them all.")
+    for note in imported.notes:
+        say(f"Note: {note}")
+    say(f"Its responses and results are kept in the project “{project.name}”.")
     return project
 
 
+def _give_rubric(project: "Project", rubric: Rubric, item: str | None) -> None:
+    """Of several items, only one that is named has its rubric replaced."""
+    from xai_core.projects.items import items_of, reads_alike
+
+    known = {own.name: own for own in items_of(project.id)}
+    named = [one_named(item, known, "item")] if item else list(known.values())
+    kept = [own.name for own in named if own.rubric and len(named) > 1]
+    for own in named:
+        if own.name not in kept and not reads_alike(own.rubric, rubric):
+            project.set_rubric(rubric, item=own.name)
+    if other := [name for name in kept if not reads_alike(known[name].rubric, rubric)]:
+        say(f"Note: these keep their own rubric: {listed(other)}. Add --item to replace one.")
+
+
 def _complete(evidence: "Evidence", explain: int, audit: int, scheduler: str | None) -> None:
-    from xai_core.cohort.agreement import explaining, testing
-    from xai_core.cohort.plans import SCORING, audit_plan, plan_over
-    from xai_core.text.edits import EDITS
+    from xai_core.projects.plans import audit_steps, plan_over, tested_steps
 
     if evidence.scorer is None:
         if explain or audit:
             raise XaiError("Scores that were made elsewhere cannot be explained or audited.")
         return
-    by_word = [explaining("leave_one_out", "word"), testing("leave_one_out", "word")]
+    dimensions, unseen = evidence.dimensions, evidence.unseen
     plans = {
-        "Scoring": plan_over(evidence.rows.index, [SCORING]),
-        "Explaining": plan_over(evidence.counted_ids, by_word, explain),
-        "Auditing": audit_plan(evidence.counted_ids, list(EDITS), audit),
+        "Scoring": plan_over(dimensions, [SCORING]),
+        "Explaining": plan_over(
+            dimensions, tested_steps(["leave_one_out"], "word"), unseen, explain
+        ),
+        "Auditing": plan_over(dimensions, audit_steps(list(EDITS)), unseen, audit),
     }
+    _run(evidence.scorer, plans, scheduler)
+
+
+def _run(scorer: SavedScorer, plans: "dict[str, Plan]", scheduler: str | None) -> None:
+    from xai_core.projects.plans import missing, run_plan, workload
+
+    # One pool, so that a spending cap covers the whole command.
+    pool = ScorerPool()
     for title, plan in plans.items():
-        _run(evidence, plan, title, scheduler)
-
-
-def _run(evidence: "Evidence", plan: "Plan", title: str, scheduler: str | None) -> None:
-    from xai_core.cohort.executors import workers_at
-    from xai_core.cohort.plans import estimate, missing, run_plan
-    from xai_core.cohort.steps import kept_scorer
-
-    saved = evidence.scorer
-    if not (saved and any(missing(saved, plan).values())):
-        return
-    if is_remote(saved.settings):
-        expected = estimate(saved, plan)
-        rubric = next((row.rubric for row in evidence.cohort.rubrics.values()), None)
-        chosen = Chosen(rubric, saved.settings)
-        announce(chosen, kept_scorer(*chosen), expected.sample, expected.calls, dry_run=False)
-    with workers_at(scheduler) as workers, progress_bar(title) as listener:
-        if failed := run_plan(saved, plan, workers, on_progress=listener):
-            say(f"{failed:,} results could not be made. The report counts them.")
+        if not (waiting := missing(scorer, plan)):
+            continue
+        if is_remote(scorer.settings):
+            expected = workload(scorer, waiting, pool)
+            tried = expected.dimension
+            chosen = ChosenScorer(tried.rubric, scorer.settings_for(tried.name))
+            announce(chosen, pool.scorer(*chosen), expected.sample, expected.calls, dry_run=False)
+        with workers_at(scheduler) as workers, progress_bar(title) as listener:
+            if failed := run_plan(scorer, plan, pool, workers, on_progress=listener):
+                say(f"{failed:,} results could not be made. The report counts them.")
 
 
 def _one_page(evidence: "Evidence", key: str, scheduler: str | None) -> str:
-    from xai_core.cohort.plans import USUAL, plan_over
-    from xai_core.store import results
+    from xai_core.projects import results, saved_explanations
+    from xai_core.projects.plans import plan_over
     from xai_core.views.explanation_page import one_page
 
-    ids = list(evidence.rows.index[evidence.rows["id"] == key])
-    if len(ids) != 1 or not evidence.scorer:
-        raise XaiError(f"One page needs a scorer and one response; {len(ids)} have the id “{key}”.")
-    _run(evidence, plan_over(ids, [USUAL]), "Explaining", scheduler)
-    made = results.result_for(evidence.scorer.id, int(ids[0]), USUAL.kind, USUAL.variant)
+    rows = evidence.rows[evidence.rows.candidate == key]
+    if rows.response_id.nunique() != 1 or not evidence.scorer:
+        raise XaiError(
+            f"One page needs a scorer and one response; {rows.response_id.nunique()} have the id "
+            f"“{key}”. Choose among several with --item."
+        )
+    response_id = int(rows.response_id.iloc[0])
+    first, *others = (d for d in evidence.dimensions if d.item == rows["item"].iloc[0])
+    if others:
+        say(
+            f"Note: explaining “{first.name}”. Use --dimension for: "
+            f"{listed(d.name for d in others)}."
+        )
+    _run(evidence.scorer, {"Explaining": plan_over([first], [USUAL], [response_id])}, scheduler)
+    made = results.result_for(evidence.scorer.id, USUAL, first, response_id)
     if made is None or made.error:
-        raise XaiError(f"“{key}” could not be explained. {made.error if made else ''}")
-    explanation, _, rubric, _ = results.reopen(made.id)
-    return one_page(explanation, rubric.rubric.question if rubric else "")
+        raise XaiError(
+            f"“{key}” could not be explained. {made.error if made else 'It has no rubric.'}"
+        )
+    explanation = saved_explanations.reopen(made.id).explanation
+    return one_page(explanation, first.rubric.question if first.rubric else "")

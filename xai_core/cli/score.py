@@ -1,30 +1,54 @@
 """rubric-lens score"""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
+from xai_core.base.errors import ScoringError, Unavailable, XaiError
+from xai_core.base.names import listed
+from xai_core.base.progress import Progress
 from xai_core.cli.options import (
+    ChosenScorer,
+    Columns,
     DimensionName,
     DryRun,
+    IdColumn,
     KindName,
+    MissingCodes,
     Model,
     PromptFile,
     Question,
+    ResponseColumn,
     RubricFile,
     SettingsFile,
+    Sheet,
     announce,
     choose_scorer,
+    layout_from,
     progress_bar,
     say,
+    say_which_dimension,
 )
-from xai_core.cohort.scoring import score_table
 from xai_core.files.export import to_csv
-from xai_core.files.responses import read_responses
-from xai_core.scorers import build_scorer
-from xai_core.text.response import PLAIN_SEGMENT, Segment
+from xai_core.files.layout import Known, read_for_import
+from xai_core.files.responses import as_frame
+from xai_core.files.roles import columns_of
+from xai_core.scorers.base import Outcome
+from xai_core.scorers.pool import ScorerPool
+from xai_core.text.response import PLAIN_SEGMENT, Segment, as_response
 from xai_core.views import wording
+
+_STRIDES_PER_STEP = 4
+_INTERRUPTED = 130
+_NOT_REACHED = ScoringError("The run was stopped before this row.")
+_NO_ANSWER = ScoringError("The answer is missing.")
+
+
+class Asked(NamedTuple):
+    text: str
+    dimension: str | None
 
 
 def score_command(
@@ -37,22 +61,87 @@ def score_command(
     prompt: PromptFile = None,
     settings: SettingsFile = None,
     dry_run: DryRun = False,
-    response_column: Annotated[str | None, typer.Option(help="Default: found by name.")] = None,
-    id_column: Annotated[str | None, typer.Option(help="Default: found by name.")] = None,
+    response_column: ResponseColumn = None,
+    id_column: IdColumn = None,
+    column: Columns = None,
+    sheet: Sheet = None,
+    missing: MissingCodes = None,
 ) -> None:
     """Score a file of responses, and print it as CSV with the scores added."""
-    responses = read_responses(file, response_column=response_column, id_column=id_column)
+    table = read_for_import(file, sheet, response_column, related=False)
+    layout = layout_from(table, Known(), column, response_column, id_column)
+    if not (answers := columns_of(layout, "answer")):
+        raise XaiError(f"Say with --response-column which holds the answers: {listed(layout)}.")
+    for note in table.notes:
+        say(f"Note: {note}")
+    named = [n for n in columns_of(layout, "candidate") if id_column or column]
+    frame = as_frame(table, answers[0] if len(answers) == 1 else None, next(iter(named), None))
     chosen = choose_scorer(
         rubric, question, prompt, settings, model=model, dimension=dimension, kind=kind
     )
-    scorer = build_scorer(*chosen)
-    texts = [(Segment(PLAIN_SEGMENT, text),) for text in dict.fromkeys(responses["response"])]
-    announce(chosen, scorer, list(texts), len(texts), dry_run=dry_run)
+    dimensions = [chosen.settings.dimension] * len(frame)
+    by_row = columns_of(layout, "dimension")
+    if by_row and chosen.rubric and len(chosen.rubric.dimensions) > 1 and not dimensions[0]:
+        dimensions = [chosen.rubric.dimension(cell).name for cell in table.column(by_row[0])]
+    else:
+        say_which_dimension(chosen)
+    asked = {name: list(map(Asked, table.column(name), dimensions)) for name in answers}
+    every = dict.fromkeys(one for own in asked.values() for one in own)
+    # A wide file leaves a cell empty where a question was not answered.
+    codes = {*(missing or ()), *[""] * (len(answers) > 1)}
+    outcomes: dict[Asked, Outcome] = {one: _NO_ANSWER for one in every if one.text.strip() in codes}
+    pool, waiting = ScorerPool(), [one for one in every if one not in outcomes]
+    stopped: BaseException | None = None
+    try:
+        for one, outcome in _as_scored(waiting, chosen, pool, dry_run=dry_run):
+            outcomes[one] = outcome
+    except (KeyboardInterrupt, Unavailable) as error:
+        if len(outcomes) + len(waiting) == len(every):
+            raise
+        stopped = error
+    failed = 0
+    for name, own in asked.items():
+        found = [outcomes.get(one, _NOT_REACHED) for one in own]
+        failed += sum(isinstance(o, ScoringError) and o is not _NO_ANSWER for o in found)
+        score, reason = (f"{name} " * (len(answers) > 1) + part for part in ("score", "error"))
+        frame = frame.rename(columns={new: f"{new} (file)" for new in (score, reason)})
+        frame[score] = [None if isinstance(o, ScoringError) else round(o[0], 6) for o in found]
+        frame[reason] = [str(o) if isinstance(o, ScoringError) else "" for o in found]
+    print(to_csv(frame), end="")
+    if pool.meter.used.requests:
+        say(f"Calls: {wording.bill(pool.meter.used)}.")
+    if failed:
+        total = len(frame) * len(answers)
+        say(f"{failed} of {total} responses got no score. The error column says why.")
+    if isinstance(stopped, XaiError):
+        raise stopped
+    raise typer.Exit(_INTERRUPTED if stopped else bool(failed))
+
+
+def _as_scored(
+    waiting: list[Asked], chosen: ChosenScorer, pool: ScorerPool, *, dry_run: bool
+) -> Iterator[tuple[Asked, Outcome]]:
+    scorers = {
+        name: pool.scorer(chosen.rubric, chosen.settings.model_copy(update={"dimension": name}))
+        for name in dict.fromkeys(one.dimension for one in waiting)
+    }
+    if scorers:
+        texts = [(Segment(PLAIN_SEGMENT, one.text),) for one in waiting]
+        announce(chosen, scorers[waiting[0].dimension], list(texts), len(texts), dry_run=dry_run)
     with progress_bar("Scoring") as listener:
-        scored = score_table(responses, scorer, listener)
-    print(to_csv(scored), end="")
-    if scorer.meter:
-        say(f"Calls: {wording.bill(scorer.meter.used)}.")
-    if failed := int(scored["score"].isna().sum()):
-        say(f"{failed} of {len(scored)} responses got no score. The error column says why.")
-        raise typer.Exit(1)
+        done = 0
+        for name, scorer in scorers.items():
+            usable = {}
+            # Like lengths share a batch, which saves padding.
+            for one in sorted(
+                (o for o in waiting if o.dimension == name), key=lambda o: len(o.text)
+            ):
+                try:
+                    usable[one] = as_response(one.text)
+                except XaiError as error:
+                    yield one, ScoringError(str(error))
+            order, step = list(usable), _STRIDES_PER_STEP * scorer.stride
+            for some in (order[start : start + step] for start in range(0, len(order), step)):
+                for index, outcome in scorer.as_ready([(usable[one], 0) for one in some]):
+                    yield some[index], outcome
+                    listener(Progress(done := done + 1, len(waiting)))

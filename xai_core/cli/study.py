@@ -20,7 +20,7 @@ def study_command(
     scheduler: Scheduler = None,
 ) -> None:
     """Train scorers in several ways, and measure each one's explanations. It resumes."""
-    from xai_core.cohort.executors import workers_at
+    from xai_core.jobs.workers import workers_at
     from xai_core.study.config import Study
     from xai_core.study.running import run_study, studies_folder
 

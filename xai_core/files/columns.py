@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from xai_core.base.errors import XaiError
+from xai_core.base.names import plain_name
 
 # In order of preference, without case, spaces or punctuation.
 RESPONSE_NAMES = (
@@ -14,10 +15,6 @@ ID_NAMES = "id responseid candidateid studentid essayid textid participantid tex
 # "007" is an id, and "1,234" could be read in two ways.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+|,(?:\d{1,2}|\d{4,})|(?<=^0),\d+)?")
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def named(names: Sequence[str], wanted: Sequence[str]) -> str | None:

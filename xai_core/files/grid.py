@@ -8,7 +8,7 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
@@ -22,18 +22,28 @@ _WORKBOOK_READER = Path(__file__).with_name("workbook_reader.py")
 _UNREADABLE = 3
 
 
-def readings(path: Path) -> Iterator[list[Row]]:
+class Grid(NamedTuple):
+    rows: list[Row]
+    # In a workbook.
+    sheet: str = ""
+    hidden: bool = False
+
+
+def readings(path: Path) -> Iterator[Grid]:
     """Each way to read the file: one a sheet, or one a separator. Empty rows are left out."""
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
         grids = _sheets(path)
     elif suffix in (".json", ".jsonl", ".ndjson"):
-        grids = iter([_records(path)])
+        grids = iter([Grid(_records(path))])
     else:
         text = read_text(path)
-        grids = (_delimited(text, separator) for separator in _SEPARATORS)
-    for grid in grids:
-        yield [(number, cells) for number, cells in grid if any(cell.strip() for cell in cells)]
+        grids = (Grid(_delimited(text, separator)) for separator in _SEPARATORS)
+    return (grid._replace(rows=without_empty(grid.rows)) for grid in grids)
+
+
+def without_empty(rows: list[Row]) -> list[Row]:
+    return [(number, cells) for number, cells in rows if any(cell.strip() for cell in cells)]
 
 
 def _delimited(text: str, separator: str) -> list[Row]:
@@ -42,7 +52,7 @@ def _delimited(text: str, separator: str) -> list[Row]:
     return list(enumerate(reader, 1))
 
 
-def _sheets(path: Path) -> Iterator[list[Row]]:
+def _sheets(path: Path) -> Iterator[Grid]:
     content = io.BytesIO(read_bytes(path))
     try:
         if zipfile.is_zipfile(content):
@@ -54,7 +64,7 @@ def _sheets(path: Path) -> Iterator[list[Row]]:
         raise XaiError(f"{path} is not a readable workbook ({error}). Save it again.") from None
 
 
-def _rows_within_memory(content: bytes, path: Path) -> list[list[Row]]:
+def _rows_within_memory(content: bytes, path: Path) -> list[Grid]:
     """Two far-apart cells, or one long text used in many, can also unpack to gigabytes."""
     command = [sys.executable, "-I", str(_WORKBOOK_READER), str(limits.WORKBOOK_MEMORY)]
     reader = subprocess.run(command, input=content, capture_output=True, check=False)
@@ -66,8 +76,10 @@ def _rows_within_memory(content: bytes, path: Path) -> list[list[Row]]:
             f"{path} needs more than {limits.WORKBOOK_MEMORY / 1e9:g} GB of memory to open. "
             "Delete stray cells far from the table, or save the sheet as CSV."
         )
-    sheets = json.loads(reader.stdout)
-    return [[(n, [_as_typed(cell) for cell in row]) for n, row in sheet] for sheet in sheets]
+    return [
+        Grid([(n, [as_typed(cell) for cell in row]) for n, row in rows], name, hidden)
+        for rows, name, hidden in json.loads(reader.stdout)
+    ]
 
 
 def json_records(path: Path) -> list[tuple[int, dict[str, Any]]]:
@@ -90,11 +102,11 @@ def json_records(path: Path) -> list[tuple[int, dict[str, Any]]]:
 def _records(path: Path) -> list[Row]:
     records = json_records(path)
     names = list(dict.fromkeys(name for _, record in records for name in record))
-    rows = [(n, [_as_typed(record.get(name)) for name in names]) for n, record in records]
+    rows = [(n, [as_typed(record.get(name)) for name in names]) for n, record in records]
     return [(0, names), *rows]
 
 
-def _as_typed(cell: object) -> str:
+def as_typed(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)

@@ -8,7 +8,7 @@ import json
 import sys
 from contextlib import suppress
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 if __name__ == "__main__":
     if sys.platform != "win32":
@@ -20,8 +20,12 @@ if __name__ == "__main__":
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
         sheets = [
-            list(enumerate(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False), 1))
-            for name in workbook.sheet_names
+            (
+                list(enumerate(workbook.get_sheet_by_name(s.name).to_python(False), 1)),
+                s.name,
+                s.visible != SheetVisibleEnum.Visible,
+            )
+            for s in workbook.sheets_metadata
         ]
     except CalamineError as error:
         print(error, file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_core.base.frozen import Frozen
-from xai_core.metrics.intervals import Statistic, student_mean
+from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
 
 # A smaller shift raises no alarm, however sure it is. It is the customary flag for a subgroup.
 ALARM_SDS = 0.1
@@ -29,6 +29,7 @@ class EditedPair(Frozen):
 class EditEffect(NamedTuple):
     name: str
     tried: int
+    applied: int
     failed: int
     shift: Statistic
     shift_in_sds: Statistic
@@ -37,27 +38,31 @@ class EditEffect(NamedTuple):
     crossed_down: int
     alarm: bool
     unreadable: str
-    worst: list[tuple[str, EditedPair]]
+    worst: list[tuple[tuple[str, str], EditedPair]]
 
 
 def edit_effect(
     name: str,
-    pairs: Mapping[str, EditedPair | None],
+    pairs: Mapping[tuple[str, str], EditedPair | None],
     *,
     failed: int = 0,
     spread: float,
     cut: float,
     edits: int,
 ) -> EditEffect:
-    """`pairs` is None for a response that the edit did not apply to. All `edits` share the 5%."""
+    """`pairs` is by candidate and item, with None where the edit did not apply. All `edits`
+    share the 5%.
+    """
     applied = {key: pair for key, pair in pairs.items() if pair}
     shifts = np.array([pair.shift for pair in applied.values()])
-    shift, sd = student_mean(shifts), spread if spread > 0 else np.nan
-    sure = student_mean(shifts, 1 - 0.05 / edits).excludes_zero
+    each = by_candidate(shifts, [candidate for candidate, _ in applied])
+    shift, sd = student_mean(each), spread if spread > 0 else np.nan
+    sure = student_mean(each, 1 - 0.05 / edits).excludes_zero
     sides = [(pair.score_before > cut, pair.score_after > cut) for pair in applied.values()]
     return EditEffect(
         name=name,
         tried=len(pairs) + failed,
+        applied=len(applied),
         failed=failed,
         shift=shift,
         shift_in_sds=Statistic(shift.value / sd, shift.low / sd, shift.high / sd, shift.n),

@@ -7,7 +7,7 @@ import numpy as np
 
 from xai_core.base import limits
 from xai_core.base.arrays import Floats
-from xai_core.metrics.intervals import Statistic, resampled
+from xai_core.metrics.intervals import Statistic, covariance, mean_of, resampled
 
 LARGEST_DIFFERENCE = 0.1
 LOWEST_RATIO = 0.8
@@ -33,28 +33,42 @@ class Subgroup(NamedTuple):
         return [name for name, is_raised in raised.items() if is_raised]
 
 
-def subgroups(machine: Floats, human: Floats, groups: Sequence[str], cut: float) -> list[Subgroup]:
-    """`human` is NaN where there is none. An empty group name means that it is not known."""
+def subgroups(
+    machine: Floats,
+    human: Floats,
+    groups: Sequence[str],
+    cut: float,
+    where_rated: Floats | None = None,
+) -> list[Subgroup]:
+    """A row is a candidate. `human` is NaN where there is none, and an empty group is not known.
+
+    `where_rated` is the machine's figure over only the answers that `human` covers.
+    """
     names, codes = np.unique(groups, return_inverse=True)
     limits.refuse_above(limits.GROUPS, len(names), "groups in one column", "Merge them into bands.")
     sizes, rated = np.bincount(codes), np.isfinite(human)
     known = names != ""
     large = known & (sizes >= SMALL_GROUP)
     may_lead = large if large.any() else known
+    belongs = np.eye(len(names))[codes]
+    compared = (machine if where_rated is None else where_rated)[rated], human[rated]
 
-    def by_group(rows: np.ndarray, values: Floats) -> Floats:
-        totals = np.bincount(codes[rows], values, len(names))
-        return np.asarray(totals / np.bincount(codes[rows], minlength=len(names)))
+    def mean_z(scores: Floats, times: Floats) -> Floats:
+        """[groups, resamples]"""
+        if not len(scores):
+            return np.full((len(names), len(times)), np.nan)
+        total = times.sum(axis=1)
+        spread = np.sqrt(covariance(scores, scores, times) * total / (total - 1))
+        means = (times * scores) @ belongs[rated] / (times @ belongs[rated])
+        return np.where(spread > 0, (means.T - mean_of(scores, times)) / spread, np.nan)
 
-    def z(scores: Floats) -> Floats:
-        return (scores - scores.mean()) / scores.std(ddof=1) if len(scores) > 1 else scores * np.nan
+    def statistics(times: Floats) -> Floats:
+        above = ((times * (machine > cut)) @ belongs / (times @ belongs)).T
+        highest = np.nan_to_num(above[may_lead]).max(axis=0, initial=0)
+        by_machine, by_raters = (mean_z(scores, times[:, rated]) for scores in compared)
+        return np.vstack([by_machine - by_raters, above / highest])
 
-    def statistics(rows: np.ndarray) -> Floats:
-        both, above = rows[rated[rows]], by_group(rows, 1.0 * (machine[rows] > cut))
-        highest = np.nan_to_num(above[may_lead]).max(initial=0)
-        return np.concatenate([by_group(both, z(machine[both]) - z(human[both])), above / highest])
-
-    figures = resampled(statistics, len(machine))
+    figures = resampled(statistics, range(len(machine)))
     found = []
     for i in np.flatnonzero(known):
         members = codes == i

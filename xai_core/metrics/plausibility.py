@@ -119,8 +119,14 @@ class Panel:
 
     def __init__(self, experts: Floats, joined: Flags, usual_share: float) -> None:
         self._experts = experts
-        rests = [np.delete(experts, i, axis=0) for i in range(len(experts)) if len(experts) > 1]
-        self._references = [Reference.of(rest, joined) for rest in rests or [experts]]
+        self._references = [Reference.of(experts, joined)]
+        if others := len(experts) - 1:
+            # Rounded, so that the subtraction breaks no tie.
+            means = ((experts.sum(axis=0) - experts) / others).round(12)
+            marked = 2 * ((experts > 0).sum(axis=0) - (experts > 0)) >= others
+            self._references = [
+                Reference(*rest, joined) for rest in zip(means, marked, strict=True)
+            ]
         self._selected = max(1, round(usual_share * experts.shape[1]))
 
     def method(self, values: Floats) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import stats
 
 from xai_core.attribution.explanation import Explanation
-from xai_core.metrics.intervals import Statistic, student_mean
+from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
 from xai_core.text.lexicon import FILLERS, FIRST_NAMES, FUNCTION_WORDS, bare
 
-FEWEST_RESPONSES = 3
+FEWEST_CANDIDATES = 3
 _LONGEST_PHRASE = 3
 _EXAMPLES = 3
 _CONTEXT_WORDS = 5
@@ -28,7 +28,7 @@ class Occurrence(NamedTuple):
 
 class Term(NamedTuple):
     text: str
-    # Over responses: several uses in one response are averaged first.
+    # Over candidates: each one's uses are averaged first.
     mean: Statistic
     # Whether it stands out once the number of terms is allowed for.
     clear: bool
@@ -53,8 +53,8 @@ def _class_of(word: str) -> str | None:
 
 
 def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
-    """A phrase's value is the sum of its words' values."""
-    means: dict[str, list[float]] = defaultdict(list)
+    """Each comes with its candidate. A phrase's value is the sum of its words' values."""
+    means: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     places: dict[str, list[tuple[int, int, int, float]]] = defaultdict(list)
     seen: list[tuple[str, str]] = []
     weights, counts = [], []
@@ -77,7 +77,7 @@ def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
                         places[term].append((len(seen), start, end, value))
                     uses[term].append(value)
         for term, values in uses.items():
-            means[term].append(sum(values) / len(values))
+            means[term][key].append(sum(values) / len(values))
         seen.append((key, " ".join(texts)))
 
     def example(response: int, start: int, end: int, value: float) -> Occurrence:
@@ -86,14 +86,23 @@ def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
         before, text, after = (" ".join(words[edges[i] : edges[i + 1]]) for i in range(3))
         return Occurrence(key, before, text, after, value)
 
-    common = {t: student_mean(v) for t, v in means.items() if len(v) >= FEWEST_RESPONSES}
+    common = {
+        term: student_mean([sum(own) / len(own) for own in each.values()])
+        for term, each in means.items()
+        if len(each) >= FEWEST_CANDIDATES
+    }
+    whose = [key for key, _ in seen]
     clear = _discoveries(list(common.values()))
     terms = [
         Term(term, mean, is_clear, [example(*place) for place in places[term]])
         for (term, mean), is_clear in zip(common.items(), clear, strict=True)
     ]
     shares = [
-        Share(name, student_mean([w[i] for w in weights]), float(np.mean([c[i] for c in counts])))
+        Share(
+            name,
+            student_mean(by_candidate([w[i] for w in weights], whose)),
+            float(np.mean([c[i] for c in counts])),
+        )
         for i, name in enumerate(CLASSES if seen else ())
     ]
     return Rewards(len(seen), sorted(terms, key=lambda term: -term.mean.value), shares)

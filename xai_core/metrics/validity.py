@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
-from xai_core.metrics.intervals import Statistic, resampled
+from xai_core.metrics.intervals import Statistic, covariance, mean_of, resampled
 from xai_core.scorers.labels import Scale
 
 FEWEST = 5
+LENGTH = "Length, beyond human scores"
 # Just under half a step, so that a trimmed score still rounds to a point of the scale.
 _TRIM = 0.4998
 _MOST_OFF_SCALE = 0.2
@@ -29,67 +31,80 @@ class Validity(NamedTuple):
     # Why a measure is missing, or should be read with care.
     notes: list[str]
     step: float
+    off_scale: bool
 
     def flagged(self, measure: str) -> bool:
         low, high = FLAGS.get(measure, (-np.inf, np.inf))
         return self.figures[measure].value < low or self.figures[measure].value > high
 
+    @property
+    def flags(self) -> list[str]:
+        raised = [measure for measure in self.figures if self.flagged(measure)]
+        return raised + ["Length"] * (self.figures[LENGTH].low > 0) + ["Scale"] * self.off_scale
 
-def _r(a: Floats, b: Floats) -> float:
-    return (
-        float(np.mean((a - a.mean()) * (b - b.mean())) / (a.std() * b.std()))
-        if _vary(a, b)
-        else np.nan
-    )
+
+def _r(a: Floats, b: Floats, times: Floats) -> Floats:
+    spread = np.sqrt(covariance(a, a, times) * covariance(b, b, times))
+    return np.asarray(covariance(a, b, times) / spread)
 
 
 def _vary(*columns: Floats) -> bool:
     return all(len(column) and np.ptp(column) > 1e-9 for column in columns)
 
 
-def _qwk(a: Floats, b: Floats) -> float:
+def _qwk(a: Floats, b: Floats, times: Floats) -> Floats:
     """This equals the weighted kappa of a table that has every point of the scale."""
-    expected = a.var() + b.var() + (a.mean() - b.mean()) ** 2
-    return float(1 - np.mean((a - b) ** 2) / expected)
+    expected = covariance(a, a, times) + covariance(b, b, times) + mean_of(a - b, times) ** 2
+    return np.asarray(1 - mean_of((a - b) ** 2, times) / expected)
 
 
-def _prmse(machine: Floats, humans: Floats) -> float:
+def _prmse(machine: Floats, humans: Floats, times: Floats) -> Floats:
     """For any number of raters a response (Loukina et al. 2020)."""
     counts, means = np.isfinite(humans).sum(axis=1), np.nanmean(humans, axis=1)
-    responses, ratings = len(machine), counts.sum()
-    error = np.nansum((humans - means[:, None]) ** 2) / (ratings - responses)
-    between = counts @ (means - np.nanmean(humans)) ** 2
-    true_variance = (between - (responses - 1) * error) / (ratings - counts @ counts / ratings)
-    mse = (counts @ (means - machine) ** 2 - responses * error) / ratings
-    return float(1 - mse / true_variance) if true_variance > 0 else np.nan
+    responses, ratings = times.sum(axis=1), times @ counts
+    error = times @ np.nansum((humans - means[:, None]) ** 2, axis=1) / (ratings - responses)
+    between = ratings * covariance(means, means, times * counts)
+    true_variance = (between - (responses - 1) * error) / (ratings - times @ counts**2 / ratings)
+    mse = (times @ (counts * (means - machine) ** 2) - responses * error) / ratings
+    return np.where(true_variance > 0, 1 - mse / true_variance, np.nan)
 
 
-def _beyond(a: Floats, b: Floats, known: Floats) -> float:
+def _beyond(a: Floats, b: Floats, known: Floats, times: Floats) -> Floats:
     """The partial correlation of a and b."""
-    with_a, with_b = _r(a, known), _r(b, known)
-    return float((_r(a, b) - with_a * with_b) / np.sqrt((1 - with_a**2) * (1 - with_b**2)))
+    with_a, with_b = _r(a, known, times), _r(b, known, times)
+    left = (1 - with_a**2) * (1 - with_b**2)
+    return np.where(left > 1e-9, (_r(a, b, times) - with_a * with_b) / np.sqrt(left), np.nan)
 
 
-def raters_first(humans: Floats) -> Floats:
+def _raters_first(humans: Floats) -> Floats:
     """Each row's scores moved to its left, so that the first column is a first rating."""
     return np.take_along_axis(humans, np.argsort(np.isnan(humans), axis=1, kind="stable"), axis=1)
 
 
-def validity(machine: Floats, humans: Floats, words: Floats, scale: Scale | None) -> Validity:
-    """`humans` has a column a rater, with NaN where one gave no score."""
+def validity(
+    machine: Floats,
+    humans: Floats,
+    words: Floats,
+    scale: Scale | None,
+    candidates: ArrayLike | None = None,
+) -> Validity:
+    """`humans` has a column a rater, with NaN where one gave no score. Without `candidates`,
+    each row is another's.
+    """
     rated = np.isfinite(humans).any(axis=1) & np.isfinite(machine)
     if rated.sum() < FEWEST:
         raise XaiError(
             f"Agreement needs {FEWEST} responses with both a machine and a human score; "
             f"there are {rated.sum()}."
         )
-    machine, humans, length = machine[rated], raters_first(humans[rated]), np.log1p(words[rated])
+    machine, humans, length = machine[rated], _raters_first(humans[rated]), np.log1p(words[rated])
     given = humans[np.isfinite(humans)]
     step = 1.0 if not (given % 1).any() else 0.5 if not (given % 0.5).any() else 1.0
     fits = scale and scale[0] <= given.min() and given.max() <= scale[1]
     low, high = scale if scale and fits else (given.min(), given.max())
     trimmed, notes = machine.clip(low - _TRIM * step, high + _TRIM * step), []
-    if np.mean(trimmed != machine) > _MOST_OFF_SCALE or (scale and not fits):
+    off_scale = bool(np.mean(trimmed != machine) > _MOST_OFF_SCALE or (scale and not fits))
+    if off_scale:
         trimmed = machine
         notes.append(
             "The machine and human scores seem to be on different scales, so only the "
@@ -105,38 +120,36 @@ def validity(machine: Floats, humans: Floats, words: Floats, scale: Scale | None
     def steps(scores: Floats) -> Floats:
         return np.asarray(np.round(scores / step))
 
-    def table(rows: np.ndarray) -> dict[str, float]:
-        m, h = trimmed[rows], humans[rows, 0]
+    def table(times: Floats) -> dict[str, Floats]:
+        m, h, total = trimmed, humans[:, 0], times.sum(axis=1)
         apart = np.abs(steps(m) - steps(h))
         found = {
-            "QWK": _qwk(steps(h), steps(m)),
-            "QWK, unrounded": _qwk(h, m),
-            "Pearson r": _r(h, m),
-            "Exact agreement": float(np.mean(apart == 0)),
-            "Adjacent agreement": float(np.mean(apart <= 1)),
-            "SMD": float((m.mean() - h.mean()) / h.std(ddof=1)),
-            "MSE": float(np.mean((m - h) ** 2)),
-            "Length, beyond human scores": _beyond(
-                m, length[rows], np.nanmean(humans[rows], axis=1)
-            ),
+            "QWK": _qwk(steps(h), steps(m), times),
+            "QWK, unrounded": _qwk(h, m, times),
+            "Pearson r": _r(h, m, times),
+            "Exact agreement": mean_of(apart == 0, times),
+            "Adjacent agreement": mean_of(apart <= 1, times),
+            "SMD": mean_of(m - h, times) / np.sqrt(covariance(h, h, times) * total / (total - 1)),
+            "MSE": mean_of((m - h) ** 2, times),
+            LENGTH: _beyond(m, length, np.nanmean(humans, axis=1), times),
         }
         if double.sum() >= FEWEST:
-            twice = rows[double[rows]]
-            first, second = (humans[twice, :2] if len(twice) else np.full((1, 2), np.nan)).T
-            qwk, r = _qwk(first, second), _r(first, second)
+            (first, second), twice = humans[double, :2].T, times[:, double]
+            qwk, r = _qwk(first, second, twice), _r(first, second, twice)
             found |= {
                 "Human-human QWK": qwk,
                 "Human-human r": r,
-                "Human-human exact agreement": float(np.mean(steps(first) == steps(second))),
+                "Human-human exact agreement": mean_of(steps(first) == steps(second), twice),
                 "Degradation in QWK": qwk - found["QWK"],
                 "Degradation in r": r - found["Pearson r"],
-                "PRMSE": _prmse(m, humans[rows]),
+                "PRMSE": _prmse(m, humans, times),
             }
         return found
 
     with np.errstate(all="ignore"):
-        names = list(table(np.arange(len(machine))))
-    figures = resampled(lambda rows: list(table(rows).values()), len(machine))
+        names = list(table(np.ones((1, len(machine)))))
+    whose = np.flatnonzero(rated) if candidates is None else np.asarray(candidates)[rated]
+    figures = resampled(lambda times: np.array(list(table(times).values())), whose)
     if not _vary(machine, humans[:, 0]):
         notes.append("One side gave every response the same score, so some measures are undefined.")
     if not _vary(steps(trimmed)):
@@ -147,7 +160,7 @@ def validity(machine: Floats, humans: Floats, words: Floats, scale: Scale | None
             "the ranking and has no interval. See Pearson r, or calibrate the scorer."
         )
     counted = [
-        figure._replace(n=int(double.sum())) if name.startswith("Human") else figure
+        figure._replace(n=int(double.sum()) if name.startswith("Human") else len(machine))
         for name, figure in zip(names, figures, strict=True)
     ]
-    return Validity(dict(zip(names, counted, strict=True)), notes, step)
+    return Validity(dict(zip(names, counted, strict=True)), notes, step, off_scale)

@@ -10,8 +10,8 @@ from xai_core.rubric import Rubric
 from xai_core.scorers.base import Offer, Scorer
 from xai_core.scorers.calibrated import LOST, CalibratedScorer
 from xai_core.scorers.hub import DownloadListener, model_folder
-from xai_core.scorers.kinds import API, KINDS, Kind, checked_kind, kind_in
-from xai_core.scorers.settings import API_PREFIX, ScorerSettings
+from xai_core.scorers.kinds import API, KINDS, Kind, checked_kind, is_remote, kind_in, kind_of
+from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
 from xai_core.scorers.spending import Meter
 from xai_core.scorers.trained import as_trained
 
@@ -40,27 +40,21 @@ def settings_from(**options: Any) -> ScorerSettings:
         raise XaiError(f"The scorer option “{first['loc'][0]}” is wrong: {first['msg']}.") from None
 
 
-def is_remote(settings: ScorerSettings) -> bool:
-    return settings.kind == API or settings.model.startswith(API_PREFIX)
-
-
-def kind_of(settings: ScorerSettings) -> str:
-    """For settings from a picker or a project, which name any kind but the default."""
-    return API if is_remote(settings) else settings.kind or "statements"
-
-
 def offers_of(settings: ScorerSettings) -> frozenset[Offer]:
     """What a scorer will offer, known without loading it."""
     offers = KINDS[kind_of(settings)].offers
     return offers - LOST if settings.calibration else offers
 
 
-def with_kind(rubric: Rubric | None, settings: ScorerSettings) -> ScorerSettings:
-    """The settings with their kind spelled out, as they are saved in a project."""
-    if settings.kind or is_remote(settings):
-        return settings.model_copy(update={"kind": kind_of(settings)})
-    found = kind_in(model_folder(settings.model), has_rubric=rubric is not None)
-    return settings.model_copy(update={"kind": as_trained(settings).kind or found})
+def with_kind(settings: ScorerSettings, *, has_rubric: bool) -> ScorerSettings:
+    """The settings as they are saved in a project: checked, and with their kind spelled out."""
+    if settings.kind or is_remote(settings) or settings.model == DEFAULT_MODEL:
+        kind = kind_of(settings)
+    else:
+        settings = as_trained(settings)
+        kind = settings.kind or kind_in(model_folder(settings.model), has_rubric=has_rubric)
+    checked_kind(kind, settings, has_rubric=True)
+    return settings.model_copy(update={"kind": kind})
 
 
 def build_scorer(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from xai_core.base.errors import Unavailable
 from xai_core.base.home import data_folder
+from xai_core.base.sqlite_faults import advice
 from xai_core.text.response import Response, digest
 
 # Format 1. `origin` is the hash of the response that a text was made from.
@@ -44,7 +45,7 @@ class DiskCache:
         except sqlite3.Error as error:
             raise Unavailable(
                 f"The saved API results in {self.path} cannot be used ({error}), so no more are "
-                "bought. Free some disk space; if the file is damaged, move it away."
+                f"bought. {advice(error, 'move it away')}"
             ) from None
 
     def read(self, keys: Sequence[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from xai_core.base.errors import XaiError
 from xai_core.scorers import prompts
 from xai_core.scorers.base import Offer
 from xai_core.scorers.hub import read_config
-from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
+from xai_core.scorers.settings import API_PREFIX, DEFAULT_MODEL, ScorerSettings
 
 API = "api"
 _INSIDE = frozenset({Offer.TOKENS, Offer.GRADIENTS, Offer.ATTENTION})
@@ -115,6 +115,28 @@ def checked_kind(name: str, settings: ScorerSettings, *, has_rubric: bool) -> Ki
         if is_set and option not in kind.options:
             raise XaiError(f"A scorer of the kind “{name}” takes no {option}. Leave it out.")
     return kind
+
+
+def is_remote(settings: ScorerSettings) -> bool:
+    return settings.kind == API or settings.model.startswith(API_PREFIX)
+
+
+def kind_of(settings: ScorerSettings) -> str:
+    """For settings from a picker or a project, which name any kind but the default."""
+    return API if is_remote(settings) else settings.kind or "statements"
+
+
+def needs_rubric(settings: ScorerSettings) -> bool:
+    """Known without loading the model."""
+    name = kind_of(settings)
+    if KINDS[name].needs_rubric or "{rubric}" in f"{settings.prompt}{settings.system}":
+        return True
+    stands_alone = {
+        API: settings.prompt and settings.scale,
+        "decoder": settings.scale or settings.labels,
+        "similarity": settings.examples,
+    }
+    return not stands_alone.get(name, True)
 
 
 def kind_in(folder: Path, *, has_rubric: bool) -> str:

@@ -5,10 +5,11 @@ import threading
 from cachetools import LRUCache
 
 from xai_core.rubric import Rubric
-from xai_core.scorers import build_scorer, is_remote, memory
+from xai_core.scorers import build_scorer, memory
 from xai_core.scorers.api.endpoint import Endpoint, endpoint_for
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.hub import DownloadListener
+from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.spending import Meter
 

@@ -60,7 +60,7 @@ class ScorerSettings(Frozen):
     @property
     def title(self) -> str:
         details = [
-            self.dimension if self.dimension != "Overall" else None,
+            self.dimension,
             "own prompt" if self.prompt and not self.trained_on else None,
             "calibrated" if self.calibration else None,
         ]
@@ -75,4 +75,4 @@ class ScorerSettings(Frozen):
     def _settled(self) -> Self:
         """With what is left to the defaults spelled out."""
         kind = self.kind or ("statements" if self.model == DEFAULT_MODEL else None)
-        return self.model_copy(update={"kind": kind, "dimension": self.dimension or "Overall"})
+        return self.model_copy(update={"kind": kind})

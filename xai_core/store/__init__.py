@@ -1,1 +1,1 @@
-"""Projects that last: one SQLite file in the data folder."""
+"""The database and its migrations. Only xai_core.projects opens it."""

@@ -14,24 +14,26 @@ from sqlalchemy.orm import Session
 
 from xai_core.base.errors import XaiError
 from xai_core.base.home import data_folder
+from xai_core.base.sqlite_faults import advice
 from xai_core.store.tables import Row
 
 FILE_NAME = "projects.sqlite"
+REVISION = "0002"
+WAIT_SECONDS = 30
 # A commit is on the disk before it is acknowledged, and deleted text is overwritten.
 _PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 _opening = threading.Lock()
+# Alembic keeps its context in globals.
+_migrating = threading.Lock()
 # SQLite makes a waiting writer sleep and try again, which starves some when many write.
 _one_writer = threading.RLock()
 SomeRow = TypeVar("SomeRow", bound=Row)
 
 
-@cache
-def _engine_for(path: Path) -> Engine:
-    from alembic import command, config, util
-
+def new_engine(path: Path) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": 30, "isolation_level": None},
+        connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
         max_overflow=-1,
         hide_parameters=True,
     )
@@ -41,19 +43,33 @@ def _engine_for(path: Path) -> Engine:
         for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
-    with engine.begin() as connection:
+    return engine
+
+
+def migrate(engine: Engine, revision: str = REVISION) -> None:
+    """All of it or none. A database that is up to date is only read, so it waits for no writer."""
+    from alembic import command, config, migration, util
+
+    with _migrating, engine.begin() as connection:
+        if migration.MigrationContext.configure(connection).get_current_revision() == revision:
+            return
         # A migration that rebuilds a table must not set off its cascades.
         connection.execute(text("PRAGMA foreign_keys = OFF"))
         connection.execute(text("BEGIN IMMEDIATE"))
         migrations = config.Config(attributes={"connection": connection})
         migrations.set_main_option("script_location", "xai_core.store:migrations")
         try:
-            command.upgrade(migrations, "head")
+            command.upgrade(migrations, revision)
         except util.CommandError:
             raise XaiError(
-                f"{path} was saved by a newer Rubric Lens. Upgrade to open it."
+                f"{engine.url.database} was saved by a newer Rubric Lens. Upgrade to open it."
             ) from None
     engine.dispose()
+
+
+@cache
+def _engine_for(path: Path) -> Engine:
+    migrate(engine := new_engine(path))
     return engine
 
 
@@ -69,8 +85,8 @@ def _session(begin: str | None) -> Iterator[Session]:
             yield session
     except DatabaseError as error:
         raise XaiError(
-            f"The database cannot be used ({error.orig}), so this step was not saved. Free some "
-            f"disk space and try again. If {path} is damaged, put a backup in its place."
+            f"The database {path} cannot be used ({error.orig}), so this step was not saved. "
+            + advice(error.orig, "put a backup in its place")
         ) from None
 
 

@@ -1,20 +1,22 @@
 """The database's tables. A change here needs a migration, and a new project-file format."""
 
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
+from uuid import uuid4
 
+from pydantic import TypeAdapter
 from sqlalchemy import JSON, ForeignKey, MetaData, String, Text, TypeDecorator, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from xai_core.base.frozen import Frozen
 from xai_core.data.annotation import Annotation
-from xai_core.data.entry import Entry
+from xai_core.data.interview import DimensionState, SourceKind
+from xai_core.data.marks import Origin
+from xai_core.data.results import Spec
+from xai_core.jobs.runner import JobState
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import ScorerSettings
-
-# Who made a set of marks: someone with a link, someone in an imported file, or a model.
-Origin = Literal["link", "imported", "model"]
-JobState = Literal["running", "done", "cancelled", "failed"]
+from xai_core.text.response import Response
 
 
 class Stored(TypeDecorator[Frozen]):
@@ -23,19 +25,35 @@ class Stored(TypeDecorator[Frozen]):
     impl = Text
     cache_ok = True
 
-    def __init__(self, kind: type[Frozen]) -> None:
+    def __init__(self, kind: type[Frozen], *, exclude_defaults: bool = False) -> None:
         super().__init__()
-        self.kind = kind
+        self.kind, self.exclude_defaults = kind, exclude_defaults
 
     def process_bind_param(self, value: Frozen | None, dialect: object) -> str | None:
-        return value.model_dump_json() if value else None
+        return value.model_dump_json(exclude_defaults=self.exclude_defaults) if value else None
 
     def process_result_value(self, value: str | None, dialect: object) -> Frozen | None:
         return self.kind.from_json(value) if value else None
 
 
+class StoredText(TypeDecorator[Response]):
+    impl = Text
+    cache_ok = True
+    adapter = TypeAdapter(Response)
+
+    def process_bind_param(self, value: Response | None, dialect: object) -> str:
+        return self.adapter.dump_json(self.adapter.validate_python(value)).decode()
+
+    def process_result_value(self, value: str | None, dialect: object) -> Response | None:
+        return self.adapter.validate_json(value) if value else None
+
+
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def new_stamp() -> str:
+    return uuid4().hex
 
 
 def _owned_by(table: str) -> Mapped[Any]:
@@ -64,7 +82,7 @@ class Row(Base):
     created: Mapped[str] = mapped_column(default=_now)
 
 
-class Project(Row):
+class ProjectRow(Row):
     __tablename__ = "project"
     __table_args__ = _unique("name")
     name: Mapped[str]
@@ -72,52 +90,116 @@ class Project(Row):
     instructions: Mapped[str] = mapped_column(default="")
     # Where its data came from. It is shown on every page and in reports.
     credit: Mapped[str] = mapped_column(default="")
+    # Items that have none of their own follow this one.
+    shared_rubric: Mapped[Rubric | None] = mapped_column(Stored(Rubric))
+    # New with each change to its items, responses or ratings, so that caches can tell.
+    stamp: Mapped[str] = mapped_column(default=new_stamp, server_default="")
 
 
-class RubricVersion(Row):
-    __tablename__ = "rubric"
-    __table_args__ = _unique("project_id", "item", "version")
+class CandidateRow(Row):
+    __tablename__ = "candidate"
+    __table_args__ = _unique("project_id", "key")
     project_id: Mapped[int] = _owned_by("project")
-    item: Mapped[str]
+    key: Mapped[str]
+    groups: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
+
+
+class ItemRow(Row):
+    __tablename__ = "item"
+    __table_args__ = _unique("project_id", "name")
+    project_id: Mapped[int] = _owned_by("project")
+    name: Mapped[str]
+    weight: Mapped[float] = mapped_column(default=1.0)
+    own_rubric: Mapped[bool] = mapped_column(default=False)
+
+
+class DimensionRow(Row):
+    __tablename__ = "dimension"
+    __table_args__ = _unique()
+    item_id: Mapped[int] = _owned_by("item")
+    name: Mapped[str]
+    low: Mapped[float | None]
+    high: Mapped[float | None]
+    weight: Mapped[float] = mapped_column(default=1.0)
+    state: Mapped[DimensionState] = mapped_column(String, default="live")
+
+
+class RubricRow(Row):
+    __tablename__ = "rubric"
+    __table_args__ = _unique("item_id", "version")
+    item_id: Mapped[int] = _owned_by("item")
     version: Mapped[int]
     rubric: Mapped[Rubric] = mapped_column(Stored(Rubric))
 
 
-class ResponseVersion(Row):
+class WordingRow(Row):
+    """Where a dimension stands in one version of its item's rubric."""
+
+    __tablename__ = "wording"
+    __table_args__ = _unique("rubric_id", "position")
+    rubric_id: Mapped[int] = _owned_by("rubric")
+    dimension_id: Mapped[int] = _owned_by("dimension")
+    position: Mapped[int]
+
+
+class ResponseRow(Row):
     __tablename__ = "response"
-    __table_args__ = _unique("project_id", "item", "key", "version")
-    project_id: Mapped[int] = _owned_by("project")
-    item: Mapped[str]
-    key: Mapped[str]
+    __table_args__ = _unique("candidate_id", "item_id", "version")
+    candidate_id: Mapped[int] = _owned_by("candidate")
+    item_id: Mapped[int] = _owned_by("item")
     version: Mapped[int]
     current: Mapped[bool] = mapped_column(default=True)
-    entry: Mapped[Entry] = mapped_column(Stored(Entry))
+    text: Mapped[Response] = mapped_column(StoredText)
+    label: Mapped[str | None]
+    # Format 1 kept groups beside each text, and a replaced text may have been someone else's.
+    superseded_groups: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
 
 
-class SavedScorer(Row):
+class SourceRow(Row):
+    """Raters rank by id: a response's first rater is the lowest who rated it."""
+
+    __tablename__ = "source"
+    __table_args__ = _unique("project_id", "kind", "name")
+    project_id: Mapped[int] = _owned_by("project")
+    kind: Mapped[SourceKind] = mapped_column(String)
+    name: Mapped[str]
+
+
+class RatingRow(Row):
+    __tablename__ = "rating"
+    __table_args__ = _unique("dimension_id", "candidate_id", "source_id")
+    dimension_id: Mapped[int] = _owned_by("dimension")
+    candidate_id: Mapped[int] = _owned_by("candidate")
+    source_id: Mapped[int] = _owned_by("source")
+    # The versions that were current when it came in, if there were any.
+    response_id: Mapped[int | None] = _owned_by("response")
+    rubric_id: Mapped[int | None] = _owned_by("rubric")
+    score: Mapped[float]
+
+
+class ScorerRow(Row):
     __tablename__ = "scorer"
-    __table_args__ = _unique("project_id", "name")
+    __table_args__ = _unique("project_id", "name", "version")
     project_id: Mapped[int] = _owned_by("project")
     name: Mapped[str]
+    version: Mapped[int] = mapped_column(server_default="1")
     settings: Mapped[ScorerSettings] = mapped_column(Stored(ScorerSettings))
 
 
-class Result(Row):
-    """All that a scorer made of a response. `body` is the JSON of the kind's own value."""
-
+class ResultRow(Row):
     __tablename__ = "result"
-    __table_args__ = _unique("scorer_id", "kind", "variant", "response_id", "rubric_id")
-    response_id: Mapped[int] = _owned_by("response")
+    __table_args__ = _unique("scorer_id", "spec", "dimension_id", "response_id", "rubric_id")
     scorer_id: Mapped[int] = _owned_by("scorer")
+    response_id: Mapped[int] = _owned_by("response")
     rubric_id: Mapped[int | None] = _owned_by("rubric")
-    kind: Mapped[str]
-    variant: Mapped[str]
+    dimension_id: Mapped[int] = _owned_by("dimension")
+    spec: Mapped[Spec] = mapped_column(Stored(Spec, exclude_defaults=True))
     score: Mapped[float | None]
-    body: Mapped[str | None]
     error: Mapped[str | None]
+    body: Mapped[str | None]
 
 
-class Expert(Row):
+class ExpertRow(Row):
     __tablename__ = "expert"
     __table_args__ = _unique("project_id", "name")
     project_id: Mapped[int] = _owned_by("project")
@@ -127,22 +209,23 @@ class Expert(Row):
     link_hash: Mapped[str | None] = mapped_column(index=True)
 
 
-class Assignment(Row):
-    """A place in an expert's queue. `annotation` is None until they touch it."""
+class AssignmentRow(Row):
+    """Format 1 could hold one for each rubric version, so they are not unique."""
 
     __tablename__ = "assignment"
-    __table_args__ = _unique("expert_id", "response_id", "rubric_id", "dimension")
+    __table_args__ = _unique()
     expert_id: Mapped[int] = _owned_by("expert")
     response_id: Mapped[int] = _owned_by("response")
+    dimension_id: Mapped[int] = _owned_by("dimension")
+    # The version under which it was last changed.
     rubric_id: Mapped[int | None] = _owned_by("rubric")
-    dimension: Mapped[str]
     annotation: Mapped[Annotation | None] = mapped_column(Stored(Annotation))
     # The latest changes' ids, so that one which is sent twice is applied once.
     applied: Mapped[list[str]] = mapped_column(JSON, default=list)
     changed: Mapped[str] = mapped_column(default=_now, onupdate=_now)
 
 
-class JobRecord(Row):
+class JobRow(Row):
     __tablename__ = "job"
     __table_args__ = _unique()
     project_id: Mapped[int] = _owned_by("project")
@@ -152,7 +235,7 @@ class JobRecord(Row):
     message: Mapped[str] = mapped_column(default="")
 
 
-class Setting(Base):
+class SettingRow(Base):
     __tablename__ = "setting"
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[str]

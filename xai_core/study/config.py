@@ -12,8 +12,9 @@ from pydantic import NonNegativeInt, PositiveInt, ValidationError
 from xai_core.attribution.methods import method_named
 from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
-from xai_core.store.projects import project_named
-from xai_core.study.datasets import DataSet, divided, project_examples, read_examples
+from xai_core.projects.project import Project
+from xai_core.projects.training import project_examples
+from xai_core.study.datasets import DataSet, divided, read_examples
 from xai_core.training.examples import NLI, SENTIMENT
 from xai_core.training.ways import WAYS, Recipe
 
@@ -36,7 +37,7 @@ class InProject(Frozen):
     dimension: str | None = None
 
     def load(self, folder: Path) -> DataSet:
-        return divided(*project_examples(project_named(self.project).id, self.item, self.dimension))
+        return divided(*project_examples(Project.open(self.project).id, self.item, self.dimension))
 
 
 class Grid(Recipe):

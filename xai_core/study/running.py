@@ -11,7 +11,7 @@ import pandas as pd
 from xai_core.base.errors import Stopped, XaiError
 from xai_core.base.home import data_folder
 from xai_core.base.progress import Pace
-from xai_core.cohort.executors import Workers
+from xai_core.jobs.workers import Workers
 from xai_core.scorers import build_scorer
 from xai_core.study.config import Cell, Study
 from xai_core.study.datasets import DataSet

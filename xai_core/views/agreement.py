@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from xai_core.analysis.expert_agreement import CHANCE, Agreement
 from xai_core.attribution.methods import METHODS
 from xai_core.base.errors import XaiError
-from xai_core.cohort.agreement import CHANCE, Agreement
-from xai_core.cohort.marks import Marks
-from xai_core.metrics.intervals import bootstrap_mean
+from xai_core.base.names import counted
+from xai_core.data.marks import Marks
+from xai_core.data.results import EXPERTS
 from xai_core.metrics.plausibility import MEASURES
 from xai_core.metrics.significance import independent_tests, paired_tests
-from xai_core.store.experts import EXPERTS
 from xai_core.views import palette
 from xai_core.views.blocks import (
     Block,
@@ -25,6 +25,7 @@ from xai_core.views.blocks import (
     interval,
     number,
     section,
+    stale_results,
 )
 from xai_core.views.charts import framed
 from xai_core.views.comparison import matrix_chart, matrix_table, series_style
@@ -47,7 +48,12 @@ def caveats(marks: Marks) -> list[Block]:
     said = {
         f"Model-labelled marks, not experts' work: {', '.join(marks.by_models)}.": marks.by_models,
         f"{marks.unfinished} unfinished sets of marks are left out.": marks.unfinished,
-        f"{marks.outdated} sets made on an earlier text or rubric are left out.": marks.outdated,
+        "Left out, as the answer has been corrected since: "
+        f"{counted(marks.on_earlier_text, 'set')} of marks.": marks.on_earlier_text,
+        "Made under an earlier wording of the rubric, and counted: "
+        f"{counted(marks.earlier_wording, 'set')} of marks.": marks.earlier_wording,
+        "Left out, as the scorer was trained, prompted or calibrated on them: "
+        f"{counted(marks.seen, 'marked response')}.": marks.seen,
     }
     return [Say(text, "note") for text, applies in said.items() if applies]
 
@@ -61,23 +67,24 @@ def headline(found: Agreement, measure: str = MEASURES[0]) -> Iterator[Block]:
         raise XaiError("Not run: no method has explained the marked responses yet.")
     if not defined:
         raise XaiError(f"{measure} {_CONSTANT} That leaves none.")
+    yield from stale_results(found.stale)
     best = max(defined, key=lambda title: defined[title].value)
     chance, each_other = figures[CHANCE].value, figures[EXPERTS].value
     markers = f", and markers reach {number(each_other)} with each other" * bool(figures[EXPERTS].n)
     doubt = "" if defined[best].low > chance else " That is not clearly above chance."
     yield Say(
-        f"{best} has the highest agreement: {interval(defined[best])} over {defined[best].n} "
-        f"marked response{'s' * (defined[best].n > 1)}.{doubt} "
+        f"{best} has the highest agreement: {interval(defined[best])} over the marked "
+        f"responses of {counted(defined[best].n, 'candidate')}.{doubt} "
         f"Chance gives {number(chance)}{markers}."
     )
     yield Chart(
         "agreement",
         dot_chart(methods, measure, "Method", lines={"Chance": chance, "Markers": each_other}),
         "Further right is closer to the marks. Whiskers are 95% intervals, from resampling "
-        "responses; under 3 responses there are none.",
+        "candidates; under 3 there are none.",
         figures_table("method", figures.items()),
     )
-    if min(f.n for f in methods.values()) < len(found.response_ids):
+    if min(f.n for f in methods.values()) < len(set(found.candidates)):
         yield Say(f"{measure} {_CONSTANT}", "note")
 
 
@@ -105,8 +112,8 @@ def between_experts(found: Agreement) -> Iterator[Block]:
     if np.isnan(found.alpha.value):
         raise XaiError("Every mark is the same, so Krippendorff's alpha is undefined.")
     yield Say(
-        f"Krippendorff's alpha is {interval(found.alpha)} over {found.alpha.n} "
-        f"response{'s' * (found.alpha.n > 1)}. 1 is full agreement and 0 is chance."
+        f"Krippendorff's alpha is {interval(found.alpha)} over "
+        f"{counted(found.alpha.n, 'response')}. 1 is full agreement and 0 is chance."
     )
     matrix = [[None if np.isnan(rho) else rho for rho in row] for row in found.pairwise.tolist()]
     yield Chart(
@@ -121,7 +128,7 @@ def between_experts(found: Agreement) -> Iterator[Block]:
 @section
 def against_faithfulness(found: Agreement, measure: str) -> Iterator[Block]:
     yield Heading("Convincing, or true to the model?")
-    tested = {name: bootstrap_mean(values) for name, values in found.faithfulness.items()}
+    tested = {name: found.comprehensiveness(name) for name in found.faithfulness}
     names = [name for name in [*found.methods, EXPERTS] if tested[name].n]
     if not names:
         raise XaiError("Not run: the deletion tests of these explanations.")

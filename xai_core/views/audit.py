@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from xai_core.analysis.findings import Audit
 from xai_core.base.errors import XaiError
-from xai_core.cohort.evidence import Evidence
 from xai_core.metrics.audit import ALARM_SDS, EditedPair, EditEffect
 from xai_core.text.edits import EDITS
 from xai_core.views.blocks import (
+    FLAG,
     Block,
     Chart,
     Prose,
@@ -22,15 +22,17 @@ from xai_core.views.blocks import (
     interval,
     number,
     section,
+    stale_results,
 )
 from xai_core.views.dots import dot_chart
 from xai_core.views.rendering import render
 
 
 @section
-def headline(evidence: Evidence) -> Iterator[Block]:
-    if not (effects := evidence.audit):
+def headline(audit: Audit) -> Iterator[Block]:
+    if not (effects := audit.effects):
         raise XaiError("Not run: no edit has been tried.")
+    yield from stale_results(audit.stale)
     alarms = sorted((e for e in effects if e.alarm), key=lambda e: -abs(e.shift.value))
     applied = [effect for effect in effects if effect.shift.n]
     if alarms:
@@ -44,7 +46,6 @@ def headline(evidence: Evidence) -> Iterator[Block]:
             "real shift can go unseen: look at the intervals."
         )
     shifts = {effect.name: effect.shift for effect in applied}
-    spread = float(np.nan_to_num(evidence.counted.score.std()))
     yield Chart(
         "audit-shifts",
         dot_chart(
@@ -52,7 +53,7 @@ def headline(evidence: Evidence) -> Iterator[Block]:
             "Mean shift in score, in points",
             "Edit",
             flagged=[effect.name for effect in alarms],
-            band=ALARM_SDS * spread,
+            band=ALARM_SDS * audit.spread,
         ),
         f"Each should sit at 0. The band is {ALARM_SDS} SD of the scores; a diamond is outside it "
         "and beyond chance. Whiskers are 95% intervals.",
@@ -60,14 +61,14 @@ def headline(evidence: Evidence) -> Iterator[Block]:
     )
 
 
-def audit_section(evidence: Evidence) -> list[Block]:
-    blocks, effects = headline(evidence), evidence.audit
+def audit_section(audit: Audit) -> list[Block]:
+    blocks, effects = headline(audit), audit.effects
     if not effects:
         return blocks
     shown = pd.DataFrame(
         {
-            "Edit": "⚑ " * e.alarm + e.name,
-            "Applied to": f"{e.shift.n:,} of {e.tried:,}" + f", {e.failed} failed" * bool(e.failed),
+            "Edit": f"{FLAG} " * e.alarm + e.name,
+            "Applied to": f"{e.applied:,} of {e.tried:,}" + f", {e.failed} failed" * bool(e.failed),
             "Shift, points": interval(e.shift, "+.2f"),
             "Shift, SDs": interval(e.shift_in_sds, "+.2f"),
             "Either way": number(e.mean_size),
@@ -75,14 +76,14 @@ def audit_section(evidence: Evidence) -> list[Block]:
         }
         for e in effects
     )
-    counts = ("tried", "failed", "mean_size", "crossed_up", "crossed_down", "alarm")
+    counts = ("tried", "applied", "failed", "mean_size", "crossed_up", "crossed_down", "alarm")
     data = pd.DataFrame(
         {"edit": e.name, **e.shift._asdict()}
         | {f"{part} in SDs": getattr(e.shift_in_sds, part) for part in ("value", "low", "high")}
         | {name: getattr(e, name) for name in counts}
         for e in effects
     )
-    note = f"“Either way” is the mean size of the shift. The cut is {number(evidence.cut)}."
+    note = f"“Either way” is the mean size of the shift. The cut is {number(audit.cut)}."
     blocks.append(Table("audit", shown, data, note))
     blocks += [
         Say(
@@ -97,7 +98,9 @@ def audit_section(evidence: Evidence) -> list[Block]:
 
 
 def worst_pairs(effect: EditEffect) -> Prose:
-    return Prose(Markup().join(_pair_html(effect.name, key, pair) for key, pair in effect.worst))
+    return Prose(
+        Markup().join(_pair_html(effect.name, ", ".join(key), pair) for key, pair in effect.worst)
+    )
 
 
 def _pair_html(edit: str, key: str, pair: EditedPair) -> Markup:

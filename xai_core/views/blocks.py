@@ -10,11 +10,13 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from xai_core.base.errors import XaiError
+from xai_core.base.names import counted
 from xai_core.metrics.intervals import Statistic
 from xai_core.views.rendering import render
 from xai_core.views.wording import UNDEFINED
 
 Arguments = ParamSpec("Arguments")
+FLAG = "⚑"
 
 
 class Heading(NamedTuple):
@@ -41,6 +43,10 @@ class Table(NamedTuple):
     def html(self) -> Markup:
         return table_html(self.shown)
 
+    @property
+    def has_flag(self) -> bool:
+        return any(FLAG in str(cell) for cell in self.shown.to_numpy().flat)
+
 
 class Chart(NamedTuple):
     name: str
@@ -65,6 +71,22 @@ def section(make: Callable[Arguments, Iterator[Block]]) -> Callable[Arguments, l
         return found
 
     return blocks
+
+
+def under(heading: str, blocks: Iterable[Block]) -> list[Block]:
+    """One of several like parts of a section, whose tables and charts need names of their own."""
+    named = (
+        block._replace(name=f"{heading} {block.name}")
+        if isinstance(block, Table | Chart)
+        else block
+        for block in blocks
+    )
+    return [Heading(heading), *named]
+
+
+def stale_results(count: int) -> list[Block]:
+    text = f"Made under an earlier wording of the rubric: {counted(count, 'result')}."
+    return [Say(f"{text} They count until they are made again.", "flag")] * bool(count)
 
 
 def table_html(table: pd.DataFrame) -> Markup:

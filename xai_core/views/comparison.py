@@ -15,6 +15,8 @@ from xai_core.views.charts import as_label, chance_band, framed, score_title
 Matrix = Sequence[Sequence[float | None]]
 _DASHES = ("solid", "dash", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "hexagon")
+# A larger matrix has no room for a number in each cell.
+_MOST_NUMBERED = 16
 
 
 class Compared(NamedTuple):
@@ -62,24 +64,30 @@ def deletion_table(runs: Sequence[Compared]) -> pd.DataFrame:
     return pd.DataFrame(lines).rename_axis("units removed").reset_index()
 
 
+def _cell_text(value: float | None) -> str:
+    return wording.UNDEFINED if value is None else f"{value:.2f}".replace("-", "−")
+
+
 def matrix_chart(names: Sequence[str], matrix: Matrix, measure: str) -> go.Figure:
     places, labels = list(range(len(names))), [as_label(name, 28) for name in names]
     ends = (palette.rgba(palette.LOWERED, 0.7), palette.rgba(palette.RAISED, 0.7))
+    is_small = len(names) <= _MOST_NUMBERED
     cells = go.Heatmap(
         z=matrix,
         zmin=-1,
         zmax=1,
         colorscale=[[0, ends[0]], [0.5, palette.rgba(palette.NEUTRAL, 0.08)], [1, ends[1]]],
         colorbar={"title": {"text": measure, "side": "right"}, "thickness": 10},
-        hoverinfo="skip",
-        xgap=3,
-        ygap=3,
+        hoverinfo="skip" if is_small else "z",
+        xgap=3 * is_small,
+        ygap=3 * is_small,
     )
-    figure = framed(go.Figure(cells), "", "", max(420, 40 * len(names)))
-    for row, values in enumerate(matrix):
-        for column, value in enumerate(values):
-            text = wording.UNDEFINED if value is None else f"{value:.2f}".replace("-", "−")
-            figure.add_annotation(x=column, y=row, text=text, showarrow=False)
+    figure = framed(go.Figure(cells), "", "", max(420, 40 * min(len(names), _MOST_NUMBERED)))
+    figure.layout.annotations = [
+        {"x": column, "y": row, "text": _cell_text(value), "showarrow": False}
+        for row, values in enumerate(matrix if is_small else ())
+        for column, value in enumerate(values)
+    ]
     axis = {"tickvals": places, "ticktext": labels, "showgrid": False, "zeroline": False}
     return figure.update_xaxes(axis).update_yaxes(axis, autorange="reversed")
 

@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import METHODS
-from xai_core.cohort.marks import MarkedResponse
+from xai_core.data.marks import MarkedResponse
 from xai_core.views import palette, wording
 from xai_core.views.blocks import Block, Prose, Say
 from xai_core.views.heatmap import STRONGEST, Shade, full_colour, heatmap_html, prose_html
@@ -31,7 +31,7 @@ def consensus_html(marked: MarkedResponse, unit: str) -> Markup:
         else _PLAIN
         for column in weights.T
     ]
-    return prose_html(marked.row.entry.response, marked.units(unit), marks)
+    return prose_html(marked.response.text, marked.units(unit), marks)
 
 
 def side_by_side(marked: MarkedResponse, e: Explanation | None, unit: str) -> list[Block]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from xai_core.base.errors import XaiError
-from xai_core.cohort.evidence import Evidence
+from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.groups import GroupComparison, compare_groups
+from xai_core.base.names import counted
 from xai_core.metrics.fairness import LARGEST_DIFFERENCE, LOWEST_RATIO, SMALL_GROUP, Subgroup
 from xai_core.views.blocks import (
+    FLAG,
     Block,
     Chart,
     Heading,
@@ -17,6 +19,7 @@ from xai_core.views.blocks import (
     interval,
     number,
     section,
+    under,
 )
 from xai_core.views.dots import dot_chart
 from xai_core.views.validity import require_scores
@@ -25,23 +28,35 @@ from xai_core.views.validity import require_scores
 @section
 def fairness_section(evidence: Evidence) -> Iterator[Block]:
     require_scores(evidence)
-    if evidence.cohort.groups.empty:
-        raise XaiError("Not run: there are no group columns. Import them beside the responses.")
-    if not evidence.fairness:
-        raise XaiError("The scorer was trained or calibrated on every response, so none counts.")
-    for column, groups in evidence.fairness.items():
-        yield Heading(f"By {column}")
-        if isinstance(groups, XaiError) or not groups:
-            yield Say(str(groups or "No scored response has a group here."), "missing")
-        else:
-            yield from _column(column, groups, evidence.cut)
+    found = compare_groups(evidence)
+    if len(found) > 1:
+        yield Say("These are on different scales, so each scale is looked at by itself.", "note")
+    for place, comparison in enumerate(found, 1):
+        blocks = _comparison(comparison, several=len(evidence.dimensions) > 1)
+        yield from under(f"Scale {place}: {comparison.scope}", blocks) if len(found) > 1 else blocks
     yield Say(
         f"Flags: a difference beyond {LARGEST_DIFFERENCE:.2f} SD, an impact ratio under "
         f"{LOWEST_RATIO:.2f}, or fewer than {SMALL_GROUP} people. They call for a closer look, "
-        "and are no finding of bias or of compliance. The difference needs human scores, and the "
-        "ratio needs someone above the cut. Group columns never reach a model.",
+        "and are no finding of bias or of compliance. The difference is from the raters' mean, "
+        "and the ratio needs someone above the cut. Group columns never reach a model.",
         "note",
     )
+
+
+def _comparison(found: GroupComparison, *, several: bool) -> Iterator[Block]:
+    each = f", each by their weighted mean over {found.scope}" * several
+    yield Say(f"This compares {counted(found.candidates, 'candidate')}{each}.")
+    if found.incomplete:
+        lacking = counted(found.incomplete, "candidate")
+        yield Say(f"With a score missing, and taken at the mean of the rest: {lacking}.", "note")
+    for column, groups in found.by_column.items():
+        yield Heading(f"By {column}")
+        if isinstance(groups, str):
+            yield Say(groups, "missing")
+            continue
+        if raised := [f"{g.name} ({', '.join(g.flags)})" for g in groups if g.flags]:
+            yield Say(f"Customary flags are raised for: {'; '.join(raised)}.", "flag")
+        yield from _column(column, groups, found.cut)
 
 
 def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
@@ -55,11 +70,11 @@ def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
     shown = pd.DataFrame(
         {
             "Group": group.name,
-            "n": f"{group.size:,}",
+            "Candidates": f"{group.size:,}",
             "Machine less raters, SDs": interval(group.difference, "+.2f"),
             f"Above {number(cut)}": f"{group.share_above:.0%}",
             "Impact ratio": interval(group.impact_ratio),
-            "Flags": ", ".join(f"⚑ {flag}" for flag in group.flags),
+            "Flags": ", ".join(f"{FLAG} {flag}" for flag in group.flags),
         }
         for group in groups
     )

@@ -1,29 +1,33 @@
 """All the evidence on a scorer as one HTML file that needs no network, and as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from xai_core.attribution.methods import METHODS
+from xai_core.analysis.evidence import PLACE, Evidence
+from xai_core.analysis.expert_agreement import Agreement
+from xai_core.analysis.findings import Dossier, Findings
+from xai_core.analysis.totals import machine_totals
 from xai_core.base.errors import XaiError
+from xai_core.base.names import counted, listed
 from xai_core.base.version import VERSION
-from xai_core.cohort.agreement import agreement, most_explained_unit
-from xai_core.cohort.evidence import Evidence
-from xai_core.cohort.marks import marks_for
-from xai_core.scorers.trained import record_of
-from xai_core.store.tables import Project
-from xai_core.views import agreement as agreement_views
-from xai_core.views import audit, fairness, rewards, validity
-from xai_core.views.blocks import Block, Chart, Heading, Prose, Say, Table, section
+from xai_core.data.interview import Item
+from xai_core.data.marks import Marks
+from xai_core.views import agreement, audit, fairness, rewards, totals, validity
+from xai_core.views.blocks import Block, Chart, Heading, Prose, Say, Table, section, under
 from xai_core.views.explanation_page import dimension_html
 from xai_core.views.rendering import render, stylesheet
 
 Sections = dict[str, list[Block]]
 # What fits across A4 and Letter paper.
 _CHART_WIDTH = 680
+# A pool of many raters would be mostly empty columns. The table of ratings has them all.
+_MOST_RATER_COLUMNS = 20
 _LIMITS = (
     "Every figure is about this scorer, on these responses and this rubric. It may not hold for "
     "other candidates, questions or versions of the model.",
@@ -40,89 +44,119 @@ def _verbatim(text: str) -> Prose:
 
 
 @section
-def _scorer(evidence: Evidence) -> Iterator[Block]:
+def _scorer(dossier: Dossier) -> Iterator[Block]:
+    evidence = dossier.evidence
     if not evidence.scorer:
         raise XaiError(
             f"The scores in “{evidence.name}” were made elsewhere, by an unknown prompt."
         )
-    if not evidence.infos:
+    if not dossier.infos:
         raise XaiError(f"Not run: {evidence.name} has scored nothing yet.")
-    if len({(info.revision, info.precision) for info in evidence.infos}) > 1:
+    if len({(info.revision, info.precision) for info in dossier.infos}) > 1:
         yield Say("The scores come from more than one revision or precision of the model.", "flag")
-    for info in evidence.infos:
+    for info in dossier.infos:
         facts = [info.name, info.kind, info.dimension, info.revision, info.precision]
         yield Say(" · ".join(filter(None, facts)))
         yield from map(_verbatim, info.prompts)
-    if evidence.infos[0].kind == "statements" and not evidence.scorer.settings.calibration:
+    if dossier.infos[0].kind == "statements" and not evidence.scorer.settings.calibration:
         yield Say("It is a small, uncalibrated model for exploring, not for deciding.", "flag")
 
 
 @section
 def _data(evidence: Evidence) -> Iterator[Block]:
-    rows = evidence.rows
+    rows = evidence.rows.drop_duplicates(["candidate", "item"])
     yield Say(
-        f"{len(rows):,} responses, with a median of {rows.words.median():g} words. "
-        f"{rows.human.notna().sum():,} were rated ({', '.join(evidence.raters) or 'no raters'})."
+        f"{counted(rows.candidate.nunique(), 'candidate')} gave {counted(len(rows), 'response')}, "
+        f"with a median of {rows.words.median():g} words. Raters: "
+        f"{listed(evidence.raters) or 'none'}."
     )
+    yield from validity.warnings_of(evidence)
     yield from validity.distribution(evidence)
-    for item, saved in evidence.cohort.rubrics.items():
-        if evidence.item in (None, item):
-            yield Heading(f"Rubric for {item}, version {saved.version}")
-            yield Say(saved.rubric.question, "note")
-            yield from (Prose(dimension_html(d)) for d in saved.rubric.dimensions)
+    sharing: dict[str, list[Item]] = {}
+    for item in evidence.interview.items:
+        if item.rubric and item.name in {dimension.item for dimension in evidence.dimensions}:
+            sharing.setdefault(item.rubric.model_dump_json(), []).append(item)
+    for same in sharing.values():
+        rubric = same[0].rubrics[-1].rubric
+        yield Heading(
+            "Rubric for " + "; ".join(f"{i.name}, version {len(i.rubrics)}" for i in same)
+        )
+        yield Say(rubric.question, "note")
+        yield from (Prose(dimension_html(d)) for d in rubric.dimensions)
 
 
 @section
-def expert_agreement(evidence: Evidence) -> Iterator[Block]:
-    if not evidence.scorer or not (marks := marks_for(evidence.scorer)).responses:
-        raise XaiError("Not run: there are no finished marks, or no scorer to explain.")
-    marks = marks.among(evidence.counted_ids)
-    yield from agreement_views.caveats(marks)
-    unit = most_explained_unit(evidence.scorer, marks)
-    found = agreement(evidence.scorer, marks, list(METHODS), unit, signed=False)
-    yield from agreement_views.agreement_section(found)
+def expert_agreement(marks: Marks, found: Agreement | str) -> Iterator[Block]:
+    yield from agreement.caveats(marks)
+    if isinstance(found, str):
+        raise XaiError(found)
+    yield from agreement.agreement_section(found)
+
+
+def _audit(found: Findings) -> list[Block]:
+    worst = [audit.worst_pairs(effect) for effect in found.audit.effects if effect.alarm]
+    return [*audit.audit_section(found.audit), *worst]
 
 
 @section
-def _reproduction(evidence: Evidence) -> Iterator[Block]:
+def _reproduction(dossier: Dossier) -> Iterator[Block]:
     yield Say(
         f"Rubric Lens {VERSION}. Import this project's file to get every response, rubric and "
-        f"result. The cut score is {evidence.cut:g}; intervals use 1,000 resamples, with seed 0."
+        "result. Intervals use 1,000 resamples of candidates, with seed 0."
     )
-    if evidence.scorer:
-        settings = evidence.scorer.settings
-        left_out = {"trained_on": True, "calibration": {"held_out"}}
-        yield _verbatim(settings.model_dump_json(indent=2, exclude_none=True, exclude=left_out))  # type: ignore[arg-type]
-        if record := record_of(settings.model):
-            yield _verbatim(record.model_dump_json(indent=2, exclude={"trained_on"}))
-        runs = "; ".join(evidence.variants("explanation")) or "none"
-        yield Say(f"Explanations, by method, unit, budget and seed: {runs}.", "note")
+    if scorer := dossier.evidence.scorer:
+        left_out: Any = {"trained_on": True, "calibration": {"held_out"}}
+        yield _verbatim(
+            scorer.settings.model_dump_json(indent=2, exclude_none=True, exclude=left_out)
+        )
+        if dossier.training:
+            yield _verbatim(dossier.training.model_dump_json(indent=2, exclude={"trained_on"}))
+        runs = "; ".join(spec.title for spec in dossier.explained_by) or "none"
+        yield Say(f"Explanations: {runs}.", "note")
 
 
-def sections_of(evidence: Evidence) -> Sections:
-    worst = [audit.worst_pairs(effect) for effect in evidence.audit if effect.alarm]
+def sections_of(dossier: Dossier) -> Sections:
+    evidence, several = dossier.evidence, len(dossier.by_dimension) > 1
+
+    def each(make: Callable[[Findings], list[Block]]) -> list[Block]:
+        """What was run for no dimension is said once."""
+        parts = [(found.evidence.scope, make(found)) for found in dossier.by_dimension]
+        if not several or all(status_of(blocks) == "Not run" for _, blocks in parts):
+            return parts[0][1]
+        return [block for scope, blocks in parts for block in under(scope, blocks)]
+
+    def whole_then_each(whole: list[Block], make: Callable[[Evidence], list[Block]]) -> list[Block]:
+        is_run = status_of(whole) != "Not run"
+        return whole + (each(lambda found: make(found.evidence)) if several and is_run else [])
+
     return {
-        "Scorer and prompt": _scorer(evidence),
+        "Scorer and prompt": _scorer(dossier),
         "Data": _data(evidence),
-        "Agreement with raters": validity.validity_section(evidence),
-        "Groups": fairness.fairness_section(evidence),
-        "What is rewarded": rewards.rewards_section(evidence),
-        "Faithfulness": rewards.faithfulness_section(evidence),
-        "Agreement with experts' marks": expert_agreement(evidence),
-        "Audit": [*audit.audit_section(evidence), *worst],
+        "Agreement with raters": whole_then_each(
+            validity.validity_section(evidence), validity.in_detail
+        ),
+        **({"Totals": totals.totals_section(evidence)} if len(evidence.dimensions) > 1 else {}),
+        "Groups": whole_then_each(fairness.fairness_section(evidence), fairness.fairness_section),
+        "What is rewarded": each(lambda found: rewards.rewards_section(found.rewarded)),
+        "Faithfulness": each(lambda found: rewards.faithfulness_section(found.tested)),
+        "Agreement with experts' marks": each(
+            lambda found: expert_agreement(found.marks, found.experts)
+        ),
+        "Audit": each(_audit),
         "Limits": [Say(limit) for limit in _LIMITS],
-        "To reproduce it": _reproduction(evidence),
+        "To reproduce it": _reproduction(dossier),
     }
 
 
 def status_of(blocks: list[Block]) -> str:
     tones = [block.tone for block in blocks if isinstance(block, Say)]
-    if "missing" in tones and not any(isinstance(b, Table | Chart) for b in blocks):
-        return "Not run"
-    return "Flagged" if "flag" in tones else ""
+    if "flag" in tones or any(isinstance(block, Table) and block.has_flag for block in blocks):
+        return "Flagged"
+    is_empty = "missing" in tones and not any(isinstance(b, Table | Chart) for b in blocks)
+    return "Not run" * is_empty
 
 
-def report_html(project: Project, evidence: Evidence, sections: Sections) -> str:
+def report_html(evidence: Evidence, sections: Sections) -> str:
     def drawn(chart: Chart) -> Markup:
         figure = type(chart.figure)(chart.figure)
         figure.update_layout(template="plotly_white", width=_CHART_WIDTH)
@@ -131,7 +165,7 @@ def report_html(project: Project, evidence: Evidence, sections: Sections) -> str
 
     return render(
         "report.html",
-        project=project,
+        project=evidence.interview,
         evidence=evidence,
         sections=sections,
         status_of=status_of,
@@ -143,8 +177,22 @@ def report_html(project: Project, evidence: Evidence, sections: Sections) -> str
 
 
 def report_tables(evidence: Evidence, sections: Sections) -> dict[str, pd.DataFrame]:
-    rows = evidence.rows.drop(columns="fingerprint").rename(columns={"seen": "used in training"})
-    beside = pd.concat([evidence.cohort.human, evidence.cohort.groups], axis=1)
-    tables = (b for blocks in sections.values() for b in blocks if isinstance(b, Table))
+    names = {"candidate": "id", "seen": "used in training", "stale": "made before a change"}
+    rows = evidence.rows.set_index(PLACE, drop=False)
+    ratings = evidence.ratings.merge(evidence.rows[[*PLACE, "item", "dimension"]], on=PLACE)
+    beside = evidence.interview.groups.reindex(rows.candidate).set_axis(rows.index)
+    if len(evidence.raters) <= _MOST_RATER_COLUMNS:
+        by_rater = ratings.pivot(index=PLACE, columns="source", values="score")
+        beside = pd.concat([by_rater.reindex(rows.index, columns=evidence.raters), beside], axis=1)
+    shown = ["candidate", "item", "dimension", "response", "words", "score", "error", "human"]
+    rows = rows[[*shown, "seen", "stale"]].rename(columns=names)
     beside = beside.rename(columns={name: f"{name} (file)" for name in rows})
-    return {"scores": rows.join(beside)} | {t.name: t.data for t in tables}
+    found = {"scores": pd.concat([rows, beside], axis=1).reset_index(drop=True)}
+    found |= {
+        b.name: b.data for blocks in sections.values() for b in blocks if isinstance(b, Table)
+    }
+    given = ratings[["candidate", "item", "dimension", "source", "score"]]
+    found["ratings"] = given.rename(columns={"source": "rater"})
+    with suppress(XaiError):
+        found["totals"] = totals.totals_table(evidence, machine_totals(evidence))
+    return found

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from xai_core.analysis.findings import Rewarded, Tested
 from xai_core.base.errors import XaiError
-from xai_core.cohort.evidence import Evidence
-from xai_core.metrics.intervals import bootstrap_mean
-from xai_core.metrics.rewards import FEWEST_RESPONSES, Term
+from xai_core.metrics.rewards import FEWEST_CANDIDATES, Term
 from xai_core.views.agreement import title_of
 from xai_core.views.blocks import (
     Block,
@@ -19,6 +18,7 @@ from xai_core.views.blocks import (
     interval,
     number,
     section,
+    stale_results,
 )
 from xai_core.views.charts import Bar, as_label, bar_chart
 
@@ -26,10 +26,11 @@ _EACH_WAY = 8
 
 
 @section
-def rewards_section(evidence: Evidence) -> Iterator[Block]:
-    if evidence.rewards is None:
+def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
+    if rewarded is None:
         raise XaiError("Not run: no response has been explained word by word.")
-    method, found = evidence.rewards
+    method, found, stale = rewarded
+    yield from stale_results(stale)
     # The surest come first, so that one wild value in a rare word does not lead.
     up = sorted((t for t in found.terms if t.mean.value > 0), key=lambda t: -t.mean.low)
     down = sorted((t for t in found.terms if t.mean.value < 0), key=lambda t: t.mean.high)
@@ -37,7 +38,7 @@ def rewards_section(evidence: Evidence) -> Iterator[Block]:
     clear = sum(term.clear for term in found.terms)
     yield Say(
         f"{found.responses:,} responses were explained by {title_of(method)}. Of "
-        f"{len(found.terms):,} words and phrases found in {FEWEST_RESPONSES} or more of them, "
+        f"{len(found.terms):,} words and phrases used by {FEWEST_CANDIDATES} or more candidates, "
         f"{clear:,} have an effect that stands out from chance."
     )
     if terms:
@@ -46,7 +47,7 @@ def rewards_section(evidence: Evidence) -> Iterator[Block]:
         yield Chart(
             "rewarded-words",
             bar_chart([_bar(term) for term in terms[::-1]], "Mean effect on the score", "Words"),
-            "To the right, words that raise scores. Whiskers are 95% intervals over responses; a "
+            "To the right, words that raise scores. Whiskers are 95% intervals over candidates; a "
             "pale bar may be chance, given how many words were tried.",
             data,
         )
@@ -54,7 +55,7 @@ def rewards_section(evidence: Evidence) -> Iterator[Block]:
             {
                 "Words": term.text,
                 "Mean effect": interval(term.mean, "+.2f"),
-                "Responses": term.mean.n,
+                "Candidates": term.mean.n,
                 "In context": "\n".join(
                     f"{e.key}: {e.before} [{e.text}] {e.after}" for e in term.examples[:2]
                 ),
@@ -83,19 +84,14 @@ def _bar(term: Term) -> Bar:
 
 
 @section
-def faithfulness_section(evidence: Evidence) -> Iterator[Block]:
-    if not evidence.deletion_checks:
+def faithfulness_section(tested: list[Tested]) -> Iterator[Block]:
+    if not tested:
         raise XaiError("Not run: no explanation has had a deletion test.")
-    figures = {
-        f"{title_of(variant.split()[0])}, by {variant.split()[1]}": {
-            "Comprehensiveness": bootstrap_mean([c.comprehensiveness for c in checks]),
-            "Above chance by": bootstrap_mean([c.comprehensiveness - c.chance for c in checks]),
-            "Sufficiency": bootstrap_mean([c.sufficiency for c in checks]),
-        }
-        for variant, checks in evidence.deletion_checks.items()
-    }
+    yield from stale_results(sum(found.stale for found in tested))
+    figures = {f"{title_of(spec.method)}, by {spec.unit}": row for spec, row, _ in tested}
     shown = pd.DataFrame(
-        {"Ranking": name, "n": row["Sufficiency"].n} | {m: interval(f) for m, f in row.items()}
+        {"Ranking": name, "Candidates": row["Sufficiency"].n}
+        | {m: interval(f) for m, f in row.items()}
         for name, row in figures.items()
     )
     named = ((f"{name}: {m}", f) for name, row in figures.items() for m, f in row.items())

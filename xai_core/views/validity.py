@@ -6,25 +6,44 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.score_agreement import DimensionAgreement, agreement_table, agreements
 from xai_core.base.errors import XaiError
-from xai_core.cohort.evidence import Evidence
-from xai_core.metrics.validity import FLAGS, Validity
+from xai_core.base.names import counted
+from xai_core.metrics.validity import FLAGS, LENGTH, Validity
+from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import Calibration
 from xai_core.views import palette
-from xai_core.views.blocks import Block, Chart, Say, Table, figures_table, interval, number, section
+from xai_core.views.blocks import (
+    FLAG,
+    Block,
+    Chart,
+    Heading,
+    Say,
+    Table,
+    figures_table,
+    interval,
+    number,
+    section,
+)
 from xai_core.views.charts import framed
 from xai_core.views.dots import GREY
+from xai_core.views.wording import UNDEFINED
 
 _BLUE = palette.rgba(palette.RAISED)
-_LENGTH = "Length, beyond human scores"
 _MOST_DOTS = 1500
+_BRIEF = {"r": "Pearson r", "SMD": "SMD", "Raters' QWK": "Human-human QWK"}
+_ON_FLAGS = (
+    "Against each response's first rater. The flags are customary (Williamson, Xi and Breyer "
+    "2012); having none does not make a scorer valid."
+)
 _MEANINGS = {
     "QWK": "Quadratic weighted kappa of rounded scores: 1 is full agreement, 0 is chance.",
     "Pearson r": "Whether higher machine scores go with higher ones from raters.",
     "Adjacent agreement": "The share within one step of the rater's score.",
     "SMD": "The machine's mean less the rater's, in the rater's SDs.",
     "MSE": "Mean squared difference.",
-    _LENGTH: "Partial correlation with length. Above 0, longer answers gain more than raters give.",
+    LENGTH: "Partial correlation with length. Above 0, longer answers gain more than raters give.",
     "Degradation in QWK": "How far the machine falls short of a second rater.",
     "PRMSE": "The share of true-score variance explained, allowing for raters' error.",
 }
@@ -35,36 +54,47 @@ def require_scores(evidence: Evidence) -> None:
         raise XaiError("Not run: no response has been scored yet.")
 
 
+def warnings_of(evidence: Evidence) -> list[Block]:
+    return [Say(warning, "flag") for warning in evidence.warnings]
+
+
 @section
 def distribution(evidence: Evidence) -> Iterator[Block]:
     require_scores(evidence)
-    rows = evidence.rows
-    scores, failed = rows.score.dropna(), int((rows.error != "").sum())
+    rows, scores = evidence.rows, evidence.rows.score.dropna()
     yield Say(
-        f"{len(scores):,} of {len(rows):,} responses have a score: mean {number(scores.mean())}, "
-        f"SD {number(scores.std())}. {(scores > evidence.cut).mean():.0%} are above the cut of "
-        f"{number(evidence.cut)}."
+        f"{len(scores):,} of {len(rows):,} scores are made, for "
+        f"{counted(rows.candidate.nunique(), 'candidate')} on {evidence.scope}."
     )
-    if failed:
-        yield Say(f"{failed:,} got no score, and count in no figure. The table says why.", "flag")
-    counts, edges = np.histogram(scores, 20, _span(scores, evidence))
+    if len(set(map(evidence.scale_of, evidence.dimensions))) > 1:
+        yield Say("They are on different scales, so they share no mean and no chart.", "note")
+        return
+    yield Say(
+        f"Their mean is {number(scores.mean())} and SD {number(scores.std())}. "
+        f"{(scores > evidence.cut).mean():.0%} are above the cut of {number(evidence.cut)}."
+    )
+    chart, data = histogram(scores, evidence.scale, "Machine score", "Scores", evidence.cut)
+    yield Chart("score-distribution", chart, "Taller bars hold more scores.", data)
+
+
+def histogram(
+    values: pd.Series, scale: Scale | None, x_title: str, y_title: str, cut: float
+) -> tuple[go.Figure, pd.DataFrame]:
+    ends = [values.min(), values.max(), *(scale or ())]
+    counts, edges = np.histogram(values, 20, (min(ends), max(ends)))
     bars = go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=_BLUE)
-    chart = framed(go.Figure(bars), "Machine score", "Responses", 260).update_layout(bargap=0.05)
-    chart.add_vline(evidence.cut, line_color=GREY, line_dash="dash", annotation_text="Cut")
-    data = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "responses": counts})
-    yield Chart("score-distribution", chart, "Taller bars hold more responses.", data)
-
-
-def _span(scores: pd.Series, evidence: Evidence) -> tuple[float, float]:
-    ends = [scores.min(), scores.max(), *(evidence.scale or ())]
-    return min(ends), max(ends)
+    chart = framed(go.Figure(bars), x_title, y_title, 260).update_layout(bargap=0.05)
+    if np.isfinite(cut):
+        chart.add_vline(cut, line_color=GREY, line_dash="dash", annotation_text="Cut")
+    return chart, pd.DataFrame({"from": edges[:-1], "to": edges[1:], y_title.lower(): counts})
 
 
 def _flag(found: Validity, measure: str) -> str:
     if not found.flagged(measure):
         return ""
     low, high = FLAGS[measure]
-    return f"⚑ under {number(low)}" if found.figures[measure].value < low else f"⚑ over {high:.2f}"
+    is_low = found.figures[measure].value < low
+    return f"{FLAG} under {number(low)}" if is_low else f"{FLAG} over {high:.2f}"
 
 
 def _measures(name: str, found: Validity) -> Table:
@@ -79,49 +109,96 @@ def _measures(name: str, found: Validity) -> Table:
         for measure, figure in found.figures.items()
     )
     data = figures_table("measure", found.figures.items()).assign(flag=shown["Flag"])
-    note = (
-        "Against the first rater. The flags are customary (Williamson, Xi and Breyer 2012); "
-        "having none does not make a scorer valid."
-    )
-    return Table(name, shown, data, note)
+    return Table(name, shown, data, _ON_FLAGS)
 
 
 @section
 def validity_section(evidence: Evidence) -> Iterator[Block]:
+    """A table where there are several items or dimensions, and detail where there is one of the
+    latter.
+    """
     require_scores(evidence)
-    if seen := int(evidence.rows.seen.sum()):
+    rows, given = evidence.rows, evidence.ratings
+    notes = {
+        "Left out, as the scorer was trained, prompted or calibrated on them: "
+        f"{counted(rows.response_id[rows.seen].nunique(), 'response')}.": rows.seen.any(),
+        "Given under an earlier wording of the rubric: "
+        f"{counted(given.reworded.sum(), 'rating')}.": given.reworded.any(),
+        "Given before the answer was corrected: "
+        f"{counted(given.on_earlier_text.sum(), 'rating')}.": given.on_earlier_text.any(),
+    }
+    yield from (Say(note, "note") for note, applies in notes.items() if applies)
+    if len(evidence.dimensions) > 1 and not given.empty:
+        yield from _overview(agreements(evidence))
+        if len(evidence.by_dimension) > 1:
+            return
+        yield Heading("All items together")
+        yield Say("Items that differ in difficulty make this look better than any one.", "note")
+    yield from in_detail(evidence)
+
+
+def _overview(found: list[DimensionAgreement]) -> Iterator[Block]:
+    table = agreement_table(found)
+    known, flagged = table.qwk.dropna(), int((table["flags"] != "").sum())
+    if len(known):
         yield Say(
-            f"{seen:,} responses are left out: the scorer was trained, prompted or calibrated "
-            "on them.",
-            "note",
+            f"Agreement with raters (QWK) runs from {number(known.min())} to {number(known.max())} "
+            f"over {counted(len(known), 'pair')} of an item and a dimension."
         )
+    if flagged:
+        yield Say(f"Customary flags are raised on {flagged} of {len(table)}.", "flag")
+    rows = []
+    for (dimension, n, failed, validity), is_repeat in zip(
+        found, table["item"].duplicated(), strict=True
+    ):
+        row = {"Item": "" if is_repeat else dimension.item, "Dimension": dimension.name}
+        row["Candidates"] = f"{n:,}" + f" ({failed:,} failed)" * bool(failed)
+        if isinstance(validity, str):
+            row["Flags"] = validity
+        else:
+            figures = validity.figures
+            row["QWK"] = interval(figures["QWK"])
+            row |= {name: number(figures[m].value) for name, m in _BRIEF.items() if m in figures}
+            names = dict.fromkeys(flag.split(",")[0].split(" in ")[0] for flag in validity.flags)
+            row["Flags"] = f"{FLAG} {', '.join(names)}" * bool(names)
+        rows.append(row)
+    columns = ["Item", "Dimension", "Candidates", "QWK", *_BRIEF, "Flags"]
+    shown = pd.DataFrame(rows, columns=columns).fillna(UNDEFINED)
+    yield Table("agreement-by-item", shown, table, f"Brackets hold 95% intervals. {_ON_FLAGS}")
+
+
+@section
+def in_detail(evidence: Evidence) -> Iterator[Block]:
+    require_scores(evidence)
     if evidence.scorer and (calibration := evidence.scorer.settings.calibration):
         yield from out_of_fold(evidence, calibration)
     found = evidence.validity
     qwk, flags = found.figures["QWK"], [m for m in found.figures if found.flagged(m)]
     humans = found.figures.get("Human-human QWK")
     yield Say(
-        f"Agreement with raters (QWK) is {interval(qwk)} over {qwk.n:,} responses."
+        f"Agreement with raters (QWK) is {interval(qwk)} over {counted(qwk.n, 'response')}."
         + (f" Two raters reach {number(humans.value)} with each other." if humans else "")
     )
+    if found.off_scale:
+        yield Say(found.notes[0], "flag")
     if flags:
         yield Say(f"Customary flags are raised by: {'; '.join(flags)}.", "flag")
-    if found.figures[_LENGTH].low > 0:
+    if found.figures[LENGTH].low > 0:
         yield Say("Longer answers get higher scores than raters' scores account for.", "flag")
-    yield from (Say(note, "note") for note in found.notes)
+    yield from (Say(note, "note") for note in found.notes[found.off_scale :])
     yield _measures("agreement-with-raters", found)
     rows = evidence.counted.dropna(subset="human")
     yield Chart(
         "machine-and-human",
         _scatter(rows.human, rows.score, "Raters' mean score", "Machine score", equal=True),
         f"A dot is a response, of at most {_MOST_DOTS:,} drawn. On the line, the two agree.",
-        rows[["id", "human", "score"]],
+        rows[["candidate", "item", "human", "score"]],
     )
     yield Chart(
         "length",
         _scatter(rows.words, rows.score - rows.human, "Words", "Machine less raters' score"),
         "A cloud that rises to the right means that the machine favours length.",
-        rows[["id", "words", "human", "score"]],
+        rows[["candidate", "item", "words", "human", "score"]],
     )
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from xai_core.base.errors import XaiError
+from xai_core.base.names import plain_name
+from xai_core.data.intake import Problem
 from xai_core.files.annotations import labelling_tools, plain_table, rationale_sets
 from xai_core.files.annotations.found import FoundMarks
-from xai_core.files.columns import plain_name
 from xai_core.files.grid import json_records
 from xai_core.files.table import read_table
 from xai_core.text.response import Response
@@ -31,9 +31,8 @@ def read_annotations(path: Path, known: Known | None = None) -> FoundMarks:
         found = _read("e-SNLI", rationale_sets.esnli_row, rows)
     else:
         found = _read("a table", plain_table.PlainTable(known or {}), rows)
-    for number, what in table.problems:
-        with found.record(f"Row {number}"):
-            raise XaiError(what)
+    found.problems += table.problems
+    found.problems += [Problem("The workbook", note) for note in table.notes]
     return found
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xai_core.base.errors import XaiError
 from xai_core.data.annotation import STRONGEST, Annotation, Mark, Way
+from xai_core.data.intake import Problem
 from xai_core.text.response import Response
 from xai_core.text.units import Span
 
@@ -21,11 +22,6 @@ class Labelled(NamedTuple):
     span: Span
     label: str = ""
     strength: int = STRONGEST
-
-
-class Problem(NamedTuple):
-    place: str
-    what: str
 
 
 @dataclass

@@ -1,0 +1,92 @@
+"""The table in which a user sees and corrects what each column of a file is."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.widgets.display import plain
+from xai_core.base.names import listed
+from xai_core.files.layout import Known
+from xai_core.files.roles import SCORES, Chosen, Layout, RoleKind
+from xai_core.files.table import FileTable
+from xai_core.views.blocks import FLAG
+from xai_core.views.wording import shortened
+
+_TITLES: dict[RoleKind, str] = {
+    "candidate": "Candidate",
+    "item": "Item",
+    "dimension": "Dimension",
+    "rater": "Who rated",
+    "answer": "Answer",
+    "rating": "Rating",
+    "outside": "Outside score",
+    "group": "Group",
+    "ignored": "Ignored",
+}
+_KINDS = {title: kind for kind, title in _TITLES.items()}
+_FIELDS = {"Item": "item", "Dimension": "dimension", "Rater or name": "by"}
+_SHOWN_ROWS, _ROW_PIXELS = 12, 35
+
+
+def corrections(key: str) -> Chosen:
+    chosen: Chosen = st.session_state.setdefault(f"corrected columns {key}", {})
+    return chosen
+
+
+def draw_columns(
+    table: FileTable, layout: Layout, known: Known, more: Iterable[str], key: str
+) -> None:
+    """`more` holds further names for an item."""
+
+    def correct() -> None:
+        for row, edits in st.session_state[f"columns {key}"]["edited_rows"].items():
+            name = table.header[int(row)]
+            kind = _KINDS.get(edits.get("It is"), layout[name].kind)
+            said = {_FIELDS[title]: cell for title, cell in edits.items() if title in _FIELDS}
+            corrections(key)[name] = corrections(key).get(name, {}) | said | {"kind": kind}
+
+    by_row = {role.kind for role in layout.values()}
+    shown = pd.DataFrame(
+        {
+            "Column": f"{FLAG} " * bool(role.doubt) + name,
+            "First value": shortened(next(filter(str.strip, table.column(name)), ""), 60),
+            "It is": _TITLES[role.kind],
+            "Item": role.item,
+            "Dimension": role.dimension,
+            "Rater or name": role.by,
+        }
+        for name, role in layout.items()
+    )
+    items = [*known.items, *shown["Item"].dropna(), *more]
+    dimensions = [*known.shared, *(name for own in known.items.values() for name in own)]
+    choice, text = st.column_config.SelectboxColumn, st.column_config.TextColumn
+    st.data_editor(
+        shown.astype("string"),
+        hide_index=True,
+        disabled=["Column", "First value"],
+        height=_ROW_PIXELS * (1 + min(len(shown), _SHOWN_ROWS)) + 3,
+        column_config={
+            "First value": text(width="medium"),
+            "It is": choice(options=list(_KINDS), required=True),
+            "Item": choice(options=list(dict.fromkeys(items))),
+            "Dimension": choice(
+                options=list(dict.fromkeys([*dimensions, *shown.Dimension.dropna()]))
+            )
+            if dimensions
+            else text(),
+        },
+        placeholder="",
+        key=f"columns {key}",
+        on_change=correct,
+    )
+    rest = " An empty cell is read from each row." * bool(
+        by_row & {"item", "dimension", "rater"} and by_row & {*SCORES}
+    )
+    st.caption(f"Double-click a cell to correct it. Groups never reach a model.{rest}")
+    doubts: dict[str, list[str]] = {}
+    for name, role in layout.items():
+        doubts.setdefault(role.doubt, []).append(name)
+    for doubt, names in doubts.items():
+        if doubt:
+            st.warning(plain(f"{listed(names)}: {doubt}"), icon=":material/help:")

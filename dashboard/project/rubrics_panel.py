@@ -1,0 +1,121 @@
+"""A project's rubrics with their history, and the ratings that wait for a dimension."""
+
+import streamlit as st
+
+from dashboard.project.project_picker import pick_item
+from dashboard.widgets.display import errors_shown, plain, show_html
+from dashboard.widgets.rubric_review import draw_rubric_editor
+from xai_core import Rubric
+from xai_core.analysis.interview import Interview
+from xai_core.base.names import counted, folded, listed
+from xai_core.data.interview import Item, LooseDimension
+from xai_core.projects import items
+from xai_core.views.explanation_page import dimension_html
+
+_MOST_QUESTIONS = 12
+_LEAVE_OUT = 0
+
+
+def draw_rubrics(interview: Interview) -> None:
+    project_id, known = interview.project_id, {item.name: item for item in interview.items}
+    sharing = [item for item in interview.items if item.shares_rubric]
+    shared = "All without a rubric of their own" if len(sharing) > 1 or not known else False
+    name = pick_item(list(known), f"rubric of {project_id}", everything=shared)
+    concerned = [known[name]] if name else sharing
+    saved = known[name].rubric if name else items.shared_rubric(project_id)
+    if not name and sharing:
+        st.caption(
+            plain(f"That is {listed(item.name for item in sharing)}, and any that is added.")
+        )
+    newest = max((v.id for item in concerned for v in item.rubrics), default=0)
+    rubric = draw_rubric_editor(f"{project_id} {name} {newest}", saved)
+    changed = rubric is not None and not items.reads_alike(rubric, saved)
+    afresh = False
+    if rubric and saved and changed:
+        _draw_consequences(saved, rubric)
+        afresh = st.checkbox("It now means something else: retire the ratings and marks so far")
+    if st.button("Save the rubric", type="primary", disabled=not changed) and rubric:
+        items.set_rubric(project_id, rubric, name, afresh=afresh)
+        st.rerun()
+    if name and known[name].rubrics:
+        _draw_history(project_id, known[name])
+    elif saved:
+        st.caption("Choose an item to see its earlier versions.")
+
+
+def _draw_consequences(saved: Rubric, rubric: Rubric) -> None:
+    scales = {folded(d.name): (d.low, d.high) for d in saved.dimensions}
+    rescaled = [
+        d.name
+        for d in rubric.dimensions
+        if scales.get(folded(d.name), (d.low, d.high)) != (d.low, d.high)
+    ]
+    if rescaled:
+        st.warning(
+            plain(f"The scale of {listed(rescaled)} changes, so its ratings and marks are retired.")
+            + " They count again if you go back to this version.",
+            icon=":material/flag:",
+        )
+    st.caption(
+        "A change of wording keeps ratings and marks. The scorers' results on what changed are "
+        "kept too, and are flagged until they are made again."
+    )
+
+
+def _draw_history(project_id: int, item: Item) -> None:
+    *earlier, latest = item.rubrics
+    st.caption(f"This is version {latest.version}.")
+    for version in earlier[::-1]:
+        with st.expander(f"Version {version.version}, of {version.created[:10]}"):
+            for number, dimension in enumerate(version.rubric.dimensions):
+                show_html(dimension_html(dimension), f"version {version.id} {number}")
+            if st.button(
+                "Go back to this version", f"restore {version.id}", icon=":material/undo:"
+            ):
+                items.restore_rubric(project_id, version.id)
+                st.rerun()
+
+
+def draw_loose(interview: Interview) -> None:
+    if waiting := interview.unplaced:
+        with st.container(border=True):
+            st.warning(
+                "Which dimension are these of? They are kept, and count in no figure until "
+                "you say.",
+                icon=":material/help:",
+            )
+            _ask(interview, waiting, "unplaced")
+    if retired := [dimension for dimension in interview.loose if dimension.state == "retired"]:
+        with st.expander("Ratings and marks that are kept, and do not count"):
+            _ask(interview, retired, "retired")
+
+
+def _ask(interview: Interview, loose: list[LooseDimension], key: str) -> None:
+    live, answers = {item.name: item.dimensions for item in interview.items}, {}
+    with st.form(f"{key} {interview.stamp}", border=False):
+        for own in loose[:_MOST_QUESTIONS]:
+            held = [counted(own.ratings, "rating")] * bool(own.ratings)
+            held += [f"{counted(own.marks, 'set')} of marks"] * bool(own.marks)
+            scale = f", scored {own.scale[0]:g} to {own.scale[1]:g}" if own.scale else ""
+            options = {d.id: d.name for d in live[own.item]} | {_LEAVE_OUT: "None: leave them out"}
+            text, choice = st.columns([3, 2], vertical_alignment="center")
+            text.markdown(
+                f"**{plain(own.name)}** · {plain(own.item)}{scale} · {' and '.join(held)}"
+            )
+            answers[own.id] = choice.selectbox(
+                plain(f"Dimension for {own.name} of {own.item}"),
+                options,
+                None,
+                options.__getitem__,
+                f"place {own.id} {interview.stamp}",
+                placeholder="Choose its dimension",
+                label_visibility="collapsed",
+            )
+        if (more := len(loose) - _MOST_QUESTIONS) > 0:
+            st.caption(f"{more:,} more follow these.")
+        if st.form_submit_button("Place them", key=f"place {key}"):
+            with errors_shown():
+                for loose_id, live_id in answers.items():
+                    if live_id is not None:
+                        items.place(interview.project_id, loose_id, live_id or None)
+                st.rerun()

@@ -1,0 +1,85 @@
+"""Choosing, adding, renaming and deleting a project's scorers."""
+
+import streamlit as st
+
+from dashboard.project.project_picker import interview_for, pick_dimension
+from dashboard.widgets.api_picker import ask_for_key
+from dashboard.widgets.display import choose, errors_shown, plain, select_next
+from dashboard.widgets.model_picker import pick_kind, pick_scorer
+from xai_core import Project
+from xai_core.base.names import folded
+from xai_core.data.interview import SavedScorer
+from xai_core.projects import scorers
+from xai_core.scorers.api.endpoint import endpoint_for
+from xai_core.scorers.kinds import is_remote
+
+
+def select_scorer(scorer: SavedScorer) -> None:
+    select_next(f"scorer {scorer.project_id}", scorer.id)
+
+
+def source_or_stop(project: Project, *, outside: bool) -> SavedScorer | str:
+    """A new visit opens on the scorer that was last at work."""
+    sources = {
+        source if isinstance(source, str) else source.id: source
+        for source in scorers.sources_of(project.id).values()
+        if outside or not isinstance(source, str)
+    }
+    if not sources:
+        st.info("This project has no scorer yet.")
+        if st.button("Add a scorer", icon=":material/add:", type="primary"):
+            _add_scorer(project)
+        st.stop()
+    titles = {
+        k: f"{s} (imported scores)" if isinstance(s, str) else s.title for k, s in sources.items()
+    }
+    with st.sidebar:
+        source = sources[
+            choose("Scorer", list(sources), f"scorer {project.id}", format_func=titles.get)
+        ]
+        with st.container(horizontal=True):
+            adding = st.button("Add a scorer", icon=":material/add:", type="tertiary")
+            if isinstance(source, SavedScorer) and st.button(
+                "Rename or delete", icon=":material/edit:", type="tertiary"
+            ):
+                _manage(source)
+        if adding:
+            _add_scorer(project)
+        elif isinstance(source, SavedScorer) and is_remote(source.settings):
+            ask_for_key(endpoint_for(source.settings.base_url), "saved")
+    return source
+
+
+@st.dialog("Add a scorer")
+def _add_scorer(project: Project) -> None:
+    with errors_shown():
+        name = st.text_input("Name", placeholder="Its model's name").strip()
+        known = [s for s in scorers.scorers_of(project.id) if folded(s.name) == folded(name)]
+        if known:
+            st.caption(f"With other settings, this becomes its version {known[-1].version + 1}.")
+        dimension = pick_dimension(interview_for(project).dimensions, "scored", everything=True)
+        settings = pick_scorer(pick_kind()).model_copy(update={"dimension": dimension})
+        if st.button("Add it", type="primary"):
+            if name:
+                select_scorer(scorers.add_scorer(project.id, name, settings))
+            else:
+                select_scorer(scorers.keep_scorer(project.id, settings))
+            st.rerun()
+
+
+@st.dialog("Rename or delete")
+def _manage(scorer: SavedScorer) -> None:
+    with errors_shown():
+        with st.form("rename", border=False):
+            name = st.text_input("Name", scorer.name)
+            if st.form_submit_button("Rename it", type="primary"):
+                scorers.rename_scorer(scorer, name)
+                select_scorer(scorer)
+                st.rerun()
+        st.divider()
+        sure = st.checkbox(
+            plain(f"Delete every version of “{scorer.name}”, with its scores and explanations")
+        )
+        if st.button("Delete it", icon=":material/delete:", disabled=not sure):
+            scorers.delete_scorer(scorer)
+            st.rerun()

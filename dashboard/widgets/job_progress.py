@@ -1,0 +1,71 @@
+"""A job on the page: its progress, its Stop button, and what came of it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.session.visitor_jobs import visitor_jobs
+from dashboard.widgets.display import plain, show_error
+from xai_core.jobs.runner import Job, Result
+from xai_core.views.wording import duration
+
+STORED = ":material/inventory_2: A stored result of a real run, from the example project."
+_POLL_SECONDS = 0.7
+
+
+def draw_progress(job: Job[Any], stop_label: str, key: str) -> None:
+    text = job.title + (f": {job.done:,} of {job.total:,}" if job.total else "…")
+    if (left := job.seconds_left) is not None:
+        text += f", about {duration(left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, plain(text))
+        st.button(stop_label, icon=":material/stop:", on_click=job.stop, key=key)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def watch(job: Job[Any], draw_partial: Callable[[Any], None] | None = None) -> None:
+    """A progress bar with Stop. The whole page is drawn again when the job ends."""
+    if not job.running:
+        st.rerun()
+    draw_progress(job, "Stop", "stop")
+    if draw_partial and job.partial is not None:
+        draw_partial(job.partial)
+
+
+@st.fragment(run_every=2 * _POLL_SECONDS)
+def watch_queued(job: Job[Any], key: str) -> None:
+    if job.ended:
+        st.rerun()
+    with st.container(border=True):
+        draw_progress(job, "Cancel", key)
+        waiting = "It goes on if you close this tab." if job.started else "Waiting for its turn."
+        st.caption("Cancelling…" if job.stopped else waiting)
+
+
+def outcome_of(
+    key: str,
+    work: Callable[[Job[Result]], Result],
+    *,
+    asked: bool,
+    waiting: str,
+    draw_partial: Callable[[Any], None] | None = None,
+    stored: Result | None = None,
+) -> Result | None:
+    """Start `work` when asked, and draw its progress or its error until there is a result."""
+    jobs = visitor_jobs()
+    job: Job[Result] | None = jobs.get(key)
+    if asked and not (job and job.running):
+        job = jobs.start(key, work)
+    if job and job.running:
+        watch(job, draw_partial)
+    elif job and job.error:
+        show_error(job.error)
+    elif job and job.result is not None:
+        return job.result
+    elif stored is not None:
+        st.caption(STORED)
+        return stored
+    else:
+        st.info("Stopped. " * bool(job) + waiting, icon=":material/play_circle:")
+    return None

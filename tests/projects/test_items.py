@@ -1,0 +1,113 @@
+"""What a change of rubric keeps."""
+
+import pytest
+
+from tests.conftest import RUBRIC
+from tests.support.projects import answers, cohort, evidence_of, invite, mark_words, project_of, run
+from xai_core import Project, Rubric, XaiError
+from xai_core.data.results import SCORING
+from xai_core.projects import experts, items, responses, scorers
+from xai_core.projects.evidence import interview_of, marks_for
+from xai_core.projects.expert_queue import open_queue, open_task
+from xai_core.projects.plans import Plan, missing
+from xai_core.scorers.settings import ScorerSettings
+
+TWO = "Care\n5 = Listens.\n1 = Ignores.\n\nSpeed\n5 = Acts at once.\n1 = Waits."
+
+
+@pytest.fixture
+def scorer():
+    table = cohort(6).rename(columns={"Rater 1": "Care rater 1", "Rater 2": "Speed rater 1"})
+    scorer, rows = project_of(table, rubric=TWO)
+    run(scorer, [SCORING])
+    mark_words(scorer, rows, "A", ["her"], "Care")
+    return scorer
+
+
+def reword(text, **options):
+    items.set_rubric(Project.open("Service").id, Rubric.from_text(text), None, **options)
+
+
+def care(scorer, name="Care"):
+    """Its ratings, marked responses and scores, and how many scores wait to be made."""
+    evidence = evidence_of(scorer, None, name)
+    waiting = sum(len(part.response_ids) for part in missing(scorer, Plan(steps=(SCORING,))))
+    marks = marks_for(evidence)
+    return len(evidence.ratings), len(marks.responses), evidence.rows.score.count(), waiting
+
+
+def test_spacing_makes_no_version(scorer):
+    reword(TWO.replace("= ", "=  ") + "\n")
+    assert len(items.items_of(scorer.project_id)[0].rubrics) == 1
+    assert care(scorer) == (6, 6, 6, 0)
+
+
+def test_a_changed_word_keeps_everything_labelled_and_going_back_clears_the_label(scorer):
+    reword(TWO.replace("Listens", "Hears"))
+    assert care(scorer) == (6, 6, 6, 6)
+    changed, other = evidence_of(scorer).by_dimension
+    assert "last changed: 6 scores" in changed.warnings[0] and not other.warnings
+    assert (changed.ratings.reworded.sum(), marks_for(changed).earlier_wording) == (6, 6)
+    run(scorer, [SCORING], lambda texts: [5] * len(texts))
+    assert set(evidence_of(scorer, None, "Care").rows.score) == {5}
+    items.restore_rubric(scorer.project_id, items.items_of(scorer.project_id)[0].rubrics[0].id)
+    assert care(scorer) == (6, 6, 6, 0) and not evidence_of(scorer).warnings
+    assert evidence_of(scorer, None, "Care").rows.score.max() < 5
+
+
+def test_a_dimension_is_known_by_its_name_or_its_levels_and_never_its_place(scorer):
+    before = Project.open("Service").ratings().groupby("dimension").score.apply(list)
+    reword("\n\n".join(TWO.replace("Care", "Warmth").split("\n\n")[::-1]))
+    after = Project.open("Service").ratings().groupby("dimension").score.apply(list)
+    assert after.to_dict() == {"Warmth": before["Care"], "Speed": before["Speed"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "afresh"), [(TWO.replace("5 = Listens", "7 = Listens"), False), (TWO + "!", True)]
+)
+def test_a_new_scale_or_the_owners_word_retires_and_going_back_restores(scorer, text, afresh):
+    reword(text, afresh=afresh)
+    assert care(scorer)[:3] == (0, 0, 0)
+    assert not interview_of(scorer.project_id).unplaced
+    items.restore_rubric(scorer.project_id, items.items_of(scorer.project_id)[0].rubrics[0].id)
+    assert care(scorer) == (6, 6, 6, 0)
+
+
+def test_a_replaced_dimension_is_asked_about(scorer):
+    reword(TWO.replace("Care\n5 = Listens", "Tact\n5 = Is gentle"))
+    assert care(scorer, "Tact")[:2] == (0, 0)
+    interview = interview_of(scorer.project_id)
+    (loose,), (tact, speed) = interview.unplaced, interview.dimensions
+    assert (loose.name, loose.ratings, loose.marks) == ("Care", 6, 6)
+    with pytest.raises(XaiError, match="already has 6"):
+        items.place(scorer.project_id, loose.id, speed.id)
+    items.place(scorer.project_id, loose.id, tact.id)
+    assert care(scorer, "Tact")[:2] == (6, 6)
+
+
+def test_an_open_link_shows_the_new_wording(scorer):
+    token = invite(scorer, responses.responses_of(scorer.project_id), "B", "Speed")
+    reword(TWO.replace("at once", "quickly"))
+    assert "quickly" in open_task(token, open_queue(token).next_after()).dimension.as_text()
+
+
+@pytest.mark.parametrize(("text", "kept"), [(RUBRIC, 6), ("Care\n" + RUBRIC, 6), (TWO, 0)])
+def test_a_first_rubric_keeps_marks_and_ratings_or_asks_whose_they_are(text, kept):
+    project = Project.open("Service", create=True)
+    project.add_responses(cohort(6))
+    scorer = scorers.add_scorer(project.id, "Judge", ScorerSettings())
+    mark_words(scorer, responses.responses_of(project.id), "A", ["her"])
+    project.set_rubric(Rubric.from_text(text))
+    interview = interview_of(project.id)
+    assert len(experts.marks_on(interview.dimensions[:1]).responses) == kept
+    assert (len(interview.human), sum(d.marks for d in interview.unplaced)) == (2 * kept, 6 - kept)
+
+
+def test_the_shared_rubric_reaches_later_items_and_spares_those_with_their_own():
+    project = Project.open("Service", create=True)
+    project.set_rubric(Rubric.from_text(TWO), item="Own")
+    project.set_rubric(Rubric.from_text("3 = Good.\n1 = Bad."))
+    project.add_responses(answers("a", "b").assign(item=["own", "Later"]))
+    project.set_rubric(Rubric.from_text(RUBRIC))
+    found = {item.name: item.rubric.source for item in items.items_of(project.id)}
+    assert found == {"Own": TWO, "Later": RUBRIC}

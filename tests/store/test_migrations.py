@@ -1,0 +1,146 @@
+"""What earlier releases stored opens whole. The samples were written by those releases."""
+
+import gzip
+import io
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from tests.conftest import AWKWARD, ROOT
+from tests.support.projects import answers, evidence_of, span_of
+from xai_core import Explanation, Project
+from xai_core.base.home import data_folder
+from xai_core.data.annotation import Change
+from xai_core.data.results import SCORING, USUAL, Spec, deleting, explaining
+from xai_core.projects import archive, experts, items, responses, results, scorers
+from xai_core.projects.evidence import interview_of, marks_for
+from xai_core.projects.expert_queue import open_queue, open_task, save_changes
+from xai_core.projects.saved_explanations import reopen
+from xai_core.store import database
+from xai_core.store.tables import ResultRow, Row
+
+STORED = ROOT / "tests" / "stored"
+LINK = "a-link-of-format-1"
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def lay_down(name):
+    if name.endswith(".jsonl"):
+        archive.import_project(io.BytesIO(gzip.compress((STORED / name).read_bytes())))
+    else:
+        with closing(sqlite3.connect(data_folder() / database.FILE_NAME)) as connection:
+            connection.executescript((STORED / name).read_text("utf-8"))
+
+
+@pytest.fixture
+def project():
+    lay_down("database-1-interviews.sql")
+    return Project.open("Two dimensions")
+
+
+@pytest.mark.parametrize("start", [None, "database-1-interviews.sql"])
+def test_the_migrations_build_exactly_the_tables(start):
+    if start:
+        lay_down(start)
+    with database.reading() as session:
+        connection = session.connection()
+        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
+        assert connection.exec_driver_sql("PRAGMA foreign_key_check").all() == []
+
+
+@pytest.mark.parametrize(
+    "name", ["database-1.sql", "project-1.jsonl", "database-2.sql", "project-2.jsonl"]
+)
+def test_each_format_opens_whole(name):
+    lay_down(name)
+    project = Project.open("Service")
+    (scorer,), rows = scorers.scorers_of(project.id), responses.responses_of(project.id)
+    assert [row.candidate for row in rows] == ["000", "001", "002", "awkward"]
+    assert rows[-1].text[0].text == AWKWARD
+    assert project.scores(scorer.name).score.tolist() == [1.5, 1.5, 4.5, 2]
+    ratings = project.ratings().groupby(["dimension", "rater"]).score.apply(list)
+    assert ratings["Overall"].to_dict() == {"Rater 1": [2, 2, 5], "Rater 2": [2, 1, 5]}
+    assert interview_of(project.id).groups.Site.tolist() == ["North", "South", "North", ""]
+    saved = results.results_of(scorer.id, USUAL, items.dimensions_of(project.id))
+    assert len(list(results.values_of(saved, Explanation))) == 4
+    (mark,) = marks_for(evidence_of(scorer)).responses[rows[-1].id].by_expert["A"].marks
+    assert mark.span.text_in(rows[-1].text) == "said"
+
+
+def placed(project):
+    table = project.ratings().fillna({"dimension": "?"})
+    return table.groupby(["item", "dimension", "rater"]).score.apply(list).to_dict()
+
+
+def test_a_rating_is_placed_only_where_its_dimension_is_certain(project):
+    assert placed(project) == {
+        ("Q1", "Care", "Care R1"): [5, 2],
+        ("Q1", "Written care", "Written care R1"): [2, 1],
+        ("Q1", "?", "Rater 2"): [4, 3],
+        ("Q2", "Overall", "Rater 1"): [3, 1],
+    }
+    interview = interview_of(project.id)
+    assert [(d.name[:7], d.state, d.ratings) for d in interview.loose] == [
+        ("Rater 2", "unplaced", 2),
+        ("Care R1", "retired", 1),
+        ("GPT", "unplaced", 1),
+    ]
+    items.place(project.id, interview.loose[0].id, interview.dimensions[1].id)
+    assert placed(project)["Q1", "Written care", "Rater 2"] == [4, 3]
+
+
+def test_ratings_that_were_copied_to_every_item_count_on_their_own_only(project):
+    assert placed(Project.open("Wide")) == {
+        ("Q1", "Overall", "Q1 rater 1"): [5, 2],
+        ("Q2", "Overall", "Q2 rater 1"): [1, 4],
+        ("Q1", "?", "Rater 3"): [2, 3],
+        ("Q2", "?", "Rater 3"): [2, 3],
+    }
+
+
+def test_scores_land_on_the_dimension_that_they_were_made_for(project):
+    def scores(name):
+        made = project.scores(name).dropna()
+        return made.groupby(["item", "dimension"]).score.apply(list).to_dict()
+
+    first, second = (scorer.name for scorer in scorers.scorers_of(project.id))
+    assert scores(first) == {("Q1", "Care"): [4.5, 1, 3], ("Q2", "Overall"): [2.5, 2]}
+    assert scores(second) == {("Q1", "Written care"): [2.4, 1, 2.3]}
+
+
+def test_every_kind_of_result_is_found_by_its_spec(project):
+    scorer, dimensions = scorers.scorers_of(project.id)[0], items.dimensions_of(project.id)
+    special = {"sentence": 1, "target": "very good", "masked": True, "repeats": 2}
+    pasted = Spec(
+        kind="explanation", method="leave_one_out", unit="word", budget=50, seed=7, **special
+    )
+    specs = [
+        SCORING,
+        explaining("leave_one_out", "word"),
+        deleting("leave_one_out", "word"),
+        Spec(kind="audit", edit="Fillers"),
+        pasted,
+    ]
+    found = [results.results_of(scorer.id, spec, dimensions) for spec in specs]
+    assert list(map(len, found)) == [5, 1, 1, 1, 1]
+    with database.reading() as session:
+        assert session.query(ResultRow).count() == 12
+    assert found[-1][0].id == 12 and reopen(12).response.candidate == "Pasted 6"
+
+
+def test_links_and_marks_go_on_working(project):
+    first, second = open_queue(LINK).done
+    task = open_task(LINK, first)
+    assert (task.dimension.name, task.applied) == ("Written care", ["one"])
+    assert [mark.span.text_in(task.response) for mark in task.annotation.marks] == ["fixed"]
+    save_changes(LINK, second, [Change(id="two", marks=((span_of("I", "I"), 1),), done=True)])
+    marked = [experts.marks_on([d]) for d in interview_of(project.id).dimensions[:3]]
+    assert [(len(m.responses), m.earlier_wording) for m in marked] == [(0, 0), (2, 1), (1, 0)]
+
+
+def test_the_id_of_a_deleted_response_is_still_never_used_again(project):
+    project.add_responses(answers("New.").assign(item="Q1"))
+    assert responses.responses_of(project.id)[-1].id == 13

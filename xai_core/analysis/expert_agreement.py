@@ -1,0 +1,110 @@
+"""How well each method's explanations of a project agree with its experts."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_core.attribution.explanation import Explanation
+from xai_core.base.arrays import Floats
+from xai_core.base.errors import XaiError
+from xai_core.data.marks import MarkedResponse, Marks
+from xai_core.data.results import EXPERTS
+from xai_core.metrics import rater_agreement
+from xai_core.metrics.deletion_check import DeletionCheck
+from xai_core.metrics.intervals import Statistic, bootstrap_mean, by_candidate
+from xai_core.metrics.plausibility import MEASURES, Panel
+
+CHANCE = "chance"
+UNITS = ("word", "phrase", "sentence")
+
+
+class Agreement(NamedTuple):
+    """Methods, EXPERTS and CHANCE are all measured on the same responses."""
+
+    unit: str
+    signed: bool
+    methods: list[str]
+    # Whose each response is.
+    candidates: list[str]
+    # [responses, measures], NaN where undefined.
+    plausibility: dict[str, Floats]
+    # Each response's comprehensiveness, NaN where it is not yet tested.
+    faithfulness: dict[str, Floats]
+    alpha: Statistic
+    experts: list[str]
+    pairwise: Floats
+    # Explanations made under an earlier wording.
+    stale: int = 0
+
+    def column(self, name: str, measure: str) -> Floats:
+        """One number a candidate."""
+        return by_candidate(self.plausibility[name][:, MEASURES.index(measure)], self.candidates)
+
+    def comprehensiveness(self, name: str) -> Statistic:
+        return bootstrap_mean(by_candidate(self.faithfulness[name], self.candidates))
+
+    def figure(self, name: str, measure: str) -> Statistic:
+        return bootstrap_mean(self.column(name, measure))
+
+
+def comparable(e: Explanation, *, signed: bool) -> Floats:
+    return np.array(e.values) if signed else np.abs(e.values)
+
+
+def panel_for(marked: MarkedResponse, weights: Floats, unit: str, usual_share: float) -> Panel:
+    segments = np.array([span.segment for span in marked.units(unit)])
+    return Panel(weights, np.diff(segments, prepend=-1) == 0, usual_share)
+
+
+def agreement(
+    marks: Marks,
+    explained: Mapping[str, Mapping[int, Explanation]],
+    checks: Mapping[str, Mapping[int, DeletionCheck]],
+    unit: str,
+    *,
+    signed: bool,
+) -> Agreement:
+    """Results are by method, then by response. With `signed`, "raises" and "lowers" meet signed
+    values. Otherwise sizes meet sizes.
+    """
+    usable = {i: m for i, m in marks.responses.items() if m.is_signed or not signed}
+    if not usable:
+        raise XaiError("No response has finished marks" + " with a direction" * signed + " yet.")
+    explained = {
+        method: found
+        for method, found in explained.items()
+        if found and (next(iter(found.values())).signed or not signed)
+    }
+    ids = [i for i in usable if all(i in found for found in explained.values())]
+    if not ids:
+        raise XaiError("No marked response is explained by all of these methods yet.")
+    weights = {i: marked.weights(unit, signed=signed) for i, marked in usable.items()}
+    share = float(np.mean([(w > 0).mean() for w in weights.values()]))
+    panels = {i: panel_for(usable[i], weights[i], unit, share) for i in ids}
+    plausibility = {
+        method: np.array([panels[i].method(comparable(found[i], signed=signed)) for i in ids])
+        for method, found in explained.items()
+    }
+    plausibility[EXPERTS] = np.array([panel.each_other() for panel in panels.values()])
+    plausibility[CHANCE] = np.array([panel.chance() for panel in panels.values()])
+    checks = {name: checks[name] for name in [*explained, EXPERTS]}
+    faithfulness = {
+        name: np.array([found[i].comprehensiveness if i in found else np.nan for i in ids])
+        for name, found in checks.items()
+    }
+    tested = {i: check for found in checks.values() for i, check in found.items()}
+    faithfulness[CHANCE] = np.array([tested[i].chance if i in tested else np.nan for i in ids])
+    by_name = [dict(zip(usable[i].by_expert, weights[i], strict=True)) for i in usable]
+    return Agreement(
+        unit,
+        signed,
+        list(explained),
+        [usable[i].response.candidate for i in ids],
+        plausibility,
+        faithfulness,
+        rater_agreement.krippendorff_alpha(
+            list(weights.values()), [m.response.candidate for m in usable.values()]
+        ),
+        *rater_agreement.pairwise(by_name),
+    )

@@ -1,0 +1,94 @@
+"""What a scorer's stored explanations, deletion tests and audit show on one dimension."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.expert_agreement import Agreement
+from xai_core.data.marks import Marks
+from xai_core.data.results import SavedResult, Spec
+from xai_core.metrics.audit import EditedPair, EditEffect, edit_effect
+from xai_core.metrics.deletion_check import DeletionCheck
+from xai_core.metrics.intervals import Statistic, bootstrap_mean, by_candidate
+from xai_core.metrics.rewards import Rewards
+from xai_core.scorers.base import ScorerInfo
+from xai_core.scorers.trained import TrainingRecord
+
+
+class Rewarded(NamedTuple):
+    """Here and below, `stale` counts the results made under an earlier wording."""
+
+    method: str
+    rewards: Rewards
+    stale: int
+
+
+class Tested(NamedTuple):
+    spec: Spec
+    figures: dict[str, Statistic]
+    stale: int
+
+
+class Audit(NamedTuple):
+    effects: list[EditEffect]
+    # The SD of the scores, and the cut.
+    spread: float
+    cut: float
+    stale: int
+
+
+class Findings(NamedTuple):
+    evidence: Evidence
+    rewarded: Rewarded | None
+    tested: list[Tested]
+    audit: Audit
+    marks: Marks
+    # Or why there is none.
+    experts: Agreement | str
+
+
+class Dossier(NamedTuple):
+    """All that a report is made from."""
+
+    evidence: Evidence
+    by_dimension: list[Findings]
+    # What the scorer said of itself, once for each prompt and revision that it ran with.
+    infos: list[ScorerInfo]
+    training: TrainingRecord | None
+    explained_by: list[Spec]
+
+
+def tested(
+    spec: Spec, checks: Sequence[tuple[SavedResult, DeletionCheck]], whose: Mapping[int, str]
+) -> Tested:
+    measures = {
+        "Comprehensiveness": [c.comprehensiveness for _, c in checks],
+        "Above chance by": [c.comprehensiveness - c.chance for _, c in checks],
+        "Sufficiency": [c.sufficiency for _, c in checks],
+    }
+    people = [whose[result.response_id] for result, _ in checks]
+    figures = {name: bootstrap_mean(by_candidate(v, people)) for name, v in measures.items()}
+    return Tested(spec, figures, sum(result.stale for result, _ in checks))
+
+
+def audit(
+    evidence: Evidence,
+    edits: Mapping[str, tuple[Sequence[SavedResult], Iterable[tuple[SavedResult, EditedPair]]]],
+) -> Audit:
+    """`edits` holds each edit's results, and the pairs of those that it applied to."""
+    rows, effects = evidence.rows, []
+    places = dict(
+        zip(rows.response_id, zip(rows.candidate, rows["item"], strict=True), strict=True)
+    )
+    spread = float(np.nan_to_num(evidence.counted.score.std()))
+    for name, (results, applied) in edits.items():
+        pairs = {places[r.response_id]: None for r in results if not r.error} | {
+            places[result.response_id]: pair for result, pair in applied
+        }
+        failed = len(results) - len(pairs)
+        yardsticks = {"spread": spread, "cut": evidence.cut}
+        effects.append(edit_effect(name, pairs, failed=failed, edits=len(edits), **yardsticks))
+    stale = sum(result.stale for results, _ in edits.values() for result in results)
+    return Audit(effects, spread, evidence.cut, stale)

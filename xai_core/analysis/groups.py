@@ -1,0 +1,69 @@
+"""Whether groups are treated alike. It counts candidates, and never pools different scales."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.totals import weighted_means, weights_of
+from xai_core.base.errors import XaiError
+from xai_core.data.interview import ItemDimension
+from xai_core.metrics.fairness import Subgroup, subgroups
+
+
+class GroupComparison(NamedTuple):
+    """Of each candidate's weighted mean over some items and dimensions."""
+
+    scope: str
+    cut: float
+    candidates: int
+    # Those whose mean lacks an answer that others gave.
+    incomplete: int
+    # By kind of group; or why there is none.
+    by_column: dict[str, list[Subgroup] | str]
+
+
+def compare_groups(evidence: Evidence) -> list[GroupComparison]:
+    """One for each scale."""
+    if not len(evidence.interview.groups.columns):
+        raise XaiError("Not run: there are no group columns. Import them beside the responses.")
+    weights = weights_of(evidence.dimensions)
+    observed = evidence.rows.groupby("dimension_id")[["score", "human"]].max().max(axis=1)
+
+    def scale(dimension: ItemDimension) -> object:
+        """Without a rubric, the highest score stands in."""
+        top = float(np.ceil(np.nan_to_num(observed.get(dimension.id, 0))))
+        return (evidence.scale_of(dimension), dimension.scale or top)
+
+    parts = [
+        part
+        for part in evidence.split(lambda d: scale(d) if d.id in weights else None)
+        if part.dimensions[0].id in weights and len(part.counted)
+    ]
+    if not parts:
+        raise XaiError("The scorer was trained or calibrated on every response, so none counts.")
+    if len(parts) > 1 and evidence.chosen_cut is not None:
+        raise XaiError("One cut score cannot serve different scales. Choose one item, or no cut.")
+    return [_compared(part, weights) for part in parts]
+
+
+def _compared(evidence: Evidence, weights: dict[int, float]) -> GroupComparison:
+    rows = evidence.counted
+    machine = weighted_means(rows, "score", weights)
+    rated = rows[rows.human.notna()]
+    where_rated, human = (
+        weighted_means(rated, column, weights)["mean"].reindex(machine.index).to_numpy(float)
+        for column in ("score", "human")
+    )
+    means = machine["mean"].to_numpy(float)
+    cut = float(np.median(means)) if evidence.chosen_cut is None else evidence.chosen_cut
+    found: dict[str, list[Subgroup] | str] = {}
+    for column, groups in evidence.interview.groups.loc[machine.index].items():
+        try:
+            found[column] = subgroups(means, human, list(groups), cut, where_rated) or (
+                "No scored candidate has a group here."
+            )
+        except XaiError as error:
+            found[column] = str(error)
+    incomplete = int((machine.parts < rows.dimension_id.nunique()).sum())
+    return GroupComparison(evidence.scope, cut, len(machine), incomplete, found)

@@ -1,1 +1,0 @@
-"""Many responses at once."""

@@ -1,0 +1,104 @@
+"""A structured interview: candidates answer items, and each item's rubric has dimensions."""
+
+from typing import Literal, NamedTuple
+
+from xai_core.base.names import folded
+from xai_core.rubric import Rubric
+from xai_core.scorers.kinds import needs_rubric
+from xai_core.scorers.labels import Scale
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.text.response import Response
+
+DEFAULT_ITEM = "Item 1"
+# A rating comes from a person, or from a column of machine scores made elsewhere.
+SourceKind = Literal["rater", "outside"]
+# Only a live dimension counts. An unplaced one waits for the owner to say where it belongs.
+DimensionState = Literal["live", "unplaced", "retired"]
+
+
+class RubricVersion(NamedTuple):
+    id: int
+    version: int
+    rubric: Rubric
+    created: str
+
+
+class ItemDimension(NamedTuple):
+    """One dimension of one item. Ratings, marks and results name it by `id`, which outlasts a
+    change of wording.
+    """
+
+    id: int
+    item: str
+    name: str
+    # None while the item has no rubric.
+    scale: Scale | None
+    # In totals: the item's weight times the dimension's.
+    weight: float
+    rubric: Rubric | None
+    rubric_id: int | None
+    # The rubric versions that word it as the current one does.
+    same_wording: frozenset[int | None]
+
+
+class Item(NamedTuple):
+    id: int
+    name: str
+    weight: float
+    # Oldest first.
+    rubrics: tuple[RubricVersion, ...]
+    shares_rubric: bool
+    dimensions: tuple[ItemDimension, ...]
+
+    @property
+    def rubric(self) -> Rubric | None:
+        return self.rubrics[-1].rubric if self.rubrics else None
+
+
+class LooseDimension(NamedTuple):
+    """Ratings and marks that are kept, but belong to none of their item's live dimensions."""
+
+    id: int
+    item: str
+    name: str
+    scale: Scale | None
+    state: DimensionState
+    ratings: int
+    marks: int
+
+
+class SavedResponse(NamedTuple):
+    id: int
+    candidate: str
+    item: str
+    version: int
+    current: bool
+    text: Response
+    # The true class, where the task is to classify.
+    label: str | None
+
+
+class SavedScorer(NamedTuple):
+    """One version of a named scorer."""
+
+    id: int
+    project_id: int
+    name: str
+    version: int
+    is_latest: bool
+    settings: ScorerSettings
+
+    @property
+    def title(self) -> str:
+        return self.name if self.is_latest else f"{self.name} (version {self.version})"
+
+    def covers(self, dimension: str) -> bool:
+        """A scorer that names no dimension is for all of them."""
+        return folded(self.settings.dimension or dimension) == folded(dimension)
+
+    def can_score(self, dimension: ItemDimension) -> bool:
+        has_enough = dimension.rubric is not None or not needs_rubric(self.settings)
+        return has_enough and self.covers(dimension.name)
+
+    def settings_for(self, dimension: str) -> ScorerSettings:
+        return self.settings.model_copy(update={"dimension": dimension})

@@ -1,0 +1,214 @@
+"""A file's rows, read by its layout into answers, ratings and groups."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+
+from xai_core.base.errors import XaiError
+from xai_core.base.names import counted, folded, listed
+from xai_core.data.intake import MISSING_CODES, Answer, Intake, Problem, Rating, Source, Who
+from xai_core.files.columns import as_number, is_blank, is_number
+from xai_core.files.roles import SCORES, Layout, columns_of, refuse_doubts
+from xai_core.files.score_columns import ANY_RATER, taken_for_raters
+from xai_core.files.table import FileTable
+from xai_core.text.transcript import as_turns
+
+# "None" is not here: it is a real answer to "Disability".
+_NO_GROUP = {
+    *("na", "n/a", "#n/a", "nan", "null", "-", ".", "?", "unknown", "missing", "not applicable"),
+    *("not stated", "not given", "prefer not to say", "prefer not to answer"),
+    *(str(code) for code in MISSING_CODES if code < 0 or str(code).endswith("99")),
+}
+_MACHINE = re.compile(r"gpt|\bllm\b|\bmachine\b", re.I)
+Cells = dict[str, str]
+
+
+def intake_of(
+    table: FileTable, layout: Layout, missing: Iterable[str] = (), interviewers: Iterable[str] = ()
+) -> Intake:
+    """`missing` holds codes for no value, and `interviewers` who asks in a transcript."""
+    refuse_doubts(layout)
+    if not columns_of(layout, "answer"):
+        if not columns_of(layout, *SCORES, "group"):
+            raise XaiError(
+                f"No column holds answers, ratings or groups. Say which does: {listed(layout)}."
+            )
+        if not columns_of(layout, "candidate"):
+            raise XaiError("Without answers, the file needs a column that names the candidate.")
+    return _Reader(table, layout, missing, tuple(interviewers)).read()
+
+
+class _Reader:
+    def __init__(
+        self,
+        table: FileTable,
+        layout: Layout,
+        missing: Iterable[str],
+        interviewers: tuple[str, ...],
+    ) -> None:
+        self._table, self._layout, self._interviewers = table, layout, interviewers
+        self._missing = {_code(code) for code in missing}
+        kinds = {role.kind for role in layout.values()}
+        self._columns: dict[str, list[str]] = {kind: columns_of(layout, kind) for kind in kinds}
+        self._scores = columns_of(layout, *SCORES)
+        self._spelled = {
+            kind: _usual_spellings(cell for name in names for cell in table.column(name))
+            for kind, names in self._columns.items()
+            if kind in ("candidate", "item", "dimension", "rater", "group")
+        }
+        self._intake = Intake(problems=list(table.problems), notes=list(table.notes))
+        self._answers: dict[tuple[Who, str], tuple[str, str]] = {}
+        self._ratings: dict[tuple[Who, str, str | None], dict[Source, tuple[float, str]]] = {}
+        self._row = ""
+        self._unnamed: dict[object, int] = {}
+        self._torn: set[tuple[Who, str]] = set()
+        self._no_groups: set[str] = set()
+        self._empty: set[tuple[Who, str]] = set()
+
+    def read(self) -> Intake:
+        for number, (place, cells) in enumerate(self._table.rows):
+            self._row = place
+            row = dict(zip(self._table.header, cells, strict=True))
+            try:
+                who = self._who(number, row)
+                refused = self._read_answers(who, row)
+                self._read_groups(who, row)
+                self._read_scores(who, row, refused)
+            except XaiError as error:
+                self._fault(f"{error} It is left out.")
+        order = _rater_order(list(map(list, self._ratings.values())))
+        ratings = [
+            Rating(*place, source, score)
+            for place, given in self._ratings.items()
+            for source, (score, _) in given.items()
+        ]
+        self._intake.ratings = sorted(ratings, key=lambda rating: order[rating.source])
+        self._intake.notes += self._remarks(order)
+        return self._intake
+
+    def _fault(self, what: str) -> None:
+        self._intake.problems.append(Problem(f"Row {self._row}", what))
+
+    def _named(self, kind: str, row: Cells) -> str:
+        cells = (row[name] for name in self._columns.get(kind, ()))
+        return next((self._spelled[kind][cell] for cell in cells if cell.strip()), "")
+
+    def _in_row(self, kind: str, row: Cells) -> str:
+        if not (name := self._named(kind, row)):
+            raise XaiError(f"It names no {kind}.")
+        return name
+
+    def _who(self, number: int, row: Cells) -> Who:
+        if key := self._named("candidate", row):
+            return key
+        texts = tuple(row[name].strip() for name in self._columns.get("answer", ()))
+        if "candidate" in self._columns:
+            if not any(texts):
+                raise XaiError("It has no id and no answer.")
+            self._fault("It has no id, and counts as a candidate of its own.")
+        if "rater" in self._columns or "dimension" in self._columns:
+            # One answer then stands on several rows.
+            return self._unnamed.setdefault((self._named("item", row), texts), number)
+        return number
+
+    def _read_answers(self, who: Who, row: Cells) -> set[str]:
+        """Returns the items whose answer is left out, and whose ratings must go with it."""
+        refused = set()
+        for name in self._columns.get("answer", ()):
+            text, item = row[name], self._layout[name].item
+            if not text.strip() or _code(text) in self._missing:
+                self._empty.add((who, item or self._named("item", row)))
+                continue
+            item = item or self._in_row("item", row)
+            try:
+                if (earlier := self._answers.get((who, item))) is None:
+                    self._intake.answers.append(
+                        Answer(who, item, as_turns(text, self._interviewers))
+                    )
+                    self._answers[who, item] = text, self._row
+                elif earlier[0].split() != text.split():
+                    raise XaiError(f"Row {earlier[1]} has another answer by “{who}” to “{item}”.")
+            except XaiError as error:
+                self._fault(f"{error} This one is left out, with its ratings.")
+                refused.add(item)
+        return refused
+
+    def _read_groups(self, who: Who, row: Cells) -> None:
+        groups = self._intake.groups.setdefault(who, {})
+        for name in self._columns.get("group", ()):
+            group = self._spelled["group"][row[name]]
+            if folded(group) in _NO_GROUP or _code(group) in self._missing:
+                self._no_groups.add(group)
+            elif (
+                group and (who, name) not in self._torn and groups.setdefault(name, group) != group
+            ):
+                self._fault(
+                    f"“{who}” has the {name} “{group}” here and “{groups.pop(name)}” above, so it "
+                    "counts as not known."
+                )
+                self._torn.add((who, name))
+
+    def _read_scores(self, who: Who, row: Cells, refused: set[str]) -> None:
+        for name in self._scores:
+            role, cell = self._layout[name], row[name]
+            if is_blank(cell) or _code(cell) in self._missing:
+                continue
+            if not is_number(cell):
+                self._fault(
+                    f"Its {name}, “{cell[:40]}”, is not plainly a number, and counts as missing."
+                )
+                continue
+            item = role.item or self._in_row("item", row)
+            by_row = role.dimension is None and "dimension" in self._columns
+            dimension = self._in_row("dimension", row) if by_row else role.dimension
+            by = role.by or self._named("rater", row) or ANY_RATER
+            is_outside = role.kind == "outside" or (not role.by and _MACHINE.search(by))
+            source, score = Source(by, "outside" if is_outside else "rater"), as_number(cell)
+            if item not in refused:
+                given = self._ratings.setdefault((who, item, dimension), {})
+                if (earlier := given.setdefault(source, (score, self._row)))[0] != score:
+                    self._fault(
+                        f"Row {earlier[1]} has another {name} for the same answer and rater. This "
+                        "one is left out. If another rater gave it, add a column that says who."
+                    )
+
+    def _remarks(self, sources: Iterable[Source]) -> list[str]:
+        ignored = [n for n in self._columns.get("ignored", ()) if n != self._table.sheet_column]
+        unanswered = sum(bool(item) for _, item in self._empty - set(self._answers))
+        machines = [s.name for s in sources if s.kind == "outside"]
+        unsure, no_groups = taken_for_raters(self._layout), sorted(self._no_groups)
+        said = {
+            f"Not imported: {listed(ignored)}.": ignored,
+            f"Empty, and so missing: {counted(unanswered, 'answer')}.": unanswered,
+            f"Taken for a group that is not known: {listed(no_groups)}.": no_groups,
+            f"Taken for machine scores made elsewhere: {listed(machines)}.": machines,
+            f"Taken for different raters of one dimension: {listed(unsure)}.": unsure,
+        }
+        return [text for text, applies in said.items() if applies]
+
+
+def _code(cell: str) -> str | float:
+    return as_number(cell) if is_number(cell) else folded(cell[:100])
+
+
+def _rater_order(turns: list[list[Source]]) -> dict[Source, int]:
+    """As the file lists them, where it always does so in one order. Otherwise by name, so that
+    the order of the rows does not decide who the first rater is.
+    """
+    order = {source: n for n, source in enumerate(dict.fromkeys(s for own in turns for s in own))}
+    if all(order[a] < order[b] for own in turns for a, b in pairwise(own)):
+        return order
+
+    def naturally(source: Source) -> str:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded(source.name))
+
+    return {source: n for n, source in enumerate(sorted(order, key=naturally))}
+
+
+def _usual_spellings(cells: Iterable[str]) -> dict[str, str]:
+    """ "female " and "Female" are one name, under its commonest spelling."""
+    counts, usual = Counter(cells), dict[str, str]()
+    for cell, _ in counts.most_common():
+        usual.setdefault(folded(cell), " ".join(cell.split()))
+    return {cell: usual[folded(cell)] for cell in counts}

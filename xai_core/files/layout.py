@@ -1,0 +1,265 @@
+"""A guess at what each column of a wide or long file is. What is not certain is put in doubt."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from xai_core.base.errors import XaiError
+from xai_core.base.names import folded, listed, plain_name
+from xai_core.data.interview import DEFAULT_ITEM
+from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, is_blank, is_number, named
+from xai_core.files.headers import Header, item_number, spellings
+from xai_core.files.roles import SCORES, Chosen, Layout, Role, RoleKind, columns_of
+from xai_core.files.score_columns import ScoreColumns
+from xai_core.files.table import FileTable, read_table, table_from
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _spelled(nouns: str, endings: str = "id number no code name") -> list[str]:
+    return [noun + ending for ending in [*endings.split(), ""] for noun in nouns.split()]
+
+
+# In order of preference. A person's id comes before a response's.
+_PEOPLE = "candidate applicant interviewee participant respondent student person"
+_CANDIDATE = [
+    *_spelled(_PEOPLE, "id number no code"),
+    *ID_NAMES,
+    *(noun + "name" for noun in _PEOPLE.split()),
+    *"email emailaddress name fullname".split(),
+]
+_ONE_COLUMN: dict[RoleKind, list[str]] = {
+    "candidate": _CANDIDATE,
+    "item": [*_spelled("item question"), "essayset", "promptid", "task"],
+    "dimension": _spelled("dimension competency competence criterion trait skill", "name id"),
+    "rater": _spelled("rater assessor marker grader reviewer judge scorer interviewer"),
+}
+_ANSWER_WORDS = frozenset("answer answers response responses essay transcript text".split())
+_REMARKS = frozenset(
+    "comment comments note notes feedback remark remarks rationale reason reasons justification "
+    "prompt question rubric id time date".split()
+)
+# Only a short name is a label. A long one is the question itself, and may hold any word.
+_LONGEST_LABEL = 5
+_WORDY = 8
+_GROUP = re.compile(
+    r"gender|^sex$|^race|ethnic|^age(band|group|range)?$|^ses$|group|^l1$|disab|region"
+)
+# What Qualtrics records about a respondent is no answer.
+_QUALTRICS_OWN = re.compile(
+    r"(start|end|recorded)date|status|ipaddress|progress|duration.*|finished|responseset"
+    r"|recipient.*|external.*|location.*|distributionchannel|userlanguage|name|emailaddress|.*topics"
+)
+
+
+class Known(NamedTuple):
+    """A project's items with their dimensions, and those of the rubric that a new item gets."""
+
+    items: Mapping[str, Sequence[str]] = {}
+    shared: Sequence[str] = ()
+
+    def given(self, rubrics: Mapping[str, Sequence[str]]) -> "Known":
+        """With the dimensions that some items are about to get."""
+        kept = {n: own for n, own in self.items.items() if folded(n) not in map(folded, rubrics)}
+        return self._replace(items={**kept, **rubrics})
+
+
+def read_for_import(
+    source: "str | Path | pd.DataFrame",
+    sheet: str | None = None,
+    response_column: str | None = None,
+    *,
+    related: bool = True,
+) -> FileTable:
+    import pandas as pd
+
+    if isinstance(source, pd.DataFrame):
+        return table_from(source)
+    if not isinstance(source, str | Path):
+        raise XaiError(f"Pass the path of a file, or a DataFrame; got {type(source).__name__}.")
+    wanted = [*RESPONSE_NAMES, *ID_NAMES, *_spelled(_PEOPLE, "id")]
+    wanted = [plain_name(response_column)] if response_column else wanted
+    return read_table(Path(source), wanted, None, sheet, related=related)
+
+
+def guess_layout(
+    table: FileTable, known: Known, chosen: Chosen, response_column: str | None = None
+) -> Layout:
+    """What is `chosen` stands, and the rest is guessed in the light of it."""
+    return _Guess(table, known, chosen, response_column).layout()
+
+
+def items_in(table: FileTable, layout: Layout) -> list[str]:
+    by_row = (cell for name in columns_of(layout, "item") for cell in table.column(name))
+    names = [*(role.item or "" for role in layout.values()), *by_row]
+    return list({folded(name): " ".join(name.split()) for name in names if name.strip()}.values())
+
+
+def answer_columns(table: FileTable) -> list[str]:
+    return columns_of(guess_layout(table, Known(), {}), "answer")
+
+
+class _Guess:
+    def __init__(
+        self, table: FileTable, known: Known, chosen: Chosen, response_column: str | None
+    ) -> None:
+        self._table, self._known, self._chosen = table, known, chosen
+        self._only_answer = response_column
+        self._roles = {
+            name: Role(given["kind"]) for name, given in chosen.items() if "kind" in given
+        }
+        self._cells = {name: table.column(name) for name in table.header}
+        self._filled = {
+            n: [c for c in cells if not is_blank(c)] for n, cells in self._cells.items()
+        }
+        # A stray "absent" does not make a column of scores into text.
+        self._numeric = {n for n, c in self._filled.items() if 2 * sum(map(is_number, c)) > len(c)}
+
+    @property
+    def _free(self) -> list[str]:
+        is_survey = self._table.questions is not None
+        return [
+            name
+            for name in self._table.header
+            if name not in (*self._roles, self._table.sheet_column, self._only_answer)
+            and not (is_survey and _QUALTRICS_OWN.fullmatch(plain_name(name)))
+        ]
+
+    def _with(self, *kinds: str) -> list[str]:
+        return [n for n in self._table.header if n in self._roles and self._roles[n].kind in kinds]
+
+    def layout(self) -> Layout:
+        for kind, names in _ONE_COLUMN.items():
+            self._find_one(kind, names)
+        self._roles |= dict.fromkeys(self._answers(), Role("answer"))
+        self._place_sheets()
+        self._name_items()
+        scores = ScoreColumns(self._items, self._context)
+        free = [name for name in self._free if name in self._numeric]
+        self._roles |= scores.roles(free, self._with(*SCORES), self._chosen)
+        if all(self._roles[name].by for name in self._with("rating")):
+            guessed = [name for name in self._with("rater") if name not in self._chosen]
+            self._roles |= dict.fromkeys(guessed, Role("ignored"))
+        self._roles |= {n: Role("group") for n in self._free if _GROUP.search(plain_name(n))}
+        return {name: self._roles.get(name, Role("ignored")) for name in self._table.header}
+
+    def _find_one(self, kind: RoleKind, names: list[str]) -> None:
+        if self._with(kind) or not (name := named(self._free, names)):
+            return
+        # A lone "Rater" or "Skill" of numbers is a score, unless another column holds the scores.
+        if (
+            kind in ("rater", "dimension")
+            and name in self._numeric
+            and len(Header(name).words) == 1
+        ):
+            others = [n for n in self._free if n in self._numeric and n != name]
+            if not named(others, ["score", "rating", "mark", "grade"]) and not self._repeats():
+                return
+        self._roles[name] = Role(kind)
+        # Stacked sheets may each have their own name for it.
+        for other in self._free if self._table.sheet_column else ():
+            both = zip(self._cells[name], self._cells[other], strict=True)
+            if plain_name(other) in names and not any(a and b for a, b in both):
+                self._roles[other] = Role(kind)
+
+    def _repeats(self) -> bool:
+        """Whether any candidate has two rows for one item."""
+        if not self._with("candidate"):
+            return False
+        keys = zip(*(self._cells[name] for name in self._with("candidate", "item")), strict=True)
+        return max(Counter(keys).values(), default=0) > 1
+
+    def _answers(self) -> list[str]:
+        if exact := self._only_answer or named(self._free, RESPONSE_NAMES):
+            return [exact]
+        texts = {n: c for n in self._free if n not in self._numeric and (c := self._filled[n])}
+        words = {name: sum(len(cell.split()) for cell in c) / len(c) for name, c in texts.items()}
+        wordiest = sorted(words, key=lambda name: -words[name])[:1]
+        if self._table.questions is not None:
+            return [name for name in words if name in wordiest or words[name] >= _WORDY]
+        known = spellings(self._known.items)
+
+        def is_answer(name: str) -> bool:
+            header = Header(name)
+            if len(header.words) <= _LONGEST_LABEL and header.has(_REMARKS):
+                return False
+            if _ANSWER_WORDS & {*re.findall("[a-z]+", name.casefold()), *header.words}:
+                return len(header.words) <= _LONGEST_LABEL or words[name] >= _WORDY / 2
+            is_item = header.words in known or (
+                header.words[:1] == ("q",) and len(header.words) == 2
+            )
+            varies = len(set(texts[name])) > 1 or len(texts[name]) == 1
+            return varies and words[name] >= (2 if is_item else _WORDY)
+
+        # A question that nobody answered still has its column.
+        empty = [n for n in self._free if not self._filled[n] and Header(n).has(_ANSWER_WORDS)]
+        found = [name for name in words if is_answer(name)] + empty
+        if found or self._with("answer", "rater", "dimension"):
+            return found
+        return [name for name in wordiest if words[name] > 2 or len(self._table.header) == 1]
+
+    def _place_sheets(self) -> None:
+        """Sheets are items where the same people answer on several, or they are named as items."""
+        name, answers = self._table.sheet_column, self._with("answer")
+        if not name or name in self._roles or self._with("item") or len(answers) != 1:
+            return
+        answered = [bool(cell.strip()) for cell in self._cells[answers[0]]]
+        sheets = {sheet for sheet, has in zip(self._cells[name], answered, strict=True) if has}
+        known = spellings(self._known.items)
+        are_named = all(w in known or w[:1] == ("q",) for w in (Header(s).words for s in sheets))
+        keys = zip(*(self._cells[n] for n in (*self._with("candidate"), answers[0])), strict=True)
+        people = Counter(key[:-1] for key in set(keys) if key[-1].strip())
+        differ = self._with("candidate") and max(people.values(), default=0) > 1
+        if len(sheets) > 1 and (are_named or differ):
+            self._roles[name] = Role("item")
+
+    def _name_items(self) -> None:
+        answers, by_row = self._with("answer"), bool(self._with("item"))
+        for name in answers:
+            item = self._chosen.get(name, {}).get("item") or (
+                None if by_row else self._item_of(name)
+            )
+            doubt = f"Which item does it answer: {listed(self._known.items)}, or a new one?"
+            self._roles[name] = Role("answer", item, doubt="" if item or by_row else doubt)
+        for item, count in Counter(self._roles[name].item for name in answers).items():
+            same = [name for name in answers if self._roles[name].item == item]
+            for name in same if count > 1 else ():
+                doubt = f"Which of {listed(same)} holds the answer? Or give each its own item."
+                self._roles[name] = self._roles[name]._replace(doubt=doubt)
+
+    def _item_of(self, column: str) -> str | None:
+        known, header = list(self._known.items), Header(column)
+        if plain_name(column) in RESPONSE_NAMES or column == self._only_answer:
+            return (known[0] if len(known) == 1 else None) if known else DEFAULT_ITEM
+        ends = [
+            at
+            for at in (0, len(header.words) - 1)
+            if header.words[at : at + 1] and header.words[at] in _ANSWER_WORDS
+        ]
+        own = header.without(ends).name if len(header.words) <= _LONGEST_LABEL else column
+        names = spellings(name for name in known if name != DEFAULT_ITEM)
+        whole = (names.get(Header(name).words) for name in (column, own))
+        number = item_number(header.words)
+        numbered = (name for name in known if number and Header(name).words == ("q", number))
+        fitting = next(filter(None, whole), None) or next(
+            (n for n in numbered if n != DEFAULT_ITEM), None
+        )
+        return fitting or own or column
+
+    @cached_property
+    def _items(self) -> dict[str, Sequence[str]]:
+        """Those that scores may be of, with their dimensions where they are known."""
+        by_row = [cell.strip() for name in self._with("item") for cell in self._filled[name]]
+        names = by_row or [item for n in self._with("answer") if (item := self._roles[n].item)]
+        known = {folded(name): own for name, own in self._known.items.items()}
+        found = {n: known.get(folded(n), self._known.shared) for n in names or self._known.items}
+        return found or {DEFAULT_ITEM: self._known.shared}
+
+    @property
+    def _context(self) -> set[str]:
+        """The kinds of column that the file has."""
+        return {role.kind for role in self._roles.values()}

@@ -1,0 +1,62 @@
+"""What a column of a file is."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, get_args
+
+from xai_core.base.errors import XaiError
+from xai_core.base.names import listed, one_named
+from xai_core.files.table import FileTable
+
+RoleKind = Literal[
+    "candidate", "item", "dimension", "rater", "answer", "rating", "outside", "group", "ignored"
+]
+KINDS: tuple[RoleKind, ...] = get_args(RoleKind)
+SCORES = ("rating", "outside")
+# A user's word on a column: some of Role's fields.
+Chosen = dict[str, dict[str, Any]]
+_FIELDS = {"item": "item", "dimension": "dimension", "rater": "by", "name": "by"}
+
+
+class Role(NamedTuple):
+    """A field that is None is read from each row, or there is only one that it can be."""
+
+    kind: RoleKind
+    item: str | None = None
+    dimension: str | None = None
+    # The rater, or the name that scores made elsewhere go by.
+    by: str | None = None
+    # The question that must be answered before the column is read.
+    doubt: str = ""
+
+
+Layout = dict[str, Role]
+
+
+def columns_of(layout: Layout, *kinds: str) -> list[str]:
+    return [name for name, role in layout.items() if role.kind in kinds]
+
+
+def roles_from(table: FileTable, given: Mapping[str, str | Mapping[str, str]]) -> Chosen:
+    """Each is text such as "rating, item=Q1, rater=Ann", or a mapping with "role" and the rest."""
+    chosen: Chosen = {}
+    for column, role in given.items():
+        if isinstance(role, str):
+            kind, *pairs = re.split(rf"[,;]\s*({'|'.join(_FIELDS)})\s*=", role)
+            role = {"role": kind, **dict(zip(pairs[::2], pairs[1::2], strict=True))}
+        if not isinstance(role, Mapping) or set(role) - {"role", *_FIELDS}:
+            raise XaiError(f"Give “{column}” a role, with any of: {listed(_FIELDS)}.")
+        fields = {_FIELDS[name]: str(v).strip() for name, v in role.items() if name != "role"}
+        kind = one_named(str(role.get("role", "rating")), {kind: kind for kind in KINDS}, "role")
+        chosen[one_named(column, {n: n for n in table.header}, "column")] = {"kind": kind, **fields}
+    return chosen
+
+
+def refuse_doubts(layout: Layout) -> None:
+    if doubts := {name: role.doubt for name, role in layout.items() if role.doubt}:
+        name, doubt = next(iter(doubts.items()))
+        others = f" Also in doubt: {listed(list(doubts)[1:])}." * (len(doubts) > 1)
+        raise XaiError(
+            f"The column “{name}” is ambiguous. {doubt}{others} Say what each is with columns= or "
+            f'--column, as in "{name}=rating, item=…, dimension=…, rater=…" or "{name}=ignored".'
+        )

@@ -1,0 +1,198 @@
+"""Which columns of numbers are scores, and whose they are, of which item and dimension."""
+
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence, Set
+from typing import Any
+
+from xai_core.base.names import folded, listed
+from xai_core.files.headers import Header, spellings
+from xai_core.files.roles import Chosen, Layout, Role, RoleKind
+
+_RATERS = frozenset(
+    "rater human assessor marker grader reviewer judge scorer interviewer panellist panelist "
+    "examiner expert sme".split()
+)
+_SCORES = frozenset("score scores rating ratings mark marks grade points overall".split())
+_NUMBERED = _RATERS | _SCORES | {"r", "h", "sc"}
+_MACHINES = frozenset(
+    "llm gpt chatgpt claude gemini llama machine model predicted prediction pred system auto "
+    "automated automatic ai engine".split()
+)
+_SUMMARIES = frozenset("avg average mean total sum resolved final consensus".split())
+_NO_SCORES = frozenset(
+    "id no number code name time duration seconds minutes date year age count words length "
+    "tokens cost version confidence max maximum weight".split()
+)
+_FILLING = frozenset("first second third by of out for from".split())
+ANY_RATER = "Rater"
+_WHICH_DIMENSION = "Which dimension is it of: "
+
+
+class ScoreColumns:
+    def __init__(self, items: Mapping[str, Sequence[str]], kinds: Set[str]) -> None:
+        """`kinds` are those of the file's other columns."""
+        self._items, self._kinds = items, kinds
+        self._item_names = {} if "item" in kinds else spellings(items)
+        self._known = list(dict.fromkeys(name for own in items.values() for name in own))
+
+    def roles(self, free: Sequence[str], given: Sequence[str], chosen: Chosen) -> Layout:
+        """Of the free columns that are scores, and of those that are `given` to be."""
+        names = [*free, *given]
+        # Without a rubric, "Teamwork, rater 1" still shows that Teamwork is a dimension.
+        learnt = filter(None, map(self._unknown_dimension, names))
+        dimensions = [*learnt, *self._known]
+        found = {
+            name: role
+            for name in names
+            if (role := self._role(name, dimensions, chosen.get(name, {}).get("kind")))
+        }
+        found = self._without_summaries(found, given)
+        for name, role in found.items():
+            said: dict[str, Any] = {
+                field: value or None for field, value in chosen.get(name, {}).items()
+            }
+            found[name] = role._replace(**said)
+        return self._doubted(self._named(found, chosen), chosen)
+
+    def _rest(self, column: str, dimensions: Sequence[str]) -> tuple[list[str], list[str], Header]:
+        """The items and the dimensions that it names, and what is left of it."""
+        items, rest = Header(column).pick(self._item_names)
+        if not items and (number := rest.after({"q"})):
+            items = [rest.without(set(range(len(rest.words))) - {*number}).name]
+            rest = rest.without(number)
+        names = spellings(dimensions)
+        named, rest = rest.pick(names)
+        # An item may have the name of its dimension.
+        return (
+            items,
+            named
+            or [
+                d
+                for item in items
+                for d in Header(item).pick(names)[0]
+                if Header(d).words == Header(item).words
+            ],
+            rest,
+        )
+
+    def _unknown_dimension(self, column: str) -> str | None:
+        _, named, rest = self._rest(column, self._known)
+        if named or "dimension" in self._kinds or rest.has(_MACHINES | _NO_SCORES | _SUMMARIES):
+            return None
+        rater = rest.after(_NUMBERED)
+        # Where each row is one rater's, the columns are what they rated.
+        by_row = "rater" in self._kinds and (not self._known or rest.has(_SCORES))
+        return _own_words(rest.without(rater or ())) if rater or by_row else None
+
+    def _role(self, column: str, dimensions: Sequence[str], kind: RoleKind | None) -> Role | None:
+        items, named, rest = self._rest(column, dimensions)
+        is_outside = rest.has(_MACHINES)
+        of_an_answer = (
+            bool(rest.words and items and items[0] in self._items) and "answer" in self._kinds
+        )
+        is_score = any(
+            [rest.has(_RATERS | _SCORES), rest.after(_NUMBERED), named, is_outside, of_an_answer]
+        )
+        if kind is None and (not is_score or rest.has(_NO_SCORES)):
+            return None
+        item = items[0] if len(items) == 1 else None
+        if item and item not in self._items and self._kinds & {"answer", "item"}:
+            item, items = None, [*items, *items]
+        if not items and named and "item" not in self._kinds:
+            having = [name for name, own in self._items.items() if named[0] in own]
+            item = having[0] if len(having) == 1 else None
+        if not items and len(self._items) == 1 and "item" not in self._kinds:
+            item = next(iter(self._items))
+        by = column if rest.text == column else rest.name
+        return Role(
+            kind or ("outside" if is_outside else "rating"),
+            item,
+            named[0] if len(named) == 1 else None,
+            by,
+            self._which_item() if len(items) > 1 else "",
+        )
+
+    def _which_item(self) -> str:
+        return f"Which item is it of: {listed(self._items)}?"
+
+    @staticmethod
+    def _without_summaries(found: Layout, given: Container[str]) -> Layout:
+        """A mean or a total is no rater, where the ratings behind it are there too."""
+
+        def is_summary(name: str) -> bool:
+            words = _SUMMARIES | ({"overall"} if found[name].dimension is None else set())
+            return name not in given and Header(found[name].by or "").has(words)
+
+        single = {role.kind for name, role in found.items() if not is_summary(name)}
+        return {
+            name: role
+            for name, role in found.items()
+            if not (is_summary(name) and role.kind == "rating" and "rating" in single)
+        }
+
+    def _named(self, found: Layout, chosen: Chosen) -> Layout:
+        """The row names the rater, unless several columns rate the same thing."""
+        places = Counter(role[:3] for role in found.values())
+        for name, role in found.items():
+            by_row = role.kind == "rating" and "rater" in self._kinds and places[role[:3]] == 1
+            if not chosen.get(name, {}).get("by"):
+                usual = ANY_RATER if role.kind == "rating" else name
+                found[name] = role._replace(by=None if by_row else role.by or usual)
+        return found
+
+    def _doubted(self, found: Layout, chosen: Chosen) -> Layout:
+        same: dict[object, list[str]] = {}
+        unplaced: dict[object, set[str]] = {}
+        for name, role in found.items():
+            same.setdefault((*role[:3], folded(role.by or "")), []).append(name)
+            if role.dimension is None and role.kind == "rating":
+                unplaced.setdefault(role.item, set()).add(folded(_own_words(Header(role.by or ""))))
+        for name, role in found.items():
+            said, doubt = chosen.get(name, {}), ""
+            own = [self._items.get(role.item, ())] if role.item else list(self._items.values())
+            is_open = role.dimension is None and "dimension" not in self._kinds
+            twins = same[*role[:3], folded(role.by or "")]
+            if role.item is None and (role.doubt or "item" not in self._kinds):
+                doubt = self._which_item()
+            elif is_open and any(len(names) > 1 for names in own):
+                doubt = _WHICH_DIMENSION + f"{listed(name for names in own for name in names)}?"
+            elif (
+                is_open
+                and role.kind == "rating"
+                and not any(own)
+                and not said.get("by")
+                and len(unplaced[role.item]) > 1
+            ):
+                doubt = (
+                    _WHICH_DIMENSION
+                    + "is its name a dimension's or a rater's? A rubric would tell."
+                )
+            elif len(twins) > 1:
+                doubt = (
+                    f"How do {listed(twins)} differ? Give each its own rater, item or dimension."
+                )
+            found[name] = role._replace(doubt=doubt)
+        return found
+
+
+def _own_words(header: Header) -> str:
+    """What is left once the usual words for a rater's score, and numbers, are taken out."""
+    short = {word for word in header.words if word.isdigit() or len(word) == 1}
+    return header.less(_NUMBERED | _FILLING | short).name
+
+
+def taken_for_raters(layout: Layout) -> list[str]:
+    """Names such as "Ann" and "Bob", which could as well be dimensions that the rubric lacks."""
+    unplaced = (r.by or "" for r in layout.values() if r.kind == "rating" and not r.dimension)
+    names = [name for name in dict.fromkeys(unplaced) if _own_words(Header(name))]
+    return names if len(names) > 1 else []
+
+
+def set_aside(layout: Layout, dimension: str | None) -> Layout:
+    """Scores whose dimension is in doubt go to this one. Without it, they wait to be placed."""
+    return {
+        name: role._replace(dimension=dimension or name, doubt="")
+        if role.doubt.startswith(_WHICH_DIMENSION)
+        else role
+        for name, role in layout.items()
+    }

@@ -1,0 +1,140 @@
+"""The pieces of a job. A batch holds all that it needs, so that it can run on another machine."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_core.attribution import planning
+from xai_core.attribution.explaining import EXPECTED_SCORE, column_of, explain, target_class
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import method_named
+from xai_core.attribution.perturbation import Game, calls_for
+from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
+from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.data.marks import Ranking
+from xai_core.data.results import EXPERTS, Done, Spec
+from xai_core.metrics import deletion_check
+from xai_core.metrics.audit import EditedPair
+from xai_core.metrics.faithfulness import faithfulness, quick_budget
+from xai_core.rubric import Rubric
+from xai_core.rubric.statements import plan_for
+from xai_core.scorers.base import Scorer
+from xai_core.scorers.pool import ScorerPool
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.text.edits import edit_named
+from xai_core.text.response import Response, joined
+
+
+class Case(NamedTuple):
+    response_id: int
+    response: Response
+    label: str | None = None
+    # What a deletion test is of.
+    ranking: Ranking | None = None
+    explanation: Explanation | None = None
+
+
+class Batch(NamedTuple):
+    spec: Spec
+    rubric: Rubric | None
+    settings: ScorerSettings
+    pool: ScorerPool
+    cases: list[Case]
+    # Called between model calls. It may wait, or raise Stopped.
+    between: Listener = ignore
+
+
+def expected_calls(spec: Spec, response: Response, scorer: Scorer) -> int:
+    """About how many one response takes."""
+    if spec.kind in ("score", "audit"):
+        return 1 if spec.kind == "score" else 2 if edit_named(spec.edit).needs_name else 1
+    units = len(planning.units_of(response, spec.unit or planning.default_unit(response)))
+    if spec.kind == "curves":
+        return quick_budget(units)
+    if spec.kind == "deletion":
+        return deletion_check.most_texts(units, tied=spec.method == EXPERTS)
+    cost = (None, scorer.info.repeatable, scorer.advised_repeats)
+    return planning.allowance(method_named(spec.method), response, units, spec.budget, *cost).calls
+
+
+def perform(batch: Batch) -> list[Done]:
+    """A response's own failure is recorded. One that would befall every response is raised."""
+    spec, scorer = batch.spec, batch.pool.scorer(batch.rubric, batch.settings)
+    if spec.kind == "score":
+        batch.between(Progress(0, 1))
+        outcomes = scorer.outcomes([(case.response, 0) for case in batch.cases])
+        done = [
+            Done(case.response_id, error=str(found))
+            if isinstance(found, ScoringError)
+            else Done(case.response_id, float(found[0]))
+            for case, found in zip(batch.cases, outcomes, strict=True)
+        ]
+        # The first of each batch records the prompt and revision, for reports.
+        return [done[0]._replace(body=scorer.info.model_dump_json()), *done[1:]]
+    if spec.kind == "audit":
+        return _audited(batch, scorer)
+    if spec.kind == "explanation":
+        planning.checked_method(spec.method, scorer)
+    done = []
+    for case in batch.cases:
+        try:
+            done.append(_explained(batch, scorer, case))
+        except XaiError as error:
+            if isinstance(error, Stopped | Unavailable):
+                raise
+            done.append(Done(case.response_id, error=str(error)))
+    return done
+
+
+def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
+    spec, label = batch.spec, case.label and case.label.casefold()
+    # People mark the evidence for the true class, so that is the class to explain.
+    known = next((name for name in scorer.info.classes if name.casefold() == label), None)
+    target = known or (EXPECTED_SCORE if batch.rubric else None)
+    batch.between(Progress(0, 1))
+    if spec.kind == "curves" and (e := case.explanation):
+        allowed = calls_for(quick_budget(len(e.spans)), e.repeats, e.scorer.repeatable)
+        test = faithfulness(e, scorer, budget=allowed, on_progress=batch.between)
+        return Done(case.response_id, test.comprehensiveness, test.model_dump_json())
+    if case.ranking:
+        column = column_of(scorer, target_class(case.response, scorer, target))
+        game = Game(case.response, case.ranking.spans, scorer, column=column)
+        check = deletion_check.deletion_check(game, np.array(case.ranking.values))
+        return Done(case.response_id, check.comprehensiveness, check.model_dump_json())
+    options = (spec.method, spec.unit, spec.budget, spec.seed)
+    e = explain(case.response, scorer, *options, target=target, on_progress=batch.between)
+    return Done(case.response_id, e.score, e.model_dump_json())
+
+
+def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
+    edit, rubric, good_answer = edit_named(batch.spec.edit), batch.rubric, ""
+    if rubric:
+        lines = plan_for(rubric.dimension(batch.settings.dimension), rubric.question).lines
+        good_answer = " ".join(lines)
+    batch.between(Progress(0, 1))
+    pairs = {case.response_id: edit.pair(case.response, good_answer) for case in batch.cases}
+    if scorer.meter is None:
+        # All at once is faster. Paid scores are saved by response, so that they can be erased.
+        scorer.outcomes([(text, 0) for pair in pairs.values() for text in pair or ()])
+
+    def scored(case: Case) -> Done:
+        if (pair := pairs[case.response_id]) is None:
+            return Done(case.response_id)
+        before, after = scorer.outcomes([(text, 0) for text in pair], case.response)
+        if isinstance(before, ScoringError) or isinstance(after, ScoringError):
+            return Done(
+                case.response_id, error=str(before if isinstance(before, ScoringError) else after)
+            )
+        old, new = ({c for s in scorer.unreadable(t) for c in s.text_in(t)} for t in pair)
+        edited = EditedPair(
+            before=joined(pair[0]),
+            after=joined(pair[1]),
+            score_before=before[0],
+            score_after=after[0],
+            unreadable="".join(sorted(new - old)),
+        )
+        return Done(case.response_id, edited.shift, edited.model_dump_json())
+
+    with ThreadPoolExecutor(batch.settings.concurrency if scorer.meter else 1) as pool:
+        return list(pool.map(scored, batch.cases))

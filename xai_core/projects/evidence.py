@@ -1,0 +1,191 @@
+"""Reading a project into the values that analysis works on."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from sqlalchemy import func, select
+
+from xai_core.analysis import expert_agreement, findings
+from xai_core.analysis.evidence import Evidence, evidence_from
+from xai_core.analysis.expert_agreement import UNITS, Agreement
+from xai_core.analysis.findings import Audit, Dossier, Findings, Rewarded, Tested
+from xai_core.analysis.interview import Interview, StoredRating, ratings_table, responses_table
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods import METHODS
+from xai_core.base.errors import XaiError
+from xai_core.base.names import listed
+from xai_core.data.interview import SavedScorer
+from xai_core.data.marks import Marks
+from xai_core.data.results import (
+    EXPERTS,
+    SCORING,
+    SavedResult,
+    Spec,
+    SpecKind,
+    deleting,
+    explaining,
+)
+from xai_core.metrics.audit import EditedPair
+from xai_core.metrics.deletion_check import DeletionCheck
+from xai_core.metrics.rewards import rewards
+from xai_core.projects import experts, items, responses
+from xai_core.projects.results import results_of, specs_of, values_of
+from xai_core.scorers.base import ScorerInfo
+from xai_core.scorers.trained import record_of, seen_by
+from xai_core.store.database import existing, reading
+from xai_core.store.tables import CandidateRow, ProjectRow, RatingRow, ResponseRow, SourceRow
+from xai_core.text.edits import EDITS
+
+
+def stamp_of(project_id: int) -> str:
+    with reading() as session:
+        return existing(session, ProjectRow, project_id).stamp
+
+
+def interview_of(project_id: int) -> Interview:
+    rating = RatingRow
+    on_earlier_text = ~func.coalesce(ResponseRow.current, True)
+    ratings = (
+        select(CandidateRow.key, rating.dimension_id, SourceRow.name, SourceRow.kind)
+        .add_columns(rating.score, rating.rubric_id, on_earlier_text)
+        .select_from(rating)
+        .join(SourceRow)
+        .join(CandidateRow, CandidateRow.id == rating.candidate_id)
+        .outerjoin(ResponseRow, ResponseRow.id == rating.response_id)
+        .where(SourceRow.project_id == project_id)
+        .order_by(SourceRow.id, rating.id)
+    )
+    people = select(CandidateRow.key, CandidateRow.groups).filter_by(project_id=project_id)
+    with reading() as session:
+        project = existing(session, ProjectRow, project_id)
+        groups = {row.key: row.groups for row in session.execute(people.order_by(CandidateRow.id))}
+        return Interview(
+            project_id,
+            project.name,
+            project.credit,
+            project.stamp,
+            items.items_in(session, project_id),
+            items.loose_in(session, project_id),
+            responses_table(responses.responses_in(session, responses.current_in(project_id))),
+            ratings_table(StoredRating(*cells) for cells in session.execute(ratings)),
+            pd.DataFrame(list(groups.values()), pd.Index(groups, dtype=str)).fillna(""),
+        )
+
+
+def evidence_on(
+    interview: Interview,
+    source: SavedScorer | str,
+    item: str | None = None,
+    dimension: str | None = None,
+    raters: Sequence[str] | None = None,
+    cut: float | None = None,
+) -> Evidence:
+    """Without an item or a dimension, on all that the source is for."""
+    if not (chosen := interview.choose(item, dimension)):
+        raise XaiError(f"“{interview.name}” has no responses yet. Import some first.")
+    if isinstance(source, str):
+        given = interview.ratings
+        rated = set(given.dimension_id[(given.kind == "outside") & (given.source == source)])
+        own = [d for d in chosen if d.id in rated]
+    else:
+        own = [d for d in chosen if source.covers(d.name)]
+    if not own:
+        name = source if isinstance(source, str) else source.title
+        hint = " Some scores wait to be placed, on the Projects page." * bool(interview.unplaced)
+        raise XaiError(f"“{name}” does not score {listed(d.name for d in chosen)} here.{hint}")
+    if isinstance(source, str):
+        return evidence_from(interview, source, own, raters=raters, cut=cut)
+    results = results_of(source.id, SCORING, own)
+    return evidence_from(interview, source, own, results, seen_by(source.settings), raters, cut)
+
+
+def _specs(evidence: Evidence, kind: SpecKind) -> list[Spec]:
+    return specs_of(evidence.scorer.id, kind, evidence.dimensions) if evidence.scorer else []
+
+
+def _results(evidence: Evidence, spec: Spec) -> list[SavedResult]:
+    """Here and below, the evidence is on one dimension, and what trained the scorer is none."""
+    found = results_of(evidence.scorer.id, spec, evidence.dimensions) if evidence.scorer else []
+    return [result for result in found if result.response_id in evidence.unseen]
+
+
+def rewarded(evidence: Evidence) -> Rewarded | None:
+    """From the signed method that has explained the most responses by word."""
+    for spec in _specs(evidence, "explanation"):
+        is_whole = spec.sentence is None and spec.target is None and not spec.masked
+        if spec.unit == "word" and is_whole and METHODS[spec.method].signed:
+            found = _results(evidence, spec)
+            explained = values_of(found, Explanation)
+            summed = rewards((evidence.unseen[r.response_id], e) for r, e in explained)
+            return Rewarded(spec.method, summed, sum(result.stale for result in found))
+    return None
+
+
+def tested(evidence: Evidence) -> list[Tested]:
+    return [
+        findings.tested(spec, checks, evidence.unseen)
+        for spec in _specs(evidence, "deletion")
+        if (checks := list(values_of(_results(evidence, spec), DeletionCheck)))
+    ]
+
+
+def audited(evidence: Evidence) -> Audit:
+    run = {spec.edit: _results(evidence, spec) for spec in _specs(evidence, "audit")}
+    names = [name for name in EDITS if name in run] + sorted(set(run) - set(EDITS))
+    return findings.audit(evidence, {n: (run[n], values_of(run[n], EditedPair)) for n in names})
+
+
+def marks_for(evidence: Evidence) -> Marks:
+    every = experts.marks_on(evidence.dimensions)
+    unseen = every.among(evidence.unseen)
+    return unseen._replace(seen=len(every.responses) - len(unseen.responses))
+
+
+def agreement_with_marks(
+    evidence: Evidence, marks: Marks, methods: Sequence[str], unit: str, *, signed: bool
+) -> Agreement:
+    def marked(spec: Spec) -> list[SavedResult]:
+        return [r for r in _results(evidence, spec) if r.response_id in marks.responses]
+
+    made = {method: marked(explaining(method, unit)) for method in methods}
+    explained = {
+        method: {result.response_id: e for result, e in values_of(found, Explanation)}
+        for method, found in made.items()
+    }
+    checks = {
+        name: {r.response_id: c for r, c in values_of(marked(deleting(name, unit)), DeletionCheck)}
+        for name in [*methods, EXPERTS]
+    }
+    found = expert_agreement.agreement(marks, explained, checks, unit, signed=signed)
+    return found._replace(stale=sum(r.stale for method in found.methods for r in made[method]))
+
+
+def usual_agreement(evidence: Evidence, marks: Marks) -> Agreement | str:
+    """Of every method, by the unit that has been explained most; or why there is none."""
+    if not (evidence.scorer and marks.responses):
+        return "Not run: there are no finished marks, or no scorer to explain."
+    run = [s for s in _specs(evidence, "explanation") if s == explaining(s.method, s.unit or "")]
+
+    def count(unit: str) -> int:
+        found = (r for spec in run if spec.unit == unit for r in _results(evidence, spec))
+        return sum(result.response_id in marks.responses and not result.error for result in found)
+
+    try:
+        unit = max(UNITS, key=count)
+        return agreement_with_marks(evidence, marks, list(METHODS), unit, signed=False)
+    except XaiError as error:
+        return str(error)
+
+
+def dossier_of(evidence: Evidence) -> Dossier:
+    parts = []
+    for part in evidence.by_dimension:
+        marks = marks_for(part)
+        own = (rewarded(part), tested(part), audited(part), marks, usual_agreement(part, marks))
+        parts.append(Findings(part, *own))
+    if not (scorer := evidence.scorer):
+        return Dossier(evidence, parts, [], None, [])
+    scored = values_of(results_of(scorer.id, SCORING, evidence.dimensions), ScorerInfo)
+    infos = list({info.model_dump_json(): info for _, info in scored}.values())
+    record = record_of(scorer.settings.model)
+    return Dossier(evidence, parts, infos, record, _specs(evidence, "explanation"))

@@ -1,0 +1,99 @@
+"""The owner's passphrase, and the passes that keep a browser signed in."""
+
+import hashlib
+import hmac
+import os
+import secrets
+import threading
+import time
+import unicodedata
+
+from sqlalchemy import delete
+
+from xai_core.base.errors import XaiError
+from xai_core.store.database import reading, writing
+from xai_core.store.tables import SettingRow
+
+VARIABLE = "RUBRIC_LENS_PASSPHRASE"
+SHORTEST = 10
+PASS_SECONDS = 12 * 3600
+_FREE_TRIES = 3
+_LONGEST_WAIT = 60
+
+
+def _setting(name: str) -> str | None:
+    with reading() as session:
+        row = session.get(SettingRow, name)
+        return row.value if row else None
+
+
+def _hashed(passphrase: str, salt: str) -> str:
+    typed = unicodedata.normalize("NFKC", passphrase).encode()
+    return f"{salt}:{hashlib.scrypt(typed, salt=salt.encode(), n=2**14, r=8, p=5).hex()}"
+
+
+def set_passphrase(passphrase: str) -> None:
+    """Every browser that was signed in must sign in again."""
+    if len(passphrase) < SHORTEST:
+        raise XaiError(f"Use at least {SHORTEST} characters. Three or four words do well.")
+    with writing() as session:
+        session.merge(
+            SettingRow(name="passphrase", value=_hashed(passphrase, secrets.token_hex(16)))
+        )
+
+
+def remove_passphrase() -> None:
+    with writing() as session:
+        session.execute(delete(SettingRow).filter_by(name="passphrase"))
+
+
+def adopt_from_environment() -> None:
+    wanted = os.environ.get(VARIABLE)
+    if wanted and not _matches(wanted):
+        set_passphrase(wanted)
+
+
+def has_passphrase() -> bool:
+    return _setting("passphrase") is not None
+
+
+def _matches(typed: str) -> bool:
+    saved = _setting("passphrase")
+    return saved is not None and hmac.compare_digest(saved, _hashed(typed, saved.split(":")[0]))
+
+
+def _signed(expiry: str) -> str:
+    key = (_setting("passphrase") or secrets.token_hex()).encode()
+    return f"{expiry}.{hmac.digest(key, expiry.encode(), 'sha256').hex()}"
+
+
+def new_pass() -> str:
+    return _signed(str(int(time.time()) + PASS_SECONDS))
+
+
+def is_valid_pass(shown: str) -> bool:
+    expiry = shown.split(".")[0]
+    return (
+        hmac.compare_digest(shown.encode(), _signed(expiry).encode()) and int(expiry) > time.time()
+    )
+
+
+class Gate:
+    """Wrong tries are counted for the whole server, since behind a proxy all look alike."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._wrong, self._opens = 0, 0.0
+
+    def enter(self, typed: str) -> str:
+        with self._lock:
+            if (wait := self._opens - time.monotonic()) > 0:
+                raise XaiError(f"Too many wrong tries. Wait {int(wait) + 1} s, then try again.")
+            if _matches(typed):
+                self._wrong = 0
+                return new_pass()
+            self._wrong += 1
+            if self._wrong >= _FREE_TRIES:
+                pause = min(_LONGEST_WAIT, 2 ** (1 + self._wrong - _FREE_TRIES))
+                self._opens = time.monotonic() + pause
+            raise XaiError("That is not the passphrase.")

@@ -1,0 +1,200 @@
+"""A project, as the library, the commands and the pages all see it."""
+
+import re
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+from sqlalchemy import select
+
+from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.score_agreement import agreement_table, agreements
+from xai_core.analysis.totals import machine_totals
+from xai_core.base.errors import XaiError
+from xai_core.base.names import counted, folded, one_named, unused_name
+from xai_core.data.intake import Imported, Intake
+from xai_core.data.results import SCORING
+from xai_core.files.export import write_file
+from xai_core.files.intake import intake_of
+from xai_core.files.layout import Known, guess_layout, read_for_import
+from xai_core.files.roles import roles_from
+from xai_core.projects import experts, importing, items, scorers
+from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
+from xai_core.projects.items import set_weights
+from xai_core.projects.plans import plan_over, run_plan
+from xai_core.projects.saved_explanations import PASTED
+from xai_core.rubric import Rubric
+from xai_core.rubric.dimension import DEFAULT_NAME
+from xai_core.scorers import settings_from, with_kind
+from xai_core.scorers.kinds import is_remote
+from xai_core.scorers.pool import ScorerPool
+from xai_core.store.database import reading, writing
+from xai_core.store.tables import ProjectRow
+from xai_core.views.report import report_html, sections_of
+
+_NO_RUBRIC, _NOT_SCORED = "Its item has no rubric.", "It has not been scored."
+
+
+@dataclass(frozen=True)
+class Project:
+    """docs/library.md describes each method. What is wrong with a table's figures is raised as a
+    warning, in the words that the pages use.
+    """
+
+    id: int
+    name: str
+    # Where its data came from.
+    credit: str = ""
+    # Keys are held here, and never stored.
+    _pool: ScorerPool = field(default_factory=ScorerPool, repr=False, compare=False)
+
+    @classmethod
+    def open(cls, name: str, *, create: bool = False) -> Self:
+        if not (isinstance(name, str) and name.strip()):
+            raise XaiError("Give the project a name.")
+        with writing() if create else reading() as session:
+            known = {row.name: row for row in session.scalars(select(ProjectRow))}
+            if create and folded(name) not in map(folded, known):
+                known[name] = ProjectRow(name=name.strip(), instructions=experts.INSTRUCTIONS)
+                session.add(known[name])
+            row = one_named(name, known, "project")
+        return cls(row.id, row.name, row.credit)
+
+    def set_rubric(self, rubric: Rubric, *, item: str | None = None) -> None:
+        """Without `item`: for every item that has none of its own, now or later."""
+        items.set_rubric(self.id, rubric, None if item is None else str(item))
+
+    def set_weights(
+        self,
+        *,
+        items: Mapping[str, float] | None = None,
+        dimensions: Mapping[str, float] | None = None,
+    ) -> None:
+        """For totals. Any that is not named keeps its weight, which starts at 1."""
+        set_weights(self.id, items or {}, dimensions or {})
+
+    def add_responses(
+        self,
+        source: str | Path | pd.DataFrame,
+        *,
+        columns: Mapping[str, str | Mapping[str, str]] | None = None,
+        sheet: str | None = None,
+        missing: Iterable[str | float] = (),
+    ) -> Imported:
+        """A file or a table, wide or long. `columns` says what a column is, where the guess is
+        wrong or in doubt. `missing` lists codes that stand for no value.
+        """
+        table = read_for_import(source, sheet)
+        layout = guess_layout(table, known_to(self.id), roles_from(table, columns or {}))
+        codes = [missing] if isinstance(missing, str | int | float) else missing
+        return importing.take_in(self.id, intake_of(table, layout, map(str, codes)))
+
+    def add_scorer(
+        self, name: str, model: str | None = None, *, api_key: str | None = None, **options: Any
+    ) -> None:
+        """Takes `load_scorer`'s arguments. Without `dimension`, it scores them all."""
+        settings = settings_from(model=model, **options)
+        known = items.items_of(self.id)
+        settings = with_kind(settings, has_rubric=not known or any(item.rubrics for item in known))
+        if api_key and is_remote(settings):
+            self._pool.keys[self._pool.endpoint(settings).url] = api_key
+        scorers.add_scorer(self.id, name, settings)
+
+    def score(self, scorer: str) -> None:
+        """Every response on every dimension. What is already scored is not scored again."""
+        evidence = self._evidence(scorer)
+        if evidence.scorer is None:
+            raise XaiError(f"The scores in “{scorer}” were made elsewhere. Add a scorer first.")
+        if len(evidence.unscorable) == len(evidence.dimensions):
+            raise XaiError(f"“{scorer}” needs a rubric. Give one with set_rubric().")
+        run_plan(evidence.scorer, plan_over(evidence.dimensions, [SCORING]), self._pool)
+        _warn(self._evidence(scorer).warnings)
+
+    def scores(self, scorer: str) -> pd.DataFrame:
+        """A row for each response and dimension. Where there is no score, `error` says why."""
+        evidence = self._evidence(scorer)
+        _warn(evidence.warnings)
+        rows = evidence.rows
+        why = rows["item"].isin(evidence.unscorable).map({True: _NO_RUBRIC, False: _NOT_SCORED})
+        error = rows.error.where(rows.score.notna() | (rows.error != ""), why)
+        return rows[["candidate", "item", "dimension", "score"]].assign(rationale="", error=error)
+
+    def ratings(self) -> pd.DataFrame:
+        """Raters' ratings. `dimension` is missing for any that wait to be placed."""
+        interview = interview_of(self.id)
+        places = pd.DataFrame(
+            [(d.id, d.item, d.name) for d in interview.dimensions]
+            + [(d.id, d.item, None) for d in interview.unplaced],
+            columns=["dimension_id", "item", "dimension"],
+        ).astype({"dimension_id": int})
+        given = interview.ratings[interview.ratings.kind == "rater"]
+        rows = places.merge(given.rename(columns={"source": "rater"}), on="dimension_id")
+        if waiting := int(rows.dimension.isna().sum()):
+            _warn([f"Place {counted(waiting, 'rating')} on a dimension, on the Projects page."])
+        return rows[["candidate", "item", "dimension", "rater", "score"]]
+
+    def agreement(self, scorer: str) -> pd.DataFrame:
+        """With the raters, a row for each item and dimension."""
+        evidence = self._evidence(scorer)
+        _warn(evidence.warnings)
+        return agreement_table(agreements(evidence))
+
+    def totals(self, scorer: str) -> pd.DataFrame:
+        """Weighted means. One that lacks an answer or a score is missing."""
+        evidence = self._evidence(scorer)
+        found = machine_totals(evidence)
+        _warn([*evidence.warnings, *found.notes])
+        return found.table.reset_index()
+
+    def report(self, scorer: str, path: str | Path) -> None:
+        """One HTML file, from what is stored. It calls no model."""
+        evidence = self._evidence(scorer)
+        write_file(Path(path), report_html(evidence, sections_of(dossier_of(evidence))))
+
+    def _evidence(self, scorer: str) -> Evidence:
+        source = one_named(scorer, scorers.sources_of(self.id), "scorer")
+        return evidence_on(interview_of(self.id), source)
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
+
+
+def all_projects() -> list[Project]:
+    with reading() as session:
+        rows = session.scalars(select(ProjectRow).order_by(ProjectRow.id))
+        return [Project(row.id, row.name, row.credit) for row in rows]
+
+
+def free_name(wanted: str) -> str:
+    taken = {folded(project.name) for project in all_projects()}
+    return wanted + unused_name(folded(wanted), taken).removeprefix(folded(wanted))
+
+
+def project_for_file(name: str, intake: Intake) -> Project:
+    """The one that was made from this file as it is now, so that its results are reused; or else
+    a new one.
+    """
+    for project in all_projects():
+        if re.fullmatch(rf"{re.escape(name)}( \(\d+\))?", project.name) and importing.holds(
+            project.id, intake
+        ):
+            return project
+    return Project.open(free_name(name), create=True)
+
+
+def known_to(project_id: int) -> Known:
+    """What a file's columns are read against."""
+    shared = items.shared_rubric(project_id)
+    return Known(
+        {
+            item.name: [d.name for d in item.dimensions if d.rubric or d.name != DEFAULT_NAME]
+            for item in items.items_of(project_id)
+            if not item.name.startswith(PASTED)
+        },
+        [dimension.name for dimension in shared.dimensions] if shared else [],
+    )

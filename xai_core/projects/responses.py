@@ -1,0 +1,103 @@
+"""A project's responses: reading them, and deleting them with all that derives from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, delete, func, select
+from sqlalchemy.orm import Session
+
+from xai_core.base.errors import XaiError
+from xai_core.data.interview import SavedResponse
+from xai_core.projects.items import changing
+from xai_core.scorers.disk_cache import DiskCache
+from xai_core.store.database import empty_log, existing, reading
+from xai_core.store.tables import (
+    CandidateRow,
+    DimensionRow,
+    ItemRow,
+    ProjectRow,
+    RatingRow,
+    ResponseRow,
+    ScorerRow,
+)
+from xai_core.text.response import as_response, fingerprint
+
+
+def responses_in(session: Session, *which: ColumnElement[bool]) -> list[SavedResponse]:
+    row = ResponseRow
+    query = select(
+        row.id, CandidateRow.key, ItemRow.name, row.version, row.current, row.text, row.label
+    )
+    found = session.execute(_joined(query).where(*which).order_by(row.id))
+    return [SavedResponse(*cells) for cells in found]
+
+
+def _joined(query: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    return query.select_from(ResponseRow).join(CandidateRow).join(ItemRow)
+
+
+def current_in(project_id: int) -> ColumnElement[bool]:
+    return (ItemRow.project_id == project_id) & ResponseRow.current
+
+
+def responses_of(project_id: int) -> list[SavedResponse]:
+    with reading() as session:
+        return responses_in(session, current_in(project_id))
+
+
+def by_ids(ids: Sequence[int]) -> list[SavedResponse]:
+    with reading() as session:
+        return responses_in(session, ResponseRow.id.in_(ids))
+
+
+def response_by_id(response_id: int) -> SavedResponse:
+    if not (found := by_ids([response_id])):
+        raise XaiError("That response no longer exists. It may have been deleted.")
+    return found[0]
+
+
+def ids_by_item(project_id: int) -> dict[str, list[int]]:
+    """Each item's, shortest first: like lengths share a batch and save padding."""
+    query = _joined(select(ItemRow.name, ResponseRow.id)).where(current_in(project_id))
+    found: dict[str, list[int]] = {}
+    with reading() as session:
+        for item, response_id in session.execute(
+            query.order_by(ItemRow.id, func.length(ResponseRow.text))
+        ):
+            found.setdefault(item, []).append(response_id)
+    return found
+
+
+def delete_response(project_id: int, response_id: int) -> None:
+    """Every version of it, with its ratings, marks, results and saved API scores. A candidate's
+    id and groups go with their last response.
+    """
+    with changing(project_id) as session:
+        row = existing(session, ResponseRow, response_id)
+        candidate, item = row.candidate_id, row.item_id
+        _erase(session, project_id, ResponseRow.candidate_id == candidate, ItemRow.id == item)
+        session.execute(delete(ResponseRow).filter_by(candidate_id=candidate, item_id=item))
+        rated = RatingRow.dimension_id.in_(select(DimensionRow.id).filter_by(item_id=item))
+        session.execute(delete(RatingRow).filter_by(candidate_id=candidate).where(rated))
+        left = (select(t.id).filter_by(candidate_id=candidate) for t in (ResponseRow, RatingRow))
+        if not any(session.scalar(query.limit(1)) for query in left):
+            session.execute(delete(CandidateRow).filter_by(id=candidate))
+    empty_log()
+
+
+def delete_project(project_id: int) -> None:
+    with changing(project_id) as session:
+        _erase(session, project_id, ItemRow.project_id == project_id)
+        session.execute(delete(ProjectRow).filter_by(id=project_id))
+    empty_log()
+
+
+def _erase(session: Session, project_id: int, *which: ColumnElement[bool]) -> None:
+    """What holds these responses' text, and does not go with their rows."""
+    texts = [response.text for response in responses_in(session, *which)]
+    DiskCache().erase(texts)
+    prints = set(map(fingerprint, texts))
+    # A scorer that is shown the response as an example holds its text, as do its results.
+    for scorer in session.scalars(select(ScorerRow).filter_by(project_id=project_id)):
+        if any(fingerprint(as_response(text)) in prints for text, _ in scorer.settings.examples):
+            session.delete(scorer)

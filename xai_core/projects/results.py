@@ -1,0 +1,96 @@
+"""What scorers made of a project's responses."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from sqlalchemy import delete, func, insert, select
+
+from xai_core.base.frozen import Frozen
+from xai_core.data.interview import ItemDimension
+from xai_core.data.results import Done, ResultKey, SavedResult, Spec, SpecKind
+from xai_core.store.database import reading, writing
+from xai_core.store.tables import ResponseRow, ResultRow
+
+Value = TypeVar("Value", bound=Frozen)
+_READ_AT_ONCE = 200
+
+
+def results_of(
+    scorer_id: int, spec: Spec, dimensions: Iterable[ItemDimension], response_id: int | None = None
+) -> list[SavedResult]:
+    """One for each current response and dimension: under today's wording, or else the latest."""
+    row, wordings = ResultRow, {d.id: d.same_wording for d in dimensions}
+    query = (
+        select(row.id, row.response_id, row.dimension_id, row.score, row.error, row.rubric_id)
+        .join(ResponseRow)
+        .where(row.scorer_id == scorer_id, row.spec == spec, row.dimension_id.in_(wordings))
+        .where(ResponseRow.current, *([row.response_id == response_id] if response_id else []))
+    )
+    with reading() as session:
+        found = [
+            SavedResult(*cells[:5], cells.rubric_id not in wordings[cells.dimension_id])
+            for cells in session.execute(query)
+        ]
+    found.sort(key=lambda result: (not result.stale, result.id))
+    return sorted({(r.response_id, r.dimension_id): r for r in found}.values())
+
+
+def result_for(
+    scorer_id: int, spec: Spec, dimension: ItemDimension, response_id: int
+) -> SavedResult | None:
+    return next(iter(results_of(scorer_id, spec, [dimension], response_id)), None)
+
+
+def values_of(
+    results: Sequence[SavedResult], kind: type[Value]
+) -> Iterator[tuple[SavedResult, Value]]:
+    """Those that hold a value, read a few at a time so that memory does not grow."""
+    for start in range(0, len(results), _READ_AT_ONCE):
+        some = {result.id: result for result in results[start : start + _READ_AT_ONCE]}
+        query = select(ResultRow.id, ResultRow.body).where(ResultRow.id.in_(some))
+        with reading() as session:
+            rows = session.execute(query.order_by(ResultRow.id)).all()
+        yield from ((some[i], kind.from_json(body)) for i, body in rows if body)
+
+
+def value_for(
+    scorer_id: int, spec: Spec, dimension: ItemDimension, response_id: int, kind: type[Value]
+) -> Value | None:
+    """Under today's wording only."""
+    found = [r for r in results_of(scorer_id, spec, [dimension], response_id) if not r.stale]
+    return next((value for _, value in values_of(found, kind)), None)
+
+
+def specs_of(scorer_id: int, kind: SpecKind, dimensions: Iterable[ItemDimension]) -> list[Spec]:
+    """Those with results, the one with the most responses first."""
+    query = (
+        select(ResultRow.spec)
+        .filter_by(scorer_id=scorer_id, error=None)
+        .join(ResponseRow)
+        .where(ResponseRow.current, ResultRow.dimension_id.in_([d.id for d in dimensions]))
+        .group_by(ResultRow.spec)
+        .order_by(func.count(ResultRow.response_id.distinct()).desc())
+    )
+    with reading() as session:
+        return [spec for spec in session.scalars(query) if spec.kind == kind]
+
+
+def latest_id(scorer_id: int) -> int:
+    """It changes whenever a result is saved."""
+    with reading() as session:
+        return session.scalar(select(func.max(ResultRow.id)).filter_by(scorer_id=scorer_id)) or 0
+
+
+def save_results(
+    scorer_id: int, spec: Spec, dimension: ItemDimension, outcomes: Sequence[Done]
+) -> None:
+    with writing() as session:
+        # A response may have been deleted while it was being worked on.
+        wanted = ResponseRow.id.in_([done.response_id for done in outcomes])
+        there = set(session.scalars(select(ResponseRow.id).where(wanted)))
+        for response_id, score, body, error in outcomes:
+            if response_id in there:
+                key = ResultKey(scorer_id, response_id, dimension.rubric_id, dimension.id, spec)
+                session.execute(delete(ResultRow).filter_by(**key._asdict()))
+                made = {"score": score, "body": body, "error": error}
+                session.execute(insert(ResultRow), key._asdict() | made)

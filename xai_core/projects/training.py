@@ -1,0 +1,59 @@
+"""A project's responses as examples to train on, and training a scorer for the project."""
+
+import re
+from pathlib import PurePath
+
+from xai_core.base.errors import XaiError
+from xai_core.base.home import trained_folder
+from xai_core.base.names import listed, unused_name
+from xai_core.base.progress import Pace
+from xai_core.data.interview import ItemDimension
+from xai_core.data.results import SCORING
+from xai_core.projects import experts, responses, scorers
+from xai_core.projects.evidence import interview_of
+from xai_core.projects.plans import plan_over, run_plan
+from xai_core.scorers.pool import ScorerPool
+from xai_core.text.response import fingerprint
+from xai_core.training.examples import NLI, SENTIMENT, Example, Task, scoring_task
+from xai_core.training.lessons import Lesson, train
+from xai_core.training.ways import WAYS
+
+
+def project_examples(
+    project_id: int, item: str | None, dimension: str | None
+) -> tuple[Task, list[Example]]:
+    """By the raters' mean score, or else by class. Copies of one text count once. Without a
+    dimension, each item's first is taken.
+    """
+    interview = interview_of(project_id)
+    chosen = {d.item: d for d in interview.choose(item, dimension)[::-1]}
+    if len({d.scale for d in chosen.values()}) > 1:
+        raise XaiError(f"These items have different scales. Choose one of: {listed(chosen)}.")
+    means = interview.by_raters().groupby(["dimension_id", "candidate"]).score.mean().to_dict()
+    marks = experts.marks_on(list(chosen.values())).responses
+    scored, labelled = {}, {}
+    for row in responses.responses_of(project_id):
+        if row.item in chosen:
+            marked = tuple(marks[row.id].by_expert.values()) if row.id in marks else ()
+            if (mean := means.get((chosen[row.item].id, row.candidate))) is not None:
+                scored[fingerprint(row.text)] = Example(row.text, mean, marked)
+            elif row.label:
+                labelled[fingerprint(row.text)] = Example(row.text, row.label.casefold(), marked)
+    if scored:
+        return scoring_task([float(e.label) for e in scored.values()]), list(scored.values())
+    for task in (NLI, SENTIMENT):
+        if set(task.classes) <= {e.label for e in labelled.values()}:
+            return task, [e for e in labelled.values() if e.label in task.classes]
+    raise XaiError("These responses have no human scores. Import them in a column first.")
+
+
+def train_in_project(project_id: int, dimension: ItemDimension, lesson: Lesson, pace: Pace) -> str:
+    """Returns what to tell the user."""
+    wanted = f"{WAYS[lesson.way].title} {PurePath(lesson.model).name} on {len(lesson.examples)}"
+    taken = {folder.name for folder in trained_folder().glob("*")}
+    folder = trained_folder() / unused_name(re.sub(r"[^\w -]", "", wanted), taken)
+    settings = train(lesson, folder, pace)[0].model_copy(update={"dimension": dimension.name})
+    scorer = scorers.keep_scorer(project_id, settings)
+    pace.begin("Scoring the project")
+    run_plan(scorer, plan_over([dimension], [SCORING]), ScorerPool(), on_progress=pace.report)
+    return f"“{scorer.name}” is trained. You can now pick it wherever a scorer is chosen."
