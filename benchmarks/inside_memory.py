@@ -6,14 +6,14 @@ import time
 import numpy as np
 import typer
 
-from benchmarks.decoder_speed import QUESTION, RESPONSE, RUBRIC
+from benchmarks.peers.cases import FIFTY_WORDS, RUBRIC
 from benchmarks.scoring_quality import lengthened
-from xai_core import Rubric, explain, load_scorer
+from xai_core import explain, load_scorer
 
 
 def main(method: str, words: int = 300, budget: int = 32, model: str | None = None) -> None:
-    scorer = load_scorer(Rubric.from_text(RUBRIC, question=QUESTION), model)
-    text = lengthened(RESPONSE, np.random.default_rng(0), words)
+    scorer = load_scorer(RUBRIC, model)
+    text = lengthened(FIFTY_WORDS, np.random.default_rng(0), words)
     began = time.perf_counter()
     e = explain(text, scorer, method, "word", budget)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
