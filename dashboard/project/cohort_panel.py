@@ -78,7 +78,12 @@ def draw_totals(evidence: Evidence) -> None:
         name: st.column_config.NumberColumn(titles[name], format="%.2f")
         for name in table.select_dtypes("number")
     }
-    st.dataframe(table, hide_index=True, column_config=titles | numbers, placeholder="missing")
+    lacking = {
+        (last := table.columns[-1]): st.column_config.TextColumn(titles[last], width="large")
+    }
+    st.dataframe(
+        table, hide_index=True, column_config=titles | numbers | lacking, placeholder="missing"
+    )
     with st.container(horizontal=True, wrap=False):
         st.caption(
             "Set the weights on the Projects page. Click a heading to sort.", width="stretch"

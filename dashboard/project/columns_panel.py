@@ -11,6 +11,7 @@ from xai_core.files.layout import Known
 from xai_core.files.roles import SCORES, Chosen, Layout, RoleKind
 from xai_core.files.table import FileTable
 from xai_core.views.blocks import FLAG
+from xai_core.views.labels import distinct_labels
 from xai_core.views.wording import shortened
 
 _TITLES: dict[RoleKind, str] = {
@@ -58,7 +59,7 @@ def draw_columns(
         }
         for name, role in layout.items()
     )
-    items = [*known.items, *shown["Item"].dropna(), *more]
+    items = distinct_labels(list(dict.fromkeys([*known.items, *shown["Item"].dropna(), *more])))
     dimensions = [*known.shared, *(name for own in known.items.values() for name in own)]
     choice, text = st.column_config.SelectboxColumn, st.column_config.TextColumn
     st.data_editor(
@@ -69,7 +70,7 @@ def draw_columns(
         column_config={
             "First value": text(width="medium"),
             "It is": choice(options=list(_KINDS), required=True),
-            "Item": choice(options=list(dict.fromkeys(items))),
+            "Item": choice(options=list(items), format_func=lambda name: items[str(name)]),
             "Dimension": choice(
                 options=list(dict.fromkeys([*dimensions, *shown.Dimension.dropna()]))
             )

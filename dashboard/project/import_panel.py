@@ -19,6 +19,7 @@ from xai_core.files.table import FileTable
 from xai_core.projects import items
 from xai_core.projects.project import all_projects, free_name
 from xai_core.text.response import joined
+from xai_core.views.labels import distinct_labels
 
 Kept = TypeVar("Kept")
 _PREVIEW_ROWS = 50
@@ -76,8 +77,8 @@ def pick_rubrics(
         st.caption(plain(f"These keep the project's rubric: {listed(having)}."))
     if not bare:
         return None, {}
-    st.caption("Its dimensions help to tell the columns apart. You can also add it later.")
-    if len(bare) == 1 or not st.toggle(f"Each of the {len(bare):,} items has its own"):
+    st.caption("A rubric's dimensions help to tell the columns apart. It can also come later.")
+    if len(bare) == 1 or not st.toggle(f"Each of the {len(bare):,} items has its own rubric"):
         rubric = draw_rubric_editor(
             key, None, (table.questions or {}).get(bare[0], "") * (len(bare) == 1)
         )
@@ -94,9 +95,12 @@ def pick_rubrics(
 
 def draw_preview(intake: Intake, would: Imported) -> None:
     st.markdown(plain(f"This would bring {would.summary}."))
+    labels = distinct_labels(
+        list(dict.fromkeys(e.item for own in (intake.answers, intake.ratings) for e in own))
+    )
     answers, ratings = st.tabs(["Answers", "Ratings by item, dimension and rater"])
     preview = pd.DataFrame(
-        {"Candidate": who if isinstance(who, str) else "(no id)", "Item": item}
+        {"Candidate": who if isinstance(who, str) else "(no id)", "Item": labels[item]}
         | {f"{name} (group)": group for name, group in intake.groups[who].items()}
         | {"Answer": joined(text)}
         for who, item, text, _ in intake.answers[:_PREVIEW_ROWS]
@@ -110,7 +114,10 @@ def draw_preview(intake: Intake, would: Imported) -> None:
     )
     places = ["Item", "Dimension", "By"]
     given = pd.DataFrame(
-        [(r.item, r.dimension or "(the only one)", r.source.name, r.score) for r in intake.ratings],
+        [
+            (labels[r.item], r.dimension or "(the only one)", r.source.name, r.score)
+            for r in intake.ratings
+        ],
         columns=[*places, "score"],
     )
     figures = {"Ratings": "size", "Lowest": "min", "Mean": "mean", "Highest": "max"}

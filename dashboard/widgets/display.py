@@ -102,6 +102,9 @@ def choose(label: str, options: Sequence[Option], key: str, **more: Any) -> Opti
     """A choice that outlasts the page, and falls back to the first when its option has gone."""
     wanted = st.session_state.pop(f"next {key}", st.session_state.get(key))
     st.session_state[key] = wanted if wanted in options else options[0]
+    if None in options:
+        # Streamlit takes None for "nothing chosen", and shows the placeholder for it.
+        more["placeholder"] = more["format_func"](None)
     chosen: Option = st.selectbox(label, options, key=key, **more, **KEPT)
     return chosen
 

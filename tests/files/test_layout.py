@@ -227,3 +227,9 @@ def test_the_extra_header_rows_of_qualtrics_are_no_responses(typed):
         "2026-01-02 10:00:00,R_1,I led the stock count for a year\n",
     ).answers
     assert (answer.candidate, answer.text[0].text) == ("R_1", "I led the stock count for a year")
+
+
+def test_a_row_of_totals_is_no_candidate_and_an_exponent_is_a_number(typed):
+    intake = typed(f"id,answer,score\nA,{TEXT},4.00E+00\nB,{TEXT},2\nTotal,,6\n")
+    assert [(rating[0], rating.score) for rating in intake.ratings] == [("A", 4), ("B", 2)]
+    assert "sums up other rows" in intake.problems[0][1]

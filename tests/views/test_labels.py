@@ -9,5 +9,10 @@ def test_long_names_are_shown_from_where_they_differ():
         "Q1",
         "2. …calm a customer",
         "3. …lead a team",
-        "4. Why Why Why Why Why Why Why…",
+        "Why Why Why Why Why Why Why…",
     ]
+
+
+def test_long_names_without_spaces_are_numbered():
+    labels = distinct_labels([START.replace(" ", "_") + end for end in ("calm", "lead")])
+    assert [label[:7] for label in labels.values()] == ["1. Tell", "2. Tell"]

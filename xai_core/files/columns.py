@@ -13,7 +13,9 @@ RESPONSE_NAMES = (
 ).split()
 ID_NAMES = "id responseid candidateid studentid essayid textid participantid textidkaggle".split()
 # "007" is an id, and "1,234" could be read in two ways.
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+|,(?:\d{1,2}|\d{4,})|(?<=^0),\d+)?")
+_NUMBER = re.compile(
+    r"-?(?:0|[1-9]\d{0,14})(?:\.\d+|,(?:\d{1,2}|\d{4,})|(?<=^0),\d+)?(?:[eE][-+]\d{1,2})?"
+)
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
 
 

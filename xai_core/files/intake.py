@@ -21,6 +21,7 @@ _NO_GROUP = {
     *(str(code) for code in MISSING_CODES if code < 0 or str(code).endswith("99")),
 }
 _MACHINE = re.compile(r"gpt|\bllm\b|\bmachine\b", re.I)
+_SUMMARY = re.compile(r"(?:grand |overall )?(?:totals?|sum|mean|average|median):?", re.I)
 Cells = dict[str, str]
 
 
@@ -100,9 +101,12 @@ class _Reader:
         return name
 
     def _who(self, number: int, row: Cells) -> Who:
-        if key := self._named("candidate", row):
-            return key
+        key = self._named("candidate", row)
         texts = tuple(row[name].strip() for name in self._columns.get("answer", ()))
+        if _SUMMARY.fullmatch(key) and not any(texts):
+            raise XaiError(f"“{key}” sums up other rows, and is no candidate.")
+        if key:
+            return key
         if "candidate" in self._columns:
             if not any(texts):
                 raise XaiError("It has no id and no answer.")

@@ -47,7 +47,7 @@ def title_of(name: str) -> str:
 def caveats(marks: Marks) -> list[Block]:
     said = {
         f"Model-labelled marks, not experts' work: {', '.join(marks.by_models)}.": marks.by_models,
-        f"{marks.unfinished} unfinished sets of marks are left out.": marks.unfinished,
+        f"Unfinished, and left out: {counted(marks.unfinished, 'set')} of marks.": marks.unfinished,
         "Left out, as the answer has been corrected since: "
         f"{counted(marks.on_earlier_text, 'set')} of marks.": marks.on_earlier_text,
         "Made under an earlier wording of the rubric, and counted: "

@@ -9,7 +9,9 @@ _FITS = 30
 
 
 def distinct_labels(names: Sequence[str]) -> dict[str, str]:
-    """A long name is numbered, and shown from the word where it parts from the most similar."""
+    """A long name is shown from the word where it parts from the most similar, and numbered
+    unless its first word already tells it apart.
+    """
     words, shared = sorted(name.split() for name in names), {}
     for index, own in enumerate(words):
         neighbours = words[max(0, index - 1) : index] + words[index + 1 : index + 2]
@@ -18,7 +20,8 @@ def distinct_labels(names: Sequence[str]) -> dict[str, str]:
     def label(number: int, name: str) -> str:
         own = name.split()
         start = min(shared[" ".join(own)], len(own) - 1)
-        return f"{number}. {'…' * bool(start)}{shortened(' '.join(own[start:]), _FITS)}"
+        shown = "…" * bool(start) + shortened(" ".join(own[start:]), _FITS)
+        return f"{number}. {shown}" if start or len(own[0]) > _FITS else shown
 
     return {n: n if len(n) <= _FITS else label(i, n) for i, n in enumerate(names, 1)}
 

@@ -11,12 +11,12 @@ from tests.conftest import RESPONSE
 from tests.support import tiny_models
 from tests.support.scripted_server import ScriptedServer
 from xai_core import XaiError, load_scorer
-from xai_core.cohort.steps import kept_scorer
 from xai_core.scorers import allowed
 from xai_core.scorers.local.fast import unpadded
 from xai_core.scorers.local.fast.first_step import first_logits
 from xai_core.scorers.local.fast.packing import can_pack, pack
 from xai_core.scorers.local.fast.prefix_tree import TreeRunner
+from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
 
 
@@ -29,7 +29,7 @@ def test_an_idle_model_leaves_when_the_next_would_pass_the_budget(
     def loaded(name):
         (tmp_path / name).mkdir()
         model = str(tiny_models.save("t5", tmp_path / name))
-        return kept_scorer(rubric, ScorerSettings(model=model))
+        return ScorerPool().scorer(rubric, ScorerSettings(model=model))
 
     idle, at_work = weakref.ref(loaded("idle")._model), loaded("at work")
     loaded("next")
