@@ -6,6 +6,7 @@ from dashboard.experts.agreement_panel import agreement_for, draw_one_response, 
 from dashboard.project.evidence_picker import evidence_or_stop, one_dimension
 from dashboard.project.job_panel import draw_jobs, offer_job
 from dashboard.project.project_picker import project_or_stop
+from dashboard.project.sameness_panel import draw_sameness_caveats
 from dashboard.shell.page import owner_page
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import switch
@@ -29,6 +30,7 @@ with owner_page(
             "pages/experts.py", label="Ask experts, or import marks", icon=":material/link:"
         )
         st.stop()
+    draw_sameness_caveats(evidence)
     choices = pick_choices(scorer, marks)
     steps = tested_steps([*choices.methods, EXPERTS], choices.unit)
     plan = plan_over(evidence.dimensions, steps, marks.responses, choices.most)

@@ -6,6 +6,7 @@ from dashboard.project.cohort_panel import pick_sample_size
 from dashboard.project.evidence_picker import evidence_or_stop, once, one_dimension
 from dashboard.project.job_panel import draw_jobs, offer_job
 from dashboard.project.project_picker import project_or_stop
+from dashboard.project.sameness_panel import draw_sameness_caveats
 from dashboard.shell.page import owner_page
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import KEPT, errors_shown
@@ -21,6 +22,7 @@ with owner_page(
     evidence = one_dimension(evidence_or_stop(project_or_stop(), outside=False))
     audit = once(audited, evidence)
     assert evidence.scorer
+    draw_sameness_caveats(evidence)
     busy = draw_jobs(evidence.scorer)
     with st.expander("Choose edits", expanded=not audit.effects), errors_shown():
         edits = st.pills("Edits", EDITS, selection_mode="multi", default=list(EDITS))

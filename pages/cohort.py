@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.project import cohort_panel
+from dashboard.project import cohort_panel, rewards_panel, sameness_panel
 from dashboard.project.evidence_picker import evidence_or_stop, once
 from dashboard.project.job_panel import draw_jobs, offer_job
 from dashboard.project.project_picker import project_or_stop
@@ -14,7 +14,15 @@ from xai_core.projects.plans import plan_over
 from xai_core.views.fairness import fairness_section
 from xai_core.views.validity import validity_section, warnings_of
 
-VIEWS = ("Scores", "Totals", "What it rewards", "Agreement with raters", "Groups", "Calibration")
+VIEWS = (
+    "Scores",
+    sameness_panel.VIEW,
+    "Totals",
+    "What it rewards",
+    "Agreement with raters",
+    "Groups",
+    "Calibration",
+)
 
 with owner_page("How does it score a cohort?", "One heatmap is an anecdote. This is the evidence."):
     evidence, busy = evidence_or_stop(project_or_stop()), False
@@ -26,10 +34,12 @@ with owner_page("How does it score a cohort?", "One heatmap is an anecdote. This
     view = switch("Show", VIEWS, "view", label_visibility="collapsed")
     if view == "Scores":
         cohort_panel.draw_scores(evidence)
+    elif view == sameness_panel.VIEW:
+        sameness_panel.draw_sameness(evidence, busy=busy)
     elif view == "Totals":
         cohort_panel.draw_totals(evidence)
     elif view == "What it rewards":
-        cohort_panel.draw_rewards(evidence, busy=busy)
+        rewards_panel.draw_rewards(evidence, busy=busy)
     elif view == "Agreement with raters":
         draw_blocks(once(validity_section, evidence))
         if len(evidence.by_dimension) > 1:

@@ -19,6 +19,7 @@ from dashboard.widgets.job_progress import STORED, watch
 from dashboard.widgets.preflight import allowance_of, cleared_to_run
 from dashboard.widgets.rubric_review import draw_rubric_review
 from xai_core import XaiError
+from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.settings import DEFAULT_MODEL
 
 # The example starts by itself, and gives way to its stored result.
@@ -44,6 +45,10 @@ with owner_page("Why this score?", "See which words drove a model's rubric score
 
     jobs, worker = visitor_jobs(), ModelCalls()
     job = jobs.get(request.key)
+    if pressed and job and job.ended and is_remote(request.scorer):
+        # The server's model may have changed. If it has not, nothing is bought again.
+        jobs.forget(request.key)
+        job = None
     is_default = request.scorer.model == DEFAULT_MODEL and request.scorer.prompt is None
     asked = pressed = pressed or st.session_state.pop("run_at_once", False)
     stored = stored_explanation(request)

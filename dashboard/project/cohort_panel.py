@@ -1,27 +1,23 @@
 """The Cohort page's views that have controls."""
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.project.evidence_picker import once, one_dimension
-from dashboard.project.job_panel import offer_job
+from dashboard.project.sameness_panel import draw_sameness_caveats
 from dashboard.project.scorer_picker import select_scorer
 from dashboard.response.saved_panel import draw_heatmap_of
-from dashboard.response.sidebar import usable_methods
 from dashboard.widgets.blocks import draw_blocks
-from dashboard.widgets.display import download, show_html
-from xai_core import XaiError
+from dashboard.widgets.display import download, plain, show_html
 from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.totals import machine_totals
-from xai_core.attribution.methods import METHODS
-from xai_core.data.interview import SavedScorer
+from xai_core.data.interview import ItemDimension, SavedScorer
+from xai_core.data.results import SCORING, Scored
 from xai_core.files.export import csv_bytes
-from xai_core.projects import scorers
-from xai_core.projects.evidence import rewarded, tested
-from xai_core.projects.plans import plan_over, tested_steps
+from xai_core.projects import results, scorers
 from xai_core.projects.responses import response_by_id
-from xai_core.scorers import offers_of
-from xai_core.views import rewards, totals, validity
-from xai_core.views.blocks import Heading, Say, interval
+from xai_core.views import totals, validity
+from xai_core.views.blocks import Say, interval
 from xai_core.views.heatmap import prose_html
 from xai_core.views.labels import distinct_labels
 
@@ -37,9 +33,12 @@ def draw_scores(evidence: Evidence) -> None:
     draw_blocks(validity.distribution(evidence))
     which = st.radio("List", _LISTS, horizontal=True, label_visibility="collapsed")
     rows = getattr(evidence, _LISTS[which])
-    table = rows[["candidate", "item", "dimension", "score", "human", "error", "response"]]
+    table = rows[
+        ["candidate", "item", "dimension", "score", "human", "error", "rationale", "response"]
+    ]
     varies = {name: evidence.rows[name].nunique() > 1 for name in ("item", "dimension")}
-    shown = [name for name in table if (varies | {"error": table.error.any()}).get(name, True)]
+    filled = {name: table[name].any() for name in ("error", "rationale")}
+    shown = [name for name in table if (varies | filled).get(name, True)]
     labels = distinct_labels([item.name for item in evidence.interview.items])
     picked = st.dataframe(
         table.assign(item=table["item"].map(labels)),
@@ -49,7 +48,8 @@ def draw_scores(evidence: Evidence) -> None:
         | {
             name: st.column_config.NumberColumn(title, format="%.2f", width="small")
             for name, title in (("score", "Score"), ("human", "Raters"))
-        },
+        }
+        | {"rationale": st.column_config.TextColumn("Its reason", width="large")},
         placeholder="",
         on_select="rerun",
         selection_mode="single-row",
@@ -62,10 +62,24 @@ def draw_scores(evidence: Evidence) -> None:
         return
     if evidence.scorer:
         dimension = {d.id: d for d in evidence.dimensions}[rows.dimension_id.iloc[picked[0]]]
+        _draw_reply(evidence.scorer, dimension, rows.iloc[picked[0]])
+        draw_sameness_caveats(evidence)
         draw_heatmap_of(evidence.scorer, dimension, response_id)
     else:
         show_html(prose_html(response_by_id(response_id).text, [], []), "response", compact=True)
         st.caption("Imported scores have no heatmap, as their scorer is not here to be asked.")
+
+
+def _draw_reply(scorer: SavedScorer, dimension: ItemDimension, row: pd.Series) -> None:
+    stored = results.results_of(scorer.id, SCORING, [dimension], int(row.response_id))
+    for _, said in results.values_of(stored, Scored):
+        if said.reply:
+            with st.container(border=True):
+                score = "no score" if row.error else f"{row.score:.3g}"
+                st.markdown(f"**{plain(row.candidate)}, {plain(dimension.name)}: {score}**")
+                st.text(row.error or said.rationale or "It gave no reason.")
+                with st.expander(plain(f"The whole reply, by {row.served or scorer.name}")):
+                    st.code(said.reply, language=None, wrap_lines=True)
 
 
 def draw_totals(evidence: Evidence) -> None:
@@ -91,44 +105,12 @@ def draw_totals(evidence: Evidence) -> None:
         download("Data", lambda: csv_bytes(table), "totals.csv")
 
 
-def _scorer_of(evidence: Evidence) -> SavedScorer:
-    if evidence.scorer is None:
-        raise XaiError("These scores were made elsewhere, so their scorer cannot be called here.")
-    return evidence.scorer
-
-
 def pick_sample_size(evidence: Evidence, key: str) -> int:
     most = max(1, len(evidence.unseen))
     tip = "A random sample. A larger one holds every smaller one, so no work is lost."
     return st.number_input(
         "Responses", 1, most, min(most, _USUAL_SAMPLE), 10, key=f"{key} {most}", help=tip, width=200
     )
-
-
-def draw_rewards(evidence: Evidence, *, busy: bool) -> None:
-    scorer, evidence = _scorer_of(evidence), one_dimension(evidence)
-    found = once(rewarded, evidence)
-    signed = [m for m in usable_methods(offers_of(scorer.settings)) if METHODS[m].signed]
-    with st.expander("Explain responses word by word", expanded=found is None):
-        with st.container(horizontal=True):
-            method = st.selectbox(
-                "Method",
-                signed,
-                signed.index("leave_one_out"),
-                lambda name: METHODS[name].title,
-                help="The chart uses the method that has explained the most responses.",
-                width=260,
-            )
-            count = pick_sample_size(evidence, "explained")
-        plan = plan_over(
-            evidence.dimensions, tested_steps([method], "word"), evidence.unseen, count
-        )
-        offer_job(scorer, plan, "Explain and test them", busy=busy)
-    checked = [
-        Heading("Are these explanations true to it?"),
-        *rewards.faithfulness_section(once(tested, evidence)),
-    ]
-    draw_blocks([*rewards.rewards_section(found), *checked])
 
 
 def draw_calibration(evidence: Evidence) -> None:

@@ -9,8 +9,9 @@ import streamlit as st
 from dashboard.project.project_picker import interview_for, pick_dimension, pick_item
 from dashboard.project.scorer_picker import source_or_stop
 from dashboard.widgets.display import KEPT, choose
-from xai_core import Project
+from xai_core import Project, XaiError
 from xai_core.analysis.evidence import Evidence
+from xai_core.data.interview import SavedScorer
 from xai_core.projects import results
 from xai_core.projects.evidence import evidence_on
 
@@ -68,6 +69,12 @@ def evidence_or_stop(
             )
     choices = (item, dimension, raters or None, cut)
     return evidence if choices == (None,) * 4 else narrowed(*choices)
+
+
+def callable_scorer(evidence: Evidence) -> SavedScorer:
+    if evidence.scorer is None:
+        raise XaiError("These scores were made elsewhere, so their scorer cannot be called here.")
+    return evidence.scorer
 
 
 def one_dimension(

@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from dashboard.session.api_access import visitor_pool
-from dashboard.session.explain_request import ExplainRequest
+from dashboard.project.scorer_picker import select_scorer
+from dashboard.session.api_access import api_access, visitor_pool
 from dashboard.widgets.display import errors_shown, plain
 from dashboard.widgets.job_progress import watch_queued
-from dashboard.widgets.preflight import cleared_to_run
+from dashboard.widgets.judge_preview import Label, draw_preview
+from dashboard.widgets.preflight import asked_to_test, draw_destinations, draw_forecast
 from xai_core.base.names import counted
 from xai_core.data.interview import SavedScorer
 from xai_core.projects.job_records import jobs_with, start_job
-from xai_core.projects.plans import Plan, Workload, missing, workload
+from xai_core.projects.plans import Plan, missing
+from xai_core.projects.scorers import add_scorer
+from xai_core.projects.workload import Workload, workload
 from xai_core.views.wording import duration
 
 
@@ -39,7 +42,10 @@ def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> Non
     left = sum(len(part.response_ids) for part in waiting)
     key, place = f"estimate {scorer.id} {hash(plan)} {left}", st.empty()
     with errors_shown():
-        if key not in st.session_state and place.button(label, key=f"ask {label}", type="primary"):
+        again = st.session_state.pop(f"again {key}", False)
+        if key not in st.session_state and (
+            again or place.button(label, f"ask {label}", type="primary")
+        ):
             with st.spinner("Trying the scorer, to estimate the time…"):
                 st.session_state[key] = workload(scorer, waiting, visitor_pool())
         if key in st.session_state:
@@ -50,17 +56,34 @@ def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> Non
                     st.rerun()
 
 
+def _draw_paid(scorer: SavedScorer, expected: Workload, label: str, key: str) -> None:
+    def point(fields: Label) -> None:
+        settings = scorer.settings.model_copy(update={"score_label": fields})
+        select_scorer(add_scorer(scorer.project_id, scorer.name, settings))
+
+    rubric, (judge, sample, _) = expected.dimension.rubric, expected.paid[0]
+    draw_destinations([scorer.settings])
+    if asked_to_test(label):
+        with st.spinner("Testing…"):
+            api_access().test(rubric, judge.settings)
+        del st.session_state[key]
+        st.session_state[f"again {key}"] = True
+        st.rerun()
+    draw_forecast(expected.paid)
+    draw_preview(rubric, judge, sample[0], point, label)
+
+
 def _confirmed(scorer: SavedScorer, expected: Workload, label: str, key: str) -> bool:
     time = f", roughly {duration(expected.seconds)}" if expected.seconds else ""
     st.markdown(
         f"**{label}:** {counted(expected.responses, 'response')}, about "
         f"{counted(expected.calls, 'model call')}{time}."
     )
-    rubric, settings = expected.dimension.rubric, scorer.settings_for(expected.dimension.name)
-    requests = [ExplainRequest(response=r, rubric=rubric, scorer=settings) for r in expected.sample]
-    cleared = cleared_to_run(
-        requests, lambda r: expected.calls if r is requests[0] else 0, key=label
-    )
+    cleared = not expected.paid
+    if expected.paid:
+        with errors_shown():
+            _draw_paid(scorer, expected, label, key)
+            cleared = True
     with st.container(horizontal=True):
         started = st.button("Start", f"start {label}", type="primary", disabled=not cleared)
         st.button("Not now", f"decline {label}", on_click=st.session_state.pop, args=(key, None))

@@ -3,14 +3,13 @@
 import streamlit as st
 
 from dashboard.project.project_picker import interview_for, pick_dimension
-from dashboard.widgets.api_picker import ask_for_key
+from dashboard.widgets.api_picker import ask_for_access
 from dashboard.widgets.display import choose, errors_shown, plain, select_next
 from dashboard.widgets.model_picker import pick_kind, pick_scorer
 from xai_core import Project
 from xai_core.base.names import folded
 from xai_core.data.interview import SavedScorer
 from xai_core.projects import scorers
-from xai_core.scorers.api.endpoint import endpoint_for
 from xai_core.scorers.kinds import is_remote
 
 
@@ -46,7 +45,7 @@ def source_or_stop(project: Project, *, outside: bool) -> SavedScorer | str:
         if adding:
             _add_scorer(project)
         elif isinstance(source, SavedScorer) and is_remote(source.settings):
-            ask_for_key(endpoint_for(source.settings.base_url), "saved")
+            ask_for_access(source.settings, "saved")
     return source
 
 

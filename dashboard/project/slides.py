@@ -69,7 +69,7 @@ def _deletion(show: Show) -> None:
     reading = "The faster the blue line falls, the truer the explanation. The grey band is chance."
     figure = curve_chart(test, show.explanation, keep=False)
     chart = Chart("deletion", figure, reading, tables.curve_table(test.deletion))
-    _draw_up_to_chart([Say(wording.verdict(test)), chart])
+    _draw_up_to_chart([Say(wording.verdict(test)), *(Say(w, "flag") for w in test.warnings), chart])
 
 
 def _experts(show: Show) -> None:

@@ -27,6 +27,8 @@ def draw_heatmaps(explanations: dict[str, Explanation]) -> None:
 
 def draw_comparison(runs: list[Compared]) -> None:
     draw_heatmaps({run.name: run.explanation for run in runs})
+    for warning in comparison.version_warnings(runs):
+        st.warning(plain(warning), icon=":material/warning:")
     with errors_shown():
         names, matrix = [r.name for r in runs], rank_correlations([r.explanation for r in runs])
         left, right = st.columns(2, gap="large")
@@ -61,6 +63,8 @@ def draw_comparison(runs: list[Compared]) -> None:
 
 def draw_interactions(found: Interactions, explanation: Explanation) -> None:
     st.markdown(plain(pairs.summary(found, explanation)))
+    for warning in found.warnings:
+        st.warning(plain(warning), icon=":material/warning:")
     show_chart(
         pairs.pairs_chart(found, explanation),
         "To the right, two parts are worth more together than apart. To the left they overlap: "

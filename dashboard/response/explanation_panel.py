@@ -175,6 +175,9 @@ def _draw_scorer(
         st.markdown(f"**The exact prompt{'s' * (len(prompts) > 1)}**")
     for prompt in prompts:
         st.code(prompt, language=None, wrap_lines=True)
+    if explanation.reply:
+        st.markdown("**Its first reply**")
+        st.code(explanation.reply, language=None, wrap_lines=True)
     info = explanation.scorer
     if info.settings:
         settings = "\n".join(f"{name}: {value}" for name, value in info.settings.items())

@@ -14,6 +14,8 @@ def draw_faithfulness(test: Faithfulness, explanation: Explanation) -> None:
         st.success(plain(wording.verdict(test)), icon=":material/check_circle:")
     else:
         st.warning(plain(wording.verdict(test)), icon=":material/help:")
+    for warning in test.warnings:
+        st.warning(plain(warning), icon=":material/warning:")
     away, back = ("falls", "recovers") if test.direction == "raised" else ("rises", "falls")
     sides = [
         ("Deletion", test.deletion, False, f"The faster the blue line {away}"),

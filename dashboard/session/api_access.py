@@ -1,25 +1,23 @@
-"""One visitor's dealings with API servers. None of it is in a cache that others share."""
-
-from typing import TYPE_CHECKING
+"""One visitor's dealings with API servers. Keys are the visitor's; the spending is shared."""
 
 import streamlit as st
 
 from xai_core import Rubric
-from xai_core.scorers.api.conversation import Conversation
-from xai_core.scorers.api.endpoint import Endpoint
+from xai_core.scorers.api.connecting import connect
+from xai_core.scorers.ledger import Ledger
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
-
-# The SDK is slow to import, so it waits until an API is used.
-if TYPE_CHECKING:
-    from xai_core.scorers.api.probe import Probe
+from xai_core.scorers.spending import Meter
 
 
 class ApiAccess:
+    """The SDK is slow to import, so it waits until an API is used."""
+
     def __init__(self) -> None:
-        self.pool = ScorerPool()
+        self.pool = ScorerPool(Meter(Ledger.of_dashboard))
         self.models: dict[str, list[str]] = {}
-        self._trials: dict[tuple[Endpoint, str, str], Probe] = {}
+        # The fields that the visitor has pointed at, by prompt.
+        self._labels: dict[tuple[str | None, ...], str | dict[str, str] | None] = {}
 
     def list_models(self, settings: ScorerSettings) -> None:
         from xai_core.scorers.api.client import Client
@@ -29,18 +27,16 @@ class ApiAccess:
 
     def test(self, rubric: Rubric | None, settings: ScorerSettings) -> None:
         from xai_core.scorers.api.client import Client
-        from xai_core.scorers.api.probe import probe
 
         client = Client(self.pool.endpoint(settings), settings, self.pool.meter)
-        self._trials.pop(self._connection(settings), None)
-        trial = probe(client, Conversation(rubric, settings), settings)
-        self._trials[self._connection(settings)] = trial
+        connect(rubric, settings, client, afresh=True)
 
-    def trial(self, settings: ScorerSettings) -> "Probe | None":
-        return self._trials.get(self._connection(settings))
+    def point(self, settings: ScorerSettings, label: str | dict[str, str] | None) -> None:
+        self._labels[settings.model, settings.prompt, settings.system] = label
 
-    def _connection(self, settings: ScorerSettings) -> tuple[Endpoint, str, str]:
-        return self.pool.endpoint(settings), settings.model, settings.reading
+    def as_pointed(self, settings: ScorerSettings) -> ScorerSettings:
+        label = self._labels.get((settings.model, settings.prompt, settings.system))
+        return settings.model_copy(update={"score_label": label or settings.score_label})
 
 
 def api_access() -> ApiAccess:
@@ -51,5 +47,5 @@ def api_access() -> ApiAccess:
 
 
 def visitor_pool() -> ScorerPool:
-    """An API is called with this visitor's key, under this visitor's cap."""
+    """An API is called with this visitor's key, under the dashboard's one cap."""
     return api_access().pool

@@ -9,7 +9,7 @@ from xai_core.base.frozen import Frozen
 from xai_core.data.results import Spec
 from xai_core.rubric import Rubric
 from xai_core.scorers.kinds import is_remote
-from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.settings import PACING, ScorerSettings
 from xai_core.text.response import Response
 
 
@@ -28,7 +28,7 @@ class ExplainRequest(Frozen):
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+        return hashlib.sha256(self.model_dump_json(exclude={"scorer": PACING}).encode()).hexdigest()
 
     @property
     def spec(self) -> Spec:

@@ -52,7 +52,7 @@ class ModelCalls:
         """With `live`, the job shows the score first, then a heatmap that sharpens."""
         job.begin("Loading the model")
         scorer = self.scorer(request, job)
-        return _explained(self.visitor, request.key, request, scorer, job, live)
+        return _explained(self.visitor, _key_of(request, scorer), request, scorer, job, live)
 
     def test(
         self, request: ExplainRequest, direction: Direction, budget: int, job: Job[Any]
@@ -60,7 +60,7 @@ class ModelCalls:
         explanation = self.explain(request, job).explanation
         job.begin("Testing")
         scorer = self.scorer(request, job)
-        key = (self.visitor, request.key, direction, budget)
+        key = (self.visitor, _key_of(request, scorer), direction, budget)
         return explanation, _tested(*key, explanation, scorer, job)
 
     def compare(
@@ -82,10 +82,18 @@ class ModelCalls:
         explanation = self.explain(request, job).explanation
         job.begin("Trying pairs")
         scorer = self.scorer(request, job)
-        return _paired(self.visitor, request.key, explanation, scorer, job), explanation
+        return _paired(
+            self.visitor, _key_of(request, scorer), explanation, scorer, job
+        ), explanation
 
     def score(self, request: ExplainRequest, response: Response, target: str | None) -> float:
-        return _scored(self.visitor, request.key, response, target, self.scorer(request))
+        scorer = self.scorer(request)
+        return _scored(self.visitor, _key_of(request, scorer), response, target, scorer)
+
+
+def _key_of(request: ExplainRequest, scorer: Scorer) -> str:
+    """The same request gives another result once a server has changed its model."""
+    return f"{request.key} {scorer.info.fingerprint}"
 
 
 # Keys hold the visitor, so that nobody waits on, or is stopped by, another's run.

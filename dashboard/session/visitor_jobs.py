@@ -34,6 +34,9 @@ class VisitorJobs:
         job.wait(_INSTANT_SECONDS)
         return job
 
+    def forget(self, key: str) -> None:
+        self._jobs.pop(key, None)
+
     def wait(self) -> None:
         for job in list(self._jobs.values()):
             job.wait()

@@ -1,18 +1,17 @@
 """The sidebar's settings for an API model."""
 
+import json
 from typing import Any
 
 import streamlit as st
 
 from dashboard.session.api_access import api_access
-from dashboard.widgets.display import KEPT, errors_shown, plain
+from dashboard.widgets.display import KEPT, errors_shown
+from dashboard.widgets.spending_panel import draw_spending
 from xai_core import XaiError
 from xai_core.base import limits
 from xai_core.scorers.api.endpoint import Endpoint, configured_keys, endpoint_for
 from xai_core.scorers.settings import API_PREFIX, ScorerSettings
-from xai_core.scorers.spending import money
-
-_DEFAULT_CAP = 1.0
 
 
 def ask_for_key(endpoint: Endpoint, place: str = "api") -> None:
@@ -28,6 +27,12 @@ def ask_for_key(endpoint: Endpoint, place: str = "api") -> None:
         **KEPT,
     )
     keys[endpoint.url] = keys.get(endpoint.url) or typed
+
+
+def ask_for_access(settings: ScorerSettings, place: str = "") -> None:
+    """For a saved scorer."""
+    ask_for_key(endpoint_for(settings.base_url), place or "api")
+    draw_spending(settings, place)
 
 
 def pick_connection() -> dict[str, Any]:
@@ -55,37 +60,39 @@ def pick_connection() -> dict[str, Any]:
                 {"api model": st.session_state["listed model"] or ""}
             ),
         )
-    options = _pick_spending(free=endpoint.is_local) | _pick_calls()
+    paying, options = st.container(), _pick_calls()
     if not name.strip():
         raise XaiError("Type the API model's name.")
-    if options["price"] is None and not endpoint.is_local:
-        raise XaiError(
-            "Enter the model's two prices, so that the spending cap can hold. "
-            "Enter 0 if the server is free."
-        )
-    return {"model": API_PREFIX + name.strip(), "base_url": endpoint.url, **options}
+    chosen = ScorerSettings(model=API_PREFIX + name.strip(), base_url=endpoint.url)
+    with paying:
+        draw_spending(chosen)
+    # Kept with a saved scorer, for when a command runs it.
+    price, cap = access.pool.meter.terms(chosen)
+    paid = {"price": price, "spend_cap": cap if price else None}
+    fields = _read_fields(options.pop("request"))
+    return {"model": chosen.model, "base_url": endpoint.url, "request": fields, **paid, **options}
 
 
-def _pick_spending(*, free: bool) -> dict[str, Any]:
-    with st.expander("Prices and spending cap", expanded=not free):
-        prices = [
-            st.number_input(plain(f"$ per million tokens {way}"), 0.0, None, None, key=way, **KEPT)
-            for way in ("sent", "received")
-        ]
-        cap = st.number_input(
-            plain("Spending cap, $"), 0.0, None, _DEFAULT_CAP, 0.5, key="cap", **KEPT
-        )
-        used = api_access().pool.meter.used
-        spent = f"{money(used.cost)} in " if used.cost is not None else ""
-        st.caption(
-            plain(f"The cap covers this browser session: {spent}{used.requests:,} calls so far.")
-        )
-    return {"price": None} if None in prices else {"price": prices, "spend_cap": cap}
+def _read_fields(typed: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(typed.strip() or "{}")
+    except json.JSONDecodeError as error:
+        raise XaiError(f"The request's fields are not valid JSON: {error}.") from None
+    if not isinstance(fields, dict):
+        raise XaiError('Write the request\'s fields as one JSON object, such as {"seed": 7}.')
+    return fields
 
 
 def _pick_calls() -> dict[str, Any]:
     with st.expander("Calls and replies"):
         return {
+            "request": st.text_area(
+                "More request fields, as JSON",
+                key="request",
+                placeholder='{"seed": 7, "response_format": {"type": "json_object"}}',
+                help="Sent as typed, over the settings below. null takes one of those out.",
+                **KEPT,
+            ),
             "reading": st.selectbox(
                 "Read the score from",
                 ["auto", "logprobs", "parsed"],
@@ -100,7 +107,7 @@ def _pick_calls() -> dict[str, Any]:
             "score_label": st.text_input(
                 "Score label",
                 key="score label",
-                help="Only for replies with several numbers: the words before the right one.",
+                help="Only where the score is not found: its field, or the words before it.",
                 **KEPT,
             ).strip()
             or None,

@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 from dashboard.session import workspace
-from dashboard.widgets.api_picker import ask_for_key, pick_connection
+from dashboard.session.api_access import api_access
+from dashboard.widgets.api_picker import ask_for_access, pick_connection
 from dashboard.widgets.display import KEPT, choose, plain
 from xai_core import XaiError
 from xai_core.projects import scorers
 from xai_core.scorers import allowed, settings_from
-from xai_core.scorers.api.endpoint import endpoint_for
 from xai_core.scorers.kinds import API, KINDS, is_remote, kind_of
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.trained import record_of, trained_models
@@ -34,20 +34,20 @@ def pick_kind(*, saved: bool = False) -> str:
 def pick_scorer(kind: str) -> ScorerSettings:
     """Raises XaiError where a setting is missing or wrong."""
     if kind == SAVED:
-        return _pick_saved()
+        return api_access().as_pointed(_pick_saved())
     first, rest = st.container(), st.container()
     with rest:
         typed = _type_options(kind, KINDS[kind].options)
     with first:
         model = pick_connection() if kind == API else {"model": pick_model(kind, kind)}
-    return settings_from(kind=kind, **model, **_read_options(typed))
+    return api_access().as_pointed(settings_from(kind=kind, **model, **_read_options(typed)))
 
 
 def _pick_saved() -> ScorerSettings:
     known = {f"{s.name} ({project})": s.settings for project, s in scorers.all_scorers()[::-1]}
     settings = known[choose("Scorer", list(known), "saved scorer")]
     if is_remote(settings):
-        ask_for_key(endpoint_for(settings.base_url))
+        ask_for_access(settings)
     return settings.model_copy(update={"kind": kind_of(settings)})
 
 
@@ -77,7 +77,7 @@ def _type_options(kind: str, options: Sequence[str]) -> dict[str, Any]:
             f"Sent as typed, with {places} filled in. Two segments go in {{premise}} and "
             "{hypothesis}. Leave it empty for ours.",
         ),
-        "system": ("System message", "Sent before the prompt. It may hold {rubric}."),
+        "system": ("System message", "Sent before the prompt. It may hold the same places."),
         "labels": ("Labels, lowest first", "One a line, as in: negative = terrible"),
         "order": ("Classes, lowest first", "One a line. Leave it empty for the model's order."),
         "examples": (

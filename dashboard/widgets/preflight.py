@@ -1,21 +1,26 @@
 """What is said before a run: its calls, and for an API where the text goes and what it costs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import streamlit as st
 
-from dashboard.session.api_access import api_access
+from dashboard.session.api_access import api_access, visitor_pool
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import errors_shown, plain
+from dashboard.widgets.judge_preview import draw_preview
 from xai_core.attribution import planning
-from xai_core.scorers.api.forecast import forecast
+from xai_core.scorers.api.connecting import remembered
+from xai_core.scorers.api.endpoint import endpoint_for
+from xai_core.scorers.api.forecast import Calls, forecast
 from xai_core.scorers.kinds import is_remote
+from xai_core.scorers.settings import ScorerSettings
 from xai_core.views import wording
 
 
 def allowance_of(request: ExplainRequest) -> planning.Allowance:
-    trial = api_access().trial(request.scorer) if is_remote(request.scorer) else None
-    return request.allowance(trial.advised_repeats if trial else 1)
+    judge = remembered(request.rubric, request.scorer) if is_remote(request.scorer) else None
+    return request.allowance(judge.advised_repeats if judge else 1)
 
 
 def explaining_calls(request: ExplainRequest) -> int:
@@ -23,50 +28,47 @@ def explaining_calls(request: ExplainRequest) -> int:
 
 
 def cleared_to_run(
-    requests: Sequence[ExplainRequest],
-    calls_of: Callable[[ExplainRequest], int] = explaining_calls,
-    key: str = "",
+    requests: Sequence[ExplainRequest], calls_of: Callable[[ExplainRequest], int] = explaining_calls
 ) -> bool:
-    """False until each API that would be used has passed its connection test."""
-    by_connection: dict[tuple[str | None, str], list[ExplainRequest]] = {}
-    for request in requests:
-        if is_remote(request.scorer):
-            by_connection.setdefault((request.scorer.base_url, request.scorer.model), []).append(
-                request
+    """False until each prompt that would be sent has had its own trial."""
+    if not (paid := [request for request in requests if is_remote(request.scorer)]):
+        return True
+    with st.container(border=True), errors_shown():
+        draw_destinations(request.scorer for request in paid)
+        if asked_to_test():
+            untried = [r for r in paid if not remembered(r.rubric, r.scorer)] or paid
+            with st.spinner("Testing…"):
+                for request in {r.scorer.model_dump_json(): r for r in untried}.values():
+                    api_access().test(request.rubric, request.scorer)
+        judges = [(r, judge) for r in paid if (judge := remembered(r.rubric, r.scorer))]
+        if len(judges) < len(paid):
+            st.caption(
+                "The test comes first, and again after a change of prompt or model. It gives the "
+                "expected tokens, cost and time."
             )
-    cleared = [
-        _draw_forecast(group, calls_of, f"{key} {name}") for name, group in by_connection.items()
-    ]
-    return all(cleared)
+            return False
+        draw_forecast([Calls(judge, [r.response], calls_of(r)) for r, judge in judges])
+        for number, (request, judge) in enumerate({j.purchase: (r, j) for r, j in judges}.values()):
+            point = partial(api_access().point, request.scorer)
+            draw_preview(request.rubric, judge, request.response, point, str(number))
+        return True
+    return False
 
 
-def _draw_forecast(
-    requests: list[ExplainRequest], calls_of: Callable[[ExplainRequest], int], key: str
-) -> bool:
-    access, first = api_access(), requests[0]
-    endpoint = access.pool.endpoint(first.scorer)
-    with st.container(border=True):
+def asked_to_test(key: str = "") -> bool:
+    tip = "Makes a trial call with each prompt and a model-written answer."
+    return st.button("Test the connection", f"test {key}", tip, icon=":material/cable:")
+
+
+def draw_destinations(scorers: Iterable[ScorerSettings]) -> None:
+    for endpoint in dict.fromkeys(endpoint_for(settings.base_url) for settings in scorers):
         where = "on this computer" if endpoint.is_local else "outside this computer"
         if endpoint.url.startswith("http:") and not endpoint.is_local:
             where += ", unencrypted"
         address = f"**{plain(endpoint.url)}**, {where}"
         st.markdown(f":material/send: The response and rubric will be sent to {address}.")
-        tip = "Makes one trial call with your prompt and a model-written answer."
-        if st.button("Test the connection", key=f"test {key}", help=tip, icon=":material/cable:"):
-            with errors_shown(), st.spinner("Testing…"):
-                access.test(first.rubric, first.scorer)
-        trial = access.trial(first.scorer)
-        if trial is None:
-            st.caption("The test comes first. It gives the expected tokens, cost and time.")
-            return False
-        if trial.failure:
-            st.warning(plain(f"It answers, but the trial gave no score. {trial.failure}"))
-        with errors_shown():
-            calls = sum(map(calls_of, requests))
-            expected = forecast(
-                first.rubric, first.scorer, trial, [r.response for r in requests], calls
-            )
-            st.markdown(plain(wording.forecast(expected)))
-            st.caption(plain(f"Connected, in {trial.seconds:.1f} s. {trial.how_it_is_read}"))
-            return True
-    return False
+
+
+def draw_forecast(planned: Sequence[Calls]) -> None:
+    st.markdown(plain(wording.forecast(forecast(planned, visitor_pool().meter))))
+    st.caption("A reply that is already bought, as for another dimension, costs nothing.")

@@ -14,7 +14,8 @@ from xai_core.jobs.runner import runner
 from xai_core.jobs.workers import workers_at
 from xai_core.projects import scorers
 from xai_core.projects.job_records import jobs_with, start_job, take_up_abandoned
-from xai_core.projects.plans import Plan, missing, run_plan, workload
+from xai_core.projects.plans import Plan, missing, run_plan
+from xai_core.projects.workload import workload
 from xai_core.scorers.pool import ScorerPool
 
 SCORES = Plan(steps=(SCORING,))

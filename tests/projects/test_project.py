@@ -46,7 +46,7 @@ def test_a_whole_interview_wide_or_long_gives_scikit_learns_table(server, tmp_pa
         interviews.assert_same_ratings(project.ratings(), long)
         interviews.assert_same_agreement(project.agreement("v1"), by_scikit_learn(long))
     # Each text is bought once for each dimension, beside one trial call for each.
-    assert len(server.bodies) == 3000 + 3
+    assert len(server.bodies) == 3000 + 1 + 3
 
 
 def test_scores_resume_and_a_failure_is_never_a_number(project, server):

@@ -67,7 +67,9 @@ class Hub(BaseHTTPRequestHandler):
         listed = [{"type": "file", "path": n, "size": len(b), "oid": n} for n, b in files.items()]
         about = {"id": "made/up", "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
         body = files.get(name) or json.dumps(listed if "/tree/" in self.path else about).encode()
-        self.send_response(200)
+        is_barred = self.server.gated and name in files
+        self.send_response(401 if is_barred else 200)
+        self.send_header("X-Error-Code", "GatedRepo" * is_barred)
         self.send_header("Content-Length", len(body))
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", COMMIT)
@@ -81,7 +83,7 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
-def test_an_interrupted_download_is_never_loaded_and_the_next_try_finishes_it(tiny, tmp_path):
+def test_a_gated_or_interrupted_download_is_named_and_the_next_try_finishes_it(tiny, tmp_path):
     (tmp_path / "rubric.txt").write_text(RUBRIC)
     (tmp_path / "answers.csv").write_text(f'response\n"{RESPONSE}"\n')
     arguments = "-m xai_core.cli score answers.csv --rubric rubric.txt --model made/up".split()
@@ -90,9 +92,10 @@ def test_an_interrupted_download_is_never_loaded_and_the_next_try_finishes_it(ti
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
         tries = []
-        for hub.cuts in (True, False):
+        for hub.gated, hub.cuts in ((True, False), (False, True), (False, False)):
             options = {"env": os.environ | own, "cwd": tmp_path, "capture_output": True}
             tries.append(subprocess.run([sys.executable, *arguments], text=True, **options))
         hub.shutdown()
-    assert "could not be downloaded" in tries[0].stderr and "Traceback" not in tries[0].stderr
-    assert [done.returncode for done in tries] == [2, 0]
+    assert "is a gated model" in tries[0].stderr
+    assert "could not be downloaded" in tries[1].stderr and "Traceback" not in tries[1].stderr
+    assert [done.returncode for done in tries] == [2, 2, 0]

@@ -8,18 +8,23 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def reply(text, *, chances=None, finish="stop", refusal=None):
+def reply(text, *, chances=None, finish="stop", refusal=None, **more):
     """With `chances`, the text is one token, and they are its alternatives."""
     choice = {"finish_reason": finish, "message": {"content": text, "refusal": refusal}}
     if chances:
         others = [{"token": token, "logprob": math.log(p)} for token, p in chances.items()]
         choice["logprobs"] = {"content": [{"token": text, "logprob": 0, "top_logprobs": others}]}
     usage = {"prompt_tokens": 100, "completion_tokens": 2}
-    return 200, {"model": "scripted-1", "choices": [choice], "usage": usage}, {}
+    return 200, {"model": "scripted-1", "choices": [choice], "usage": usage, **more}, {}
 
 
 def failure(status, message="No.", headers=None, **fields):
     return status, {"error": {"message": message, **fields}}, headers or {}
+
+
+def in_turn(*answers):
+    waiting = list(answers)
+    return lambda body: waiting.pop(0) if len(waiting) > 1 else waiting[0]
 
 
 def asked(body):

@@ -1,6 +1,7 @@
 """Tiny models with random weights, and tokenizers with the real ones' habits. No network."""
 
 import string
+from functools import partial
 
 import torch
 import transformers as tf
@@ -98,6 +99,26 @@ def bloom():
     return tf.BloomForCausalLM(config), tokenizer
 
 
+def windowed(family, window):
+    """Each works otherwise past `window` tokens."""
+    tokenizer = byte_tokenizer()
+    sizes = SMALL | {"vocab_size": len(tokenizer), "max_position_embeddings": 1024}
+    if family == "gpt-neo":
+        layers = {"attention_types": [[["global", "local"], 1]], "num_layers": 2}
+        del sizes["num_hidden_layers"]
+        return tf.GPTNeoForCausalLM(
+            tf.GPTNeoConfig(window_size=window, **layers, **sizes)
+        ), tokenizer
+    if family == "phi-3":
+        rope = {"rope_type": "longrope", "short_factor": [1.0] * 8, "long_factor": [4.0] * 8}
+        ids = {"pad_token_id": 0, "eos_token_id": 1, "original_max_position_embeddings": window}
+        return tf.Phi3ForCausalLM(tf.Phi3Config(rope_parameters=rope, **ids, **sizes)), tokenizer
+    text = sizes | {"sliding_window": window, "head_dim": 16, "num_key_value_heads": 1}
+    vision = SMALL | {"image_size": 8, "patch_size": 4}
+    config = tf.Gemma3Config(text_config=text, vision_config=vision, mm_tokens_per_image=4)
+    return tf.Gemma3ForConditionalGeneration(config), tokenizer
+
+
 def bert(head, labels=("negative", "positive")):
     tokenizer = wordpiece_tokenizer()
     config = tf.BertConfig(vocab_size=len(tokenizer), id2label=dict(enumerate(labels)), **SMALL)
@@ -109,6 +130,7 @@ BUILDERS = {
     "t5": t5,
     "llama": llama,
     "bloom": bloom,
+    **{name: partial(windowed, name, 120) for name in ("gemma-3", "gpt-neo", "phi-3")},
     "classifier": lambda: bert(tf.BertForSequenceClassification),
     "regressor": lambda: bert(tf.BertForSequenceClassification, ("score",)),
     "nli": lambda: bert(tf.BertForSequenceClassification, NLI_LABELS),

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from xai_core.analysis.basis import Basis
 from xai_core.analysis.interview import Interview
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
@@ -16,11 +17,14 @@ from xai_core.data.interview import ItemDimension, SavedScorer
 from xai_core.data.results import SavedResult
 from xai_core.metrics.validity import Validity, validity
 from xai_core.scorers.calibrated import calibrate
+from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import Calibration
+from xai_core.scorers.versions import distinct, mixed_warning
 
 PLACE = ["dimension_id", "candidate"]
 _SHORT_LIST = 10
+_TEXTS = ("error", "served", "rationale")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +34,8 @@ class Evidence:
     source: SavedScorer | str
     dimensions: Sequence[ItemDimension]
     # One for each response and dimension: the response's columns, `response_id` (0 for a score
-    # without a text), `score`, `error`, `stale`, `human` (the raters' mean) and `seen` (in
-    # training).
+    # without a text), `score`, `error`, `stale`, `served`, `rationale`, `human` (the raters' mean)
+    # and `seen` (in training).
     rows: pd.DataFrame
     # Of the chosen raters, with the columns of `Interview.human`.
     ratings: pd.DataFrame
@@ -166,16 +170,37 @@ class Evidence:
         return [d.item for d in self.dimensions if self.scorer and not self.scorer.can_score(d)]
 
     @property
+    def basis(self) -> Basis:
+        made = self.rows[self.rows.score.notna()]
+        failed = int((self.rows.error != "").sum())
+        return Basis(len(made) + failed, failed, int(made.stale.sum()), distinct(made.served))
+
+    @property
+    def twins(self) -> list[str]:
+        """Dimensions that have another's score on every response, as when one number in a reply is
+        read for both.
+        """
+        if not (self.scorer and is_remote(self.scorer.settings) and len(self.dimensions) > 1):
+            return []
+        rows = self.rows.dropna(subset="score")
+        table = rows.pivot(index="response_id", columns="dimension", values="score")
+        table = table.loc[:, (table.nunique() > 1) & (table.count() >= _SHORT_LIST)]
+        return list(table.columns[table.T.duplicated(keep=False)]) if table.size else []
+
+    @property
     def warnings(self) -> list[str]:
         """What any figure from these scores must be read with."""
-        failed = int((self.rows.error != "").sum())
-        stale = int((self.rows.stale & self.rows.score.notna()).sum())
+        _, failed, stale, versions = self.basis
+        mixed, twins = mixed_warning(versions, "scores"), self.twins
         strays = self.ratings.score[self.ratings.stray]
         items = {dimension.item for dimension in self.dimensions}
         loose = sum(d.ratings for d in self.interview.unplaced if d.item in items)
         said = {
             f"Not scored, for want of a rubric: {listed(self.unscorable)}.": self.unscorable,
             f"Failed, and in no figure: {counted(failed, 'score')} of {len(self.rows):,}.": failed,
+            f"{mixed} To score them all with today's, add the scorer under a new name.": mixed,
+            f"These have the same score on every response: {listed(twins)}. Check that the reply "
+            "gives each its own.": twins,
             f"Made before the rubric or the answer last changed: {counted(stale, 'score')}. "
             "They count until they are made again.": stale,
             f"Off the scale, and left out: {counted(len(strays), 'rating')} of "
@@ -207,7 +232,8 @@ def evidence_from(
         shared = [*places, "candidate"]
         textless = scores[shared].merge(rows[shared], "left_anti", shared)
         rows = pd.concat([rows, textless.assign(response_id=0, response="", words=0)])
-        rows = rows.merge(scores[[*PLACE, "score", "stale"]], "left", PLACE).assign(error="")
+        rows = rows.merge(scores[[*PLACE, "score", "stale"]], "left", PLACE)
+        rows = rows.assign(**dict.fromkeys(_TEXTS, ""))
     else:
         made = pd.DataFrame(results, columns=SavedResult._fields).drop(columns="id")
         keys = {"response_id": int, "dimension_id": int}
@@ -217,7 +243,7 @@ def evidence_from(
     means = ratings[~ratings.stray].groupby(PLACE, as_index=False).score.mean()
     rows = rows.merge(means.rename(columns={"score": "human"}), "left", PLACE)
     rows = rows.assign(
-        error=rows.error.fillna("").astype(str),
+        **{name: rows[name].fillna("").astype(str) for name in _TEXTS},
         stale=rows.stale.eq(True),
         seen=rows.fingerprint.isin(set(seen)),
     )

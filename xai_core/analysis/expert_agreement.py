@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_core.analysis.basis import Basis
 from xai_core.attribution.explanation import Explanation
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
@@ -34,8 +35,8 @@ class Agreement(NamedTuple):
     alpha: Statistic
     experts: list[str]
     pairwise: Floats
-    # Explanations made under an earlier wording.
-    stale: int = 0
+    # Of the explanations and their tests.
+    basis: Basis = Basis()
 
     def column(self, name: str, measure: str) -> Floats:
         """One number a candidate."""

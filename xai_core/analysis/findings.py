@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_core.analysis.basis import Basis, basis_of
 from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.expert_agreement import Agreement
+from xai_core.analysis.same_scorer import Sameness
 from xai_core.data.marks import Marks
 from xai_core.data.results import SavedResult, Spec
 from xai_core.metrics.audit import EditedPair, EditEffect, edit_effect
@@ -18,17 +20,16 @@ from xai_core.scorers.trained import TrainingRecord
 
 
 class Rewarded(NamedTuple):
-    """Here and below, `stale` counts the results made under an earlier wording."""
-
-    method: str
+    # None for a survey.
+    method: str | None
     rewards: Rewards
-    stale: int
+    basis: Basis
 
 
 class Tested(NamedTuple):
     spec: Spec
     figures: dict[str, Statistic]
-    stale: int
+    basis: Basis
 
 
 class Audit(NamedTuple):
@@ -36,7 +37,7 @@ class Audit(NamedTuple):
     # The SD of the scores, and the cut.
     spread: float
     cut: float
-    stale: int
+    basis: Basis
 
 
 class Findings(NamedTuple):
@@ -58,10 +59,14 @@ class Dossier(NamedTuple):
     infos: list[ScorerInfo]
     training: TrainingRecord | None
     explained_by: list[Spec]
+    same_as: list[Sameness]
 
 
 def tested(
-    spec: Spec, checks: Sequence[tuple[SavedResult, DeletionCheck]], whose: Mapping[int, str]
+    spec: Spec,
+    checks: Sequence[tuple[SavedResult, DeletionCheck]],
+    whose: Mapping[int, str],
+    basis: Basis,
 ) -> Tested:
     measures = {
         "Comprehensiveness": [c.comprehensiveness for _, c in checks],
@@ -70,7 +75,7 @@ def tested(
     }
     people = [whose[result.response_id] for result, _ in checks]
     figures = {name: bootstrap_mean(by_candidate(v, people)) for name, v in measures.items()}
-    return Tested(spec, figures, sum(result.stale for result, _ in checks))
+    return Tested(spec, figures, basis)
 
 
 def audit(
@@ -90,5 +95,5 @@ def audit(
         failed = len(results) - len(pairs)
         yardsticks = {"spread": spread, "cut": evidence.cut}
         effects.append(edit_effect(name, pairs, failed=failed, edits=len(edits), **yardsticks))
-    stale = sum(result.stale for results, _ in edits.values() for result in results)
-    return Audit(effects, spread, evidence.cut, stale)
+    basis = basis_of(result for results, _ in edits.values() for result in results)
+    return Audit(effects, spread, evidence.cut, basis)

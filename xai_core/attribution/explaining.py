@@ -15,6 +15,7 @@ from xai_core.base.version import VERSION
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.function import ScoreFunction, as_scorer
 from xai_core.scorers.spending import usage_since_now
+from xai_core.scorers.versions import change_warning
 from xai_core.text.response import Response, ResponseLike, as_response
 
 EXPECTED_SCORE = "score"
@@ -65,6 +66,8 @@ def explain(
     def result(estimate: Estimate, *, complete: bool) -> Explanation:
         noise, freedom = game.noise
         warnings = [allowed.warning, *estimate.warnings, _noise_warning(estimate, noise)]
+        warnings.append(change_warning(game.served, model.info.revision))
+        said = game.first_verdict
         if estimate.stderr is None and chosen.sampled:
             warnings.append("There are too few samples to give intervals.")
         return Explanation(
@@ -81,6 +84,9 @@ def explain(
             exact=estimate.exact and model.info.repeatable,
             complete=complete,
             scorer=model.info,
+            reply=said.reply if said else "",
+            rationale=said.rationale if said else "",
+            served=game.served,
             method=chosen.name,
             signed=chosen.signed,
             unit=unit,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Explanation(Frozen):
     """One value for each unit of the response, with all that is needed to make it again."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     version: str
     response: Response
     spans: tuple[Span, ...]
@@ -37,6 +37,11 @@ class Explanation(Frozen):
     complete: bool = True
 
     scorer: ScorerInfo
+    # From an API: its first reply to the whole response, the reasons in it, and how many calls
+    # each version of its model answered.
+    reply: str = ""
+    rationale: str = ""
+    served: dict[str, int] = {}
     method: str
     signed: bool = True
     unit: str

@@ -24,6 +24,7 @@ from xai_core.base.frozen import Frozen
 from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.function import ScoreFunction
+from xai_core.scorers.versions import mixed_warning
 
 _TEXTS_PER_PAIR = 4
 # The ridge leaks a little of a strong pair into the others, which their errors do not show.
@@ -37,6 +38,7 @@ class Interactions(Frozen):
     stderr: tuple[float, ...]
     exact: bool
     calls: int
+    warnings: tuple[str, ...] = ()
 
     @property
     def clear(self) -> list[bool]:
@@ -78,6 +80,7 @@ def interactions(
         stderr=tuple(np.sqrt(variance).tolist()),
         exact=len(sample.masks) == 2**game.size and explanation.scorer.repeatable,
         calls=game.calls,
+        warnings=tuple(filter(None, [mixed_warning(game.served, "calls")])),
     )
 
 

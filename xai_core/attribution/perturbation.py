@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Offer, Outcome, Scorer
+from xai_core.scorers.base import Draw, Offer, Scorer, Verdict
 from xai_core.scorers.protocols import offered
+from xai_core.scorers.versions import distinct
 from xai_core.text.removal import HIDDEN, Remover
 from xai_core.text.response import Response
 from xai_core.text.units import Span
@@ -45,6 +46,7 @@ class Game:
         masked: bool = False,
         repeats: int = 1,
         declared_baseline: float | None = None,
+        measures_noise: bool = True,
     ) -> None:
         self.response = response
         self.spans = list(spans)
@@ -52,7 +54,11 @@ class Game:
         self.column = column
         self.size = len(spans)
         self.baseline_declared = False
+        # What the scorer said of the whole response, the first time.
+        self.first_verdict: Verdict | None = None
+        self._served: list[str] = []
         self._repeats = repeats
+        self._probes = measures_noise and not scorer.info.repeatable
         self._declared_baseline = declared_baseline
         self._remover = Remover(response, spans, self._fillers() if masked else None)
         self._empty = self._remover.keeping(np.zeros(self.size))
@@ -76,6 +82,11 @@ class Game:
         squares = sum(float(np.var(draws)) * len(draws) for draws in repeated)
         return (squares / freedom if freedom else 0.0), freedom
 
+    @property
+    def served(self) -> dict[str, int]:
+        """How many calls each version of an API's model answered."""
+        return distinct(self._served)
+
     def text(self, mask: Masks) -> Response:
         return self._remover.keeping(mask)
 
@@ -98,14 +109,17 @@ class Game:
     def _score(self, texts: list[Response]) -> None:
         wanted: list[Draw] = []
         for position, text in enumerate(texts, len(self._draws)):
-            probing = not self.scorer.info.repeatable and position < NOISE_TEXTS
+            probing = self._probes and position < NOISE_TEXTS
             wanted += [(text, n) for n in range(max(self._repeats, NOISE_DRAWS * probing))]
         outcomes = self._with_one_retry(wanted)
         scored: dict[Response, list[float]] = {text: [] for text in texts}
         failures = []
         for (text, _), outcome in zip(wanted, outcomes, strict=True):
             if not isinstance(outcome, ScoringError):
-                scored[text].append(float(outcome[self.column]))
+                scored[text].append(float(outcome.outputs[self.column]))
+                self._served.append(outcome.served)
+                if text == self.response:
+                    self.first_verdict = self.first_verdict or outcome
             elif text != self._empty:
                 failures.append(outcome)
         if failures and texts == [self.response]:
@@ -119,10 +133,10 @@ class Game:
             scored[self._empty] = [self._declare_baseline()]
         self._draws.update(scored)
 
-    def _with_one_retry(self, wanted: list[Draw]) -> list[Outcome]:
-        outcomes = self.scorer.outcomes(wanted, self.response)
+    def _with_one_retry(self, wanted: list[Draw]) -> list[Verdict | ScoringError]:
+        outcomes = self.scorer.verdicts(wanted, self.response)
         failed = [i for i, outcome in enumerate(outcomes) if isinstance(outcome, ScoringError)]
-        again = self.scorer.outcomes([wanted[i] for i in failed], self.response)
+        again = self.scorer.verdicts([wanted[i] for i in failed], self.response)
         for i, outcome in zip(failed, again, strict=True):
             outcomes[i] = outcome
         return outcomes

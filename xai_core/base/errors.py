@@ -8,6 +8,9 @@ class XaiError(Exception):
 class ScoringError(XaiError):
     """One text got no score. Other texts may still be scored."""
 
+    # What the model said, where it said anything.
+    reply = ""
+
 
 class Unavailable(XaiError):
     """The scorer can score no more texts, so a run over many responses ends."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from xai_core.base.errors import Stopped
@@ -56,3 +57,12 @@ class Pace:
             return None
         at_last_report = (self._reported - self._began) * (self.total - self.done) / self.done
         return max(0.0, at_last_report - (time.monotonic() - self._reported))
+
+
+# The run that this thread works for, so that paid calls can stop between two of its reports.
+at_work: ContextVar[Pace | None] = ContextVar("at_work", default=None)
+
+
+def is_stopped() -> bool:
+    pace = at_work.get()
+    return pace is not None and pace.stopped

@@ -81,7 +81,7 @@ def explain_command(
     cost = (repeats, scorer.info.repeatable, scorer.advised_repeats)
     checked = planning.checked_method(method, scorer)
     allowed = planning.allowance(checked, response, len(units), budget, *cost)
-    announce(chosen, scorer, [response], allowed.calls, dry_run=dry_run)
+    announce(chosen, [(scorer, [response], allowed.calls)], dry_run=dry_run)
     with progress_bar("Explaining") as listener:
         result = explain(
             response,
@@ -108,6 +108,7 @@ def _as_text(e: Explanation) -> str:
         f"The {wording.quantity(e)} is {wording.points(e.score, e)}{scale} "
         f"(baseline {wording.points(e.baseline, e)}).",
         wording.summary(e),
+        *[f"The reason that it gave: {e.rationale}"] * bool(e.rationale),
         "",
     ]
     for index, text in enumerate(e.texts):

@@ -1,9 +1,10 @@
 """What the commands share: choosing a scorer, and showing progress."""
 
+import json
 import re
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -12,7 +13,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress as Bars
 
-from xai_core.base.errors import XaiError
+from xai_core.base.errors import ScoringError, XaiError
 from xai_core.base.progress import Listener, Pace, Progress
 from xai_core.files.layout import Known, guess_layout
 from xai_core.files.plain import read_text
@@ -22,11 +23,16 @@ from xai_core.files.roles import Layout, roles_from
 from xai_core.files.table import FileTable
 from xai_core.rubric import Rubric
 from xai_core.scorers import settings_from
-from xai_core.scorers.api.forecast import forecast
+from xai_core.scorers.api.connecting import connect, remembered
+from xai_core.scorers.api.endpoint import endpoint_for
+from xai_core.scorers.api.forecast import Calls, forecast
+from xai_core.scorers.api.preview import readings
+from xai_core.scorers.api.replies import Found
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.kinds import KINDS
 from xai_core.scorers.protocols import Billed
 from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
+from xai_core.scorers.spending import Meter
 from xai_core.text.response import Response
 from xai_core.views import wording
 
@@ -131,19 +137,43 @@ def say_which_dimension(chosen: ChosenScorer) -> None:
 
 
 def announce(
-    chosen: ChosenScorer, scorer: Scorer, texts: list[Response], calls: int, *, dry_run: bool
+    chosen: ChosenScorer, work: Sequence[tuple[Scorer, list[Response], int]], *, dry_run: bool
 ) -> None:
-    """Say what is about to be sent and bought. A dry run ends here."""
-    if isinstance(scorer.underlying, Billed):
-        trial = scorer.underlying.trial(afresh=dry_run)
-        expected = forecast(*chosen, trial, texts, calls)
-        say(f"The text goes to {expected.server}. {wording.forecast(expected)}")
-        if trial.failure:
-            say(f"Warning: the trial call gave no score. {trial.failure}")
+    """Say what is about to be sent and bought: each scorer's calls, about texts like these. A dry
+    run makes a new trial, shows it and ends here.
+    """
+    meter = work[0][0].meter
+    if meter and dry_run:
+        from xai_core.scorers.api.client import Client
+
+        endpoint = endpoint_for(chosen.settings.base_url)
+        judge = connect(
+            *chosen, Client(endpoint, chosen.settings, meter), afresh=not meter.used.requests
+        )
+        say(f"The request:\n{json.dumps(judge.body(work[0][1][0]), indent=2, ensure_ascii=False)}")
+        say(f"The reply to a model-written answer:\n{judge.trial.reply.text}")
+        for name, found in readings(*chosen, judge):
+            if isinstance(found, Found):
+                say(f"{name}: {found.value:g}" + f", from {found.field}" * bool(found.field))
+    if meter:
+        planned = [
+            Calls(scorer.underlying.judge, texts, calls)
+            for scorer, texts, calls in work
+            if isinstance(scorer.underlying, Billed)
+        ]
+        say_forecast(chosen, planned, meter)
     elif dry_run:
-        say(f"Up to {calls:,} calls, on this computer.")
+        say(f"Up to {sum(calls for _, _, calls in work):,} calls, on this computer.")
     if dry_run:
         raise typer.Exit
+
+
+def say_forecast(chosen: ChosenScorer, planned: Sequence[Calls], meter: Meter) -> None:
+    expected = forecast(planned, meter)
+    say(f"The text goes to {', '.join(expected.servers)}. {wording.forecast(expected)}")
+    for name, found in readings(*chosen, remembered(*chosen) or planned[0].judge):
+        if isinstance(found, ScoringError):
+            say(f"Warning: the trial call gave no score for {name}. {found}")
 
 
 @contextmanager

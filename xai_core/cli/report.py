@@ -22,15 +22,15 @@ from xai_core.cli.options import (
     Scheduler,
     SettingsFile,
     Sheet,
-    announce,
     choose_scorer,
     layout_from,
     progress_bar,
     say,
+    say_forecast,
 )
 from xai_core.data.intake import Intake
 from xai_core.data.interview import SavedScorer
-from xai_core.data.results import SCORING, USUAL
+from xai_core.data.results import RESCORING, SCORING, USUAL
 from xai_core.files.export import to_csv_zip, to_excel, write_file
 from xai_core.files.intake import intake_of
 from xai_core.files.layout import Known, read_for_import
@@ -64,6 +64,12 @@ def report_command(
     cut: Annotated[float | None, typer.Option(help="The cut score. Default: the median.")] = None,
     explain: Annotated[int, typer.Option(min=0, help="Explain this many, word by word.")] = 0,
     audit: Annotated[int, typer.Option(min=0, help="Audit this many responses.")] = 0,
+    rewards: Annotated[
+        int, typer.Option(min=0, help="Survey what it rewards, in this many calls a dimension.")
+    ] = 0,
+    same_as: Annotated[
+        str | None, typer.Option(help="Check it against this column of operational scores.")
+    ] = None,
     response: Annotated[
         str | None, typer.Option(help="Write one page on the response with this id instead.")
     ] = None,
@@ -86,6 +92,7 @@ def report_command(
     from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
     from xai_core.projects.project import Project
     from xai_core.views.report import report_html, report_tables, sections_of
+    from xai_core.views.same_scorer import verdict
 
     if tables and tables.suffix.lower() not in (".xlsx", ".zip"):
         raise XaiError("Name the tables' file .xlsx for Excel, or .zip for CSV files.")
@@ -131,13 +138,14 @@ def report_command(
     if response:
         write_file(out, _one_page(evidence(), response, scheduler))
     else:
-        _complete(evidence(), explain, audit, scheduler)
-        sections = sections_of(dossier_of(found := evidence()))
+        _complete(evidence(), explain, audit, rewards, same_as, scheduler)
+        sections = sections_of(dossier := dossier_of(found := evidence()))
         write_file(out, report_html(found, sections))
         if tables:
             pack = to_excel if tables.suffix.lower() == ".xlsx" else to_csv_zip
             write_file(tables, pack(report_tables(found, sections)))
-        for warning in found.warnings:
+        differing = [verdict(check).text for check in dossier.same_as if check.differing]
+        for warning in [*found.warnings, *differing]:
             say(f"Warning: {warning}")
     print(out)
 
@@ -176,16 +184,29 @@ def _give_rubric(project: "Project", rubric: Rubric, item: str | None) -> None:
         say(f"Note: these keep their own rubric: {listed(other)}. Add --item to replace one.")
 
 
-def _complete(evidence: "Evidence", explain: int, audit: int, scheduler: str | None) -> None:
-    from xai_core.projects.plans import audit_steps, plan_over, tested_steps
+def _complete(
+    evidence: "Evidence",
+    explain: int,
+    audit: int,
+    rewards: int,
+    same_as: str | None,
+    scheduler: str | None,
+) -> None:
+    from xai_core.analysis.same_scorer import USUAL_SAMPLE, operational_columns
+    from xai_core.projects.plans import audit_steps, plan_over, survey_plan, tested_steps
 
     if evidence.scorer is None:
-        if explain or audit:
+        if explain or audit or rewards or same_as:
             raise XaiError("Scores that were made elsewhere cannot be explained or audited.")
         return
     dimensions, unseen = evidence.dimensions, evidence.unseen
-    plans = {
-        "Scoring": plan_over(dimensions, [SCORING]),
+    plans = {"Scoring": plan_over(dimensions, [SCORING])}
+    if same_as:
+        rows = one_named(same_as, operational_columns(evidence), "column of imported scores")
+        plans["Checking"] = plan_over(dimensions, [RESCORING], {*rows.response_id}, USUAL_SAMPLE)
+    if rewards:
+        plans["Surveying"] = survey_plan(dimensions, unseen, rewards)
+    plans |= {
         "Explaining": plan_over(
             dimensions, tested_steps(["leave_one_out"], "word"), unseen, explain
         ),
@@ -195,7 +216,8 @@ def _complete(evidence: "Evidence", explain: int, audit: int, scheduler: str | N
 
 
 def _run(scorer: SavedScorer, plans: "dict[str, Plan]", scheduler: str | None) -> None:
-    from xai_core.projects.plans import missing, run_plan, workload
+    from xai_core.projects.plans import missing, run_plan
+    from xai_core.projects.workload import workload
 
     # One pool, so that a spending cap covers the whole command.
     pool = ScorerPool()
@@ -206,7 +228,7 @@ def _run(scorer: SavedScorer, plans: "dict[str, Plan]", scheduler: str | None) -
             expected = workload(scorer, waiting, pool)
             tried = expected.dimension
             chosen = ChosenScorer(tried.rubric, scorer.settings_for(tried.name))
-            announce(chosen, pool.scorer(*chosen), expected.sample, expected.calls, dry_run=False)
+            say_forecast(chosen, expected.paid, pool.meter)
         with workers_at(scheduler) as workers, progress_bar(title) as listener:
             if failed := run_plan(scorer, plan, pool, workers, on_progress=listener):
                 say(f"{failed:,} results could not be made. The report counts them.")

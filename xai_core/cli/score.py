@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from xai_core.base.errors import ScoringError, Unavailable, XaiError
-from xai_core.base.names import listed
+from xai_core.base.names import listed, unused_name
 from xai_core.base.progress import Progress
 from xai_core.cli.options import (
     ChosenScorer,
@@ -35,9 +35,11 @@ from xai_core.files.export import to_csv
 from xai_core.files.layout import Known, read_for_import
 from xai_core.files.responses import as_frame
 from xai_core.files.roles import columns_of
-from xai_core.scorers.base import Outcome
+from xai_core.scorers.base import Scorer, Verdict
 from xai_core.scorers.pool import ScorerPool
-from xai_core.text.response import PLAIN_SEGMENT, Segment, as_response
+from xai_core.scorers.protocols import Billed
+from xai_core.scorers.versions import distinct, mixed_warning
+from xai_core.text.response import PLAIN_SEGMENT, Response, Segment, as_response
 from xai_core.views import wording
 
 _STRIDES_PER_STEP = 4
@@ -89,7 +91,9 @@ def score_command(
     every = dict.fromkeys(one for own in asked.values() for one in own)
     # A wide file leaves a cell empty where a question was not answered.
     codes = {*(missing or ()), *[""] * (len(answers) > 1)}
-    outcomes: dict[Asked, Outcome] = {one: _NO_ANSWER for one in every if one.text.strip() in codes}
+    outcomes: dict[Asked, Verdict | ScoringError] = {
+        one: _NO_ANSWER for one in every if one.text.strip() in codes
+    }
     pool, waiting = ScorerPool(), [one for one in every if one not in outcomes]
     stopped: BaseException | None = None
     try:
@@ -105,8 +109,13 @@ def score_command(
         failed += sum(isinstance(o, ScoringError) and o is not _NO_ANSWER for o in found)
         score, reason = (f"{name} " * (len(answers) > 1) + part for part in ("score", "error"))
         frame = frame.rename(columns={new: f"{new} (file)" for new in (score, reason)})
-        frame[score] = [None if isinstance(o, ScoringError) else round(o[0], 6) for o in found]
+        frame[score] = [None if isinstance(o, ScoringError) else round(o.score, 6) for o in found]
         frame[reason] = [str(o) if isinstance(o, ScoringError) else "" for o in found]
+        if any(reasons := [o.rationale if isinstance(o, Verdict) else "" for o in found]):
+            frame[unused_name(score.removesuffix("score") + "rationale", frame)] = reasons
+    served = distinct(o.served for o in outcomes.values() if isinstance(o, Verdict))
+    if mixed := mixed_warning(served, "scores"):
+        say(f"Warning: {mixed}")
     print(to_csv(frame), end="")
     if pool.meter.used.requests:
         say(f"Calls: {wording.bill(pool.meter.used)}.")
@@ -118,16 +127,30 @@ def score_command(
     raise typer.Exit(_INTERRUPTED if stopped else bool(failed))
 
 
+def _work_of(
+    waiting: list[Asked], scorers: dict[str | None, Scorer]
+) -> list[tuple[Scorer, list[Response], int]]:
+    """Dimensions that share their replies count once."""
+    groups: dict[str | None, tuple[Scorer, set[str]]] = {}
+    for text, name in waiting:
+        own = scorers[name].underlying
+        shared = own.judge.purchase if isinstance(own, Billed) else name
+        groups.setdefault(shared, (scorers[name], set()))[1].add(text)
+    return [
+        (scorer, [(Segment(PLAIN_SEGMENT, text),) for text in sorted(texts)], len(texts))
+        for scorer, texts in groups.values()
+    ]
+
+
 def _as_scored(
     waiting: list[Asked], chosen: ChosenScorer, pool: ScorerPool, *, dry_run: bool
-) -> Iterator[tuple[Asked, Outcome]]:
+) -> Iterator[tuple[Asked, Verdict | ScoringError]]:
     scorers = {
         name: pool.scorer(chosen.rubric, chosen.settings.model_copy(update={"dimension": name}))
         for name in dict.fromkeys(one.dimension for one in waiting)
     }
     if scorers:
-        texts = [(Segment(PLAIN_SEGMENT, one.text),) for one in waiting]
-        announce(chosen, scorers[waiting[0].dimension], list(texts), len(texts), dry_run=dry_run)
+        announce(chosen, _work_of(waiting, scorers), dry_run=dry_run)
     with progress_bar("Scoring") as listener:
         done = 0
         for name, scorer in scorers.items():

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from xai_core.base.names import folded
 from xai_core.rubric import Rubric
-from xai_core.scorers.kinds import needs_rubric
+from xai_core.scorers.kinds import is_remote, needs_rubric
 from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import Response
@@ -39,6 +39,13 @@ class ItemDimension(NamedTuple):
     rubric_id: int | None
     # The rubric versions that word it as the current one does.
     same_wording: frozenset[int | None]
+    # And those that word every dimension so.
+    same_rubric: frozenset[int | None]
+
+    def unchanged_for(self, settings: ScorerSettings) -> frozenset[int | None]:
+        """The rubric versions that this scorer cannot tell from the current one."""
+        sees_all = is_remote(settings) and settings.prompt and settings.has_place_for("rubric")
+        return self.same_rubric if sees_all else self.same_wording
 
 
 class Item(NamedTuple):

@@ -1,11 +1,15 @@
 """What identifies a result."""
 
-from typing import Literal, NamedTuple, Self
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import model_validator
 
 from xai_core.attribution.methods import DEFAULT_METHOD
 from xai_core.base.frozen import Frozen
+from xai_core.scorers.base import ScorerInfo
 
-SpecKind = Literal["score", "explanation", "deletion", "curves", "audit"]
+SpecKind = Literal["score", "explanation", "deletion", "curves", "audit", "survey"]
 # In a deletion test, this stands in the place of a method for the experts' own marks.
 EXPERTS = "experts"
 
@@ -36,6 +40,8 @@ class Spec(Frozen):
 
 
 SCORING = Spec(kind="score")
+# A second draw, which shows how well the scorer matches itself.
+RESCORING = Spec(kind="score", seed=1)
 USUAL = Spec(kind="explanation", method=DEFAULT_METHOD)
 
 
@@ -57,6 +63,20 @@ class ResultKey(NamedTuple):
     spec: Spec
 
 
+class Scored(Frozen):
+    """What is kept beside a score, or beside a reply that gave none."""
+
+    rationale: str = ""
+    reply: str = ""
+    # The first of each batch records the prompt and revision, for reports.
+    scorer: ScorerInfo | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_one(cls, body: Any) -> Any:
+        return {"scorer": body} if isinstance(body, dict) and "kind" in body else body
+
+
 class Done(NamedTuple):
     """What came of one response. `body` is the JSON of the value that the spec's kind gives."""
 
@@ -64,6 +84,12 @@ class Done(NamedTuple):
     score: float | None = None
     body: str | None = None
     error: str | None = None
+    # The versions of an API's model that answered, one a line.
+    served: str = ""
+
+
+def done_with(response_id: int, score: float | None, value: Frozen, served: Iterable[str]) -> Done:
+    return Done(response_id, score, value.model_dump_json(), served="\n".join(sorted({*served})))
 
 
 class SavedResult(NamedTuple):
@@ -74,3 +100,5 @@ class SavedResult(NamedTuple):
     error: str | None
     # Made under an earlier wording of its dimension.
     stale: bool
+    served: str = ""
+    rationale: str = ""

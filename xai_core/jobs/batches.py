@@ -10,16 +10,17 @@ from xai_core.attribution.explaining import EXPECTED_SCORE, column_of, explain, 
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import method_named
 from xai_core.attribution.perturbation import Game, calls_for
+from xai_core.attribution.survey import survey
 from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
-from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.base.progress import Listener, Progress, at_work, ignore
 from xai_core.data.marks import Ranking
-from xai_core.data.results import EXPERTS, Done, Spec
+from xai_core.data.results import EXPERTS, Done, Scored, Spec, done_with
 from xai_core.metrics import deletion_check
 from xai_core.metrics.audit import EditedPair
 from xai_core.metrics.faithfulness import faithfulness, quick_budget
 from xai_core.rubric import Rubric
 from xai_core.rubric.statements import plan_for
-from xai_core.scorers.base import Scorer
+from xai_core.scorers.base import Scorer, ScorerInfo, Verdict
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.edits import edit_named
@@ -45,16 +46,20 @@ class Batch(NamedTuple):
     between: Listener = ignore
 
 
-def expected_calls(spec: Spec, response: Response, scorer: Scorer) -> int:
+def expected_calls(spec: Spec, response: Response, repeatable: bool, advised_repeats: int) -> int:
     """About how many one response takes."""
     if spec.kind in ("score", "audit"):
         return 1 if spec.kind == "score" else 2 if edit_named(spec.edit).needs_name else 1
+    if spec.kind == "survey":
+        return spec.budget or 0
     units = len(planning.units_of(response, spec.unit or planning.default_unit(response)))
     if spec.kind == "curves":
-        return quick_budget(units)
+        return calls_for(quick_budget(units), advised_repeats, repeatable)
     if spec.kind == "deletion":
-        return deletion_check.most_texts(units, tied=spec.method == EXPERTS)
-    cost = (None, scorer.info.repeatable, scorer.advised_repeats)
+        return calls_for(
+            deletion_check.most_texts(units, tied=spec.method == EXPERTS), 1, repeatable
+        )
+    cost = (None, repeatable, advised_repeats)
     return planning.allowance(method_named(spec.method), response, units, spec.budget, *cost).calls
 
 
@@ -63,15 +68,11 @@ def perform(batch: Batch) -> list[Done]:
     spec, scorer = batch.spec, batch.pool.scorer(batch.rubric, batch.settings)
     if spec.kind == "score":
         batch.between(Progress(0, 1))
-        outcomes = scorer.outcomes([(case.response, 0) for case in batch.cases])
-        done = [
-            Done(case.response_id, error=str(found))
-            if isinstance(found, ScoringError)
-            else Done(case.response_id, float(found[0]))
-            for case, found in zip(batch.cases, outcomes, strict=True)
+        verdicts = scorer.verdicts([(case.response, spec.seed) for case in batch.cases])
+        return [
+            _scored(case, verdict, None if place else scorer.info)
+            for place, (case, verdict) in enumerate(zip(batch.cases, verdicts, strict=True))
         ]
-        # The first of each batch records the prompt and revision, for reports.
-        return [done[0]._replace(body=scorer.info.model_dump_json()), *done[1:]]
     if spec.kind == "audit":
         return _audited(batch, scorer)
     if spec.kind == "explanation":
@@ -87,6 +88,15 @@ def perform(batch: Batch) -> list[Done]:
     return done
 
 
+def _scored(case: Case, verdict: Verdict | ScoringError, info: ScorerInfo | None) -> Done:
+    reasons = verdict.rationale if isinstance(verdict, Verdict) else ""
+    kept = Scored(rationale=reasons, reply=verdict.reply, scorer=info)
+    body = kept.model_dump_json(exclude_defaults=True) if info or verdict.reply else None
+    if isinstance(verdict, ScoringError):
+        return Done(case.response_id, body=body, error=str(verdict))
+    return Done(case.response_id, verdict.score, body, served=verdict.served)
+
+
 def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
     spec, label = batch.spec, case.label and case.label.casefold()
     # People mark the evidence for the true class, so that is the class to explain.
@@ -96,15 +106,18 @@ def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
     if spec.kind == "curves" and (e := case.explanation):
         allowed = calls_for(quick_budget(len(e.spans)), e.repeats, e.scorer.repeatable)
         test = faithfulness(e, scorer, budget=allowed, on_progress=batch.between)
-        return Done(case.response_id, test.comprehensiveness, test.model_dump_json())
+        return done_with(case.response_id, test.comprehensiveness, test, test.served)
+    if spec.kind == "survey":
+        surveyed, game = survey(case.response, scorer, spec.budget or 0)
+        return done_with(case.response_id, None, surveyed, game.served)
     if case.ranking:
         column = column_of(scorer, target_class(case.response, scorer, target))
         game = Game(case.response, case.ranking.spans, scorer, column=column)
         check = deletion_check.deletion_check(game, np.array(case.ranking.values))
-        return Done(case.response_id, check.comprehensiveness, check.model_dump_json())
+        return done_with(case.response_id, check.comprehensiveness, check, game.served)
     options = (spec.method, spec.unit, spec.budget, spec.seed)
     e = explain(case.response, scorer, *options, target=target, on_progress=batch.between)
-    return Done(case.response_id, e.score, e.model_dump_json())
+    return done_with(case.response_id, e.score, e, e.served)
 
 
 def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
@@ -121,7 +134,7 @@ def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
     def scored(case: Case) -> Done:
         if (pair := pairs[case.response_id]) is None:
             return Done(case.response_id)
-        before, after = scorer.outcomes([(text, 0) for text in pair], case.response)
+        before, after = scorer.verdicts([(text, 0) for text in pair], case.response)
         if isinstance(before, ScoringError) or isinstance(after, ScoringError):
             return Done(
                 case.response_id, error=str(before if isinstance(before, ScoringError) else after)
@@ -130,11 +143,12 @@ def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
         edited = EditedPair(
             before=joined(pair[0]),
             after=joined(pair[1]),
-            score_before=before[0],
-            score_after=after[0],
+            score_before=before.score,
+            score_after=after.score,
             unreadable="".join(sorted(new - old)),
         )
-        return Done(case.response_id, edited.shift, edited.model_dump_json())
+        return done_with(case.response_id, edited.shift, edited, [before.served, after.served])
 
-    with ThreadPoolExecutor(batch.settings.concurrency if scorer.meter else 1) as pool:
+    threads = batch.settings.concurrency if scorer.meter else 1
+    with ThreadPoolExecutor(threads, initializer=at_work.set, initargs=(at_work.get(),)) as pool:
         return list(pool.map(scored, batch.cases))

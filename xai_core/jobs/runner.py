@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, Generic, Literal, TypeVar
 
 from xai_core.base.errors import Stopped, XaiError
-from xai_core.base.progress import Pace, Progress
+from xai_core.base.progress import Pace, Progress, at_work
 
 Result = TypeVar("Result")
 JobState = Literal["running", "done", "cancelled", "failed"]
@@ -42,6 +42,7 @@ class Job(Pace, Generic[Result]):
 
     def run(self) -> None:
         self.started = True
+        at_work.set(self)
         try:
             self.result, self.state = self._work(self), "done"
         except Stopped:

@@ -1,5 +1,6 @@
 """Is an explanation true to its scorer? ERASER's deletion tests, with yardsticks."""
 
+from collections import Counter
 from math import comb
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from xai_core.metrics.orders import Order, top_masks
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.function import ScoreFunction
 from xai_core.scorers.spending import usage_since_now
+from xai_core.scorers.versions import distinct, mixed_warning
 
 EXACT_UNITS = 12
 SEARCH_TEXTS = 600
@@ -104,6 +106,7 @@ def faithfulness(
     deletion = test.curve(own, extremes[False, 1], chance, keep=False)
     insertion = test.curve(own, extremes[True, -1], chance, keep=True)
     removing, keeping = (test.summary(own, extremes, chance, keep=keep) for keep in _SIDES)
+    both = Counter(test.game.served) + Counter(explanation.served)
     return Faithfulness(
         version=VERSION,
         scorer=test.game.scorer.info,
@@ -123,6 +126,8 @@ def faithfulness(
         random_orders=len(chance),
         p_value=p_value,
         undecided=undecided,
+        served=test.game.served,
+        warnings=tuple(filter(None, [mixed_warning(distinct(both.elements()), "calls")])),
     )
 
 

@@ -39,7 +39,7 @@ class Aopc(Frozen):
 
 
 class Faithfulness(Frozen):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     version: str
     scorer: ScorerInfo
     method: str
@@ -60,6 +60,9 @@ class Faithfulness(Frozen):
     # The share of random orders that do as well. None where `undecided` gives the reason.
     p_value: float | None
     undecided: str | None = None
+    # How many calls each version of an API's model answered.
+    served: dict[str, int] = {}
+    warnings: tuple[str, ...] = ()
 
     @property
     def comprehensiveness(self) -> float:

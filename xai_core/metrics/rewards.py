@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.survey import Survey
 from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
 from xai_core.text.lexicon import FILLERS, FIRST_NAMES, FUNCTION_WORDS, bare
 
@@ -52,7 +53,7 @@ def _class_of(word: str) -> str | None:
     return next((name for name, sign in zip(CLASSES, signs, strict=True) if sign), None)
 
 
-def rewards(explanations: Iterable[tuple[str, Explanation]]) -> Rewards:
+def rewards(explanations: Iterable[tuple[str, Explanation | Survey]]) -> Rewards:
     """Each comes with its candidate. A phrase's value is the sum of its words' values."""
     means: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     places: dict[str, list[tuple[int, int, int, float]]] = defaultdict(list)

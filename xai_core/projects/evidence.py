@@ -6,20 +6,25 @@ import pandas as pd
 from sqlalchemy import func, select
 
 from xai_core.analysis import expert_agreement, findings
+from xai_core.analysis.basis import basis_of
 from xai_core.analysis.evidence import Evidence, evidence_from
 from xai_core.analysis.expert_agreement import UNITS, Agreement
 from xai_core.analysis.findings import Audit, Dossier, Findings, Rewarded, Tested
 from xai_core.analysis.interview import Interview, StoredRating, ratings_table, responses_table
+from xai_core.analysis.same_scorer import Sameness, operational_columns, sameness
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import METHODS
+from xai_core.attribution.survey import Survey
 from xai_core.base.errors import XaiError
 from xai_core.base.names import listed
 from xai_core.data.interview import SavedScorer
 from xai_core.data.marks import Marks
 from xai_core.data.results import (
     EXPERTS,
+    RESCORING,
     SCORING,
     SavedResult,
+    Scored,
     Spec,
     SpecKind,
     deleting,
@@ -30,7 +35,6 @@ from xai_core.metrics.deletion_check import DeletionCheck
 from xai_core.metrics.rewards import rewards
 from xai_core.projects import experts, items, responses
 from xai_core.projects.results import results_of, specs_of, values_of
-from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.trained import record_of, seen_by
 from xai_core.store.database import existing, reading
 from xai_core.store.tables import CandidateRow, ProjectRow, RatingRow, ResponseRow, SourceRow
@@ -110,23 +114,47 @@ def _results(evidence: Evidence, spec: Spec) -> list[SavedResult]:
 
 
 def rewarded(evidence: Evidence) -> Rewarded | None:
-    """From the signed method that has explained the most responses by word."""
-    for spec in _specs(evidence, "explanation"):
-        is_whole = spec.sentence is None and spec.target is None and not spec.masked
-        if spec.unit == "word" and is_whole and METHODS[spec.method].signed:
-            found = _results(evidence, spec)
-            explained = values_of(found, Explanation)
-            summed = rewards((evidence.unseen[r.response_id], e) for r, e in explained)
-            return Rewarded(spec.method, summed, sum(result.stale for result in found))
-    return None
+    """From the signed method that has explained the most responses by word, or from a survey that
+    covers more.
+    """
+    explained = [
+        spec
+        for spec in _specs(evidence, "explanation")
+        if spec.unit == "word" and METHODS[spec.method].signed
+        if spec.sentence is None and spec.target is None and not spec.masked
+    ]
+    made = {s: _results(evidence, s) for s in [*explained[:1], *_specs(evidence, "survey")]}
+
+    def worth(spec: Spec) -> tuple[int, float]:
+        size = sum(not result.error for result in made[spec])
+        return size, (spec.budget or 0) if spec.kind == "survey" else float("inf")
+
+    if (spec := max(made, key=worth, default=None)) is None:
+        return None
+    found = (
+        values_of(made[spec], Survey)
+        if spec.kind == "survey"
+        else values_of(made[spec], Explanation)
+    )
+    summed = rewards((evidence.unseen[result.response_id], value) for result, value in found)
+    return Rewarded(spec.method or None, summed, basis_of(made[spec]))
 
 
 def tested(evidence: Evidence) -> list[Tested]:
+    made = {spec: _results(evidence, spec) for spec in _specs(evidence, "deletion")}
     return [
-        findings.tested(spec, checks, evidence.unseen)
-        for spec in _specs(evidence, "deletion")
-        if (checks := list(values_of(_results(evidence, spec), DeletionCheck)))
+        findings.tested(spec, list(values_of(own, DeletionCheck)), evidence.unseen, basis_of(own))
+        for spec, own in made.items()
+        if own
     ]
+
+
+def same_as(evidence: Evidence) -> list[Sameness]:
+    """One for each column of scores made elsewhere."""
+    if not (evidence.scorer and (columns := operational_columns(evidence))):
+        return []
+    again = results_of(evidence.scorer.id, RESCORING, evidence.dimensions)
+    return [sameness(evidence, column, again) for column in columns]
 
 
 def audited(evidence: Evidence) -> Audit:
@@ -152,12 +180,15 @@ def agreement_with_marks(
         method: {result.response_id: e for result, e in values_of(found, Explanation)}
         for method, found in made.items()
     }
+    tests = {name: marked(deleting(name, unit)) for name in [*methods, EXPERTS]}
     checks = {
-        name: {r.response_id: c for r, c in values_of(marked(deleting(name, unit)), DeletionCheck)}
-        for name in [*methods, EXPERTS]
+        name: {result.response_id: check for result, check in values_of(own, DeletionCheck)}
+        for name, own in tests.items()
     }
     found = expert_agreement.agreement(marks, explained, checks, unit, signed=signed)
-    return found._replace(stale=sum(r.stale for method in found.methods for r in made[method]))
+    return found._replace(
+        basis=basis_of(r for own in [*made.values(), *tests.values()] for r in own)
+    )
 
 
 def usual_agreement(evidence: Evidence, marks: Marks) -> Agreement | str:
@@ -184,8 +215,10 @@ def dossier_of(evidence: Evidence) -> Dossier:
         own = (rewarded(part), tested(part), audited(part), marks, usual_agreement(part, marks))
         parts.append(Findings(part, *own))
     if not (scorer := evidence.scorer):
-        return Dossier(evidence, parts, [], None, [])
-    scored = values_of(results_of(scorer.id, SCORING, evidence.dimensions), ScorerInfo)
-    infos = list({info.model_dump_json(): info for _, info in scored}.values())
+        return Dossier(evidence, parts, [], None, [], [])
+    scored = values_of(results_of(scorer.id, SCORING, evidence.dimensions), Scored)
+    infos = list({s.scorer.fingerprint: s.scorer for _, s in scored if s.scorer}.values())
     record = record_of(scorer.settings.model)
-    return Dossier(evidence, parts, infos, record, _specs(evidence, "explanation"))
+    return Dossier(
+        evidence, parts, infos, record, _specs(evidence, "explanation"), same_as(evidence)
+    )

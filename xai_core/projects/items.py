@@ -67,13 +67,14 @@ def items_in(session: Session, project_id: int) -> list[Item]:
     def whole(item: ItemRow) -> Item:
         rubrics = versions[item.id]
         rubric, rubric_id = (rubrics[-1].rubric, rubrics[-1].id) if rubrics else (None, None)
+        alike = frozenset({rubric_id, *(v.id for v in rubrics if reads_alike(v.rubric, rubric))})
         dimensions = []
         for row in sorted(live[item.id], key=lambda row: places[row.id].get(rubric_id or 0, 0)):
             at = places[row.id]
             worded = {v.id: _wording(v.rubric, at[v.id]) for v in rubrics if v.id in at}
             same = {rubric_id, *(i for i in worded if worded[i] == worded[rubric_id or 0])}
             about = (row.id, item.name, row.name, scale_of(row), item.weight * row.weight)
-            dimensions.append(ItemDimension(*about, rubric, rubric_id, frozenset(same)))
+            dimensions.append(ItemDimension(*about, rubric, rubric_id, frozenset(same), alike))
         return Item(
             item.id, item.name, item.weight, tuple(rubrics), not item.own_rubric, tuple(dimensions)
         )

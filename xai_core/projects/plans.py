@@ -1,35 +1,28 @@
 """A plan of work over a project's responses. Running it again does only what is missing."""
 
 import hashlib
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from xai_core.attribution.explanation import Explanation
-from xai_core.attribution.methods import METHODS
+from xai_core.attribution.survey import size_within
 from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
 from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.data.interview import ItemDimension, SavedScorer
 from xai_core.data.marks import Ranking
 from xai_core.data.results import EXPERTS, SCORING, Spec, deleting, explaining
-from xai_core.jobs.batches import Batch, Case, expected_calls, perform
+from xai_core.jobs.batches import Batch, Case, perform
 from xai_core.jobs.workers import HERE, Workers
 from xai_core.projects import experts, items, responses, results
-from xai_core.scorers.base import Offer
 from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.pool import ScorerPool
+from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.edits import edit_named
-from xai_core.text.response import Response
 
-_CASES_IN_A_BATCH = {"score": 16, "audit": 16, "explanation": 1, "deletion": 1, "curves": 1}
+_CASES_IN_A_BATCH = {"score": 16, "audit": 16}
 _TESTS = ("deletion", "curves")
-_SAMPLED_FOR_ESTIMATES = 50
-_TIMED = 6
-# A backward pass in full precision, against scoring one text.
-_GRADIENT_COST = 5
 
 
 class Plan(Frozen):
@@ -43,16 +36,6 @@ class Missing(NamedTuple):
     spec: Spec
     dimension: ItemDimension
     response_ids: list[int]
-
-
-class Workload(NamedTuple):
-    responses: int
-    calls: int
-    # None for an API, whose forecast comes from its trial call.
-    seconds: float | None
-    # Some of the responses, and a dimension, to try the scorer on.
-    sample: list[Response]
-    dimension: ItemDimension
 
 
 def sample_of(response_ids: Iterable[int], count: int | None) -> tuple[int, ...]:
@@ -78,6 +61,15 @@ def audit_steps(edits: Sequence[str]) -> list[Spec]:
     for name in edits:
         edit_named(name)
     return [SCORING, *(Spec(kind="audit", edit=name) for name in edits)]
+
+
+def survey_plan(
+    dimensions: Iterable[ItemDimension], response_ids: Collection[int], budget: int
+) -> Plan:
+    """At most `budget` calls for each dimension."""
+    size = size_within(budget, len(response_ids))
+    step = Spec(kind="survey", budget=size.calls_each)
+    return plan_over(dimensions, [step], response_ids, size.responses)
 
 
 def tested_steps(methods: Sequence[str], unit: str) -> list[Spec]:
@@ -110,35 +102,6 @@ def missing(scorer: SavedScorer, plan: Plan) -> list[Missing]:
     return found
 
 
-def workload(scorer: SavedScorer, waiting: Sequence[Missing], pool: ScorerPool) -> Workload:
-    """The scorer is tried on one dimension, which stands for the rest."""
-    dimension = waiting[0].dimension
-    model = pool.scorer(dimension.rubric, scorer.settings_for(dimension.name))
-    by_spec: dict[Spec, list[int]] = {}
-    for spec, _, ids in waiting:
-        by_spec.setdefault(spec, []).extend(ids)
-    calls, weighted = 0.0, 0.0
-    for spec, ids in by_spec.items():
-        sample = [row.text for row in responses.by_ids(sample_of(set(ids), _SAMPLED_FOR_ESTIMATES))]
-        counts = []
-        for response in sample:
-            try:
-                counts.append(expected_calls(spec, response, model))
-            except XaiError:
-                counts.append(0)
-        slow = spec.kind == "explanation" and METHODS[spec.method].needs == Offer.GRADIENTS
-        calls += float(np.mean(counts)) * len(ids)
-        weighted += float(np.mean(counts)) * len(ids) * (_GRADIENT_COST if slow else 1)
-    seconds = None
-    if not is_remote(scorer.settings):
-        began = time.perf_counter()
-        # A repeat's number that no run uses, so that the cache cannot answer.
-        model.outcomes([(response, -time.time_ns()) for response in sample[:_TIMED]])
-        seconds = weighted * (time.perf_counter() - began) / len(sample[:_TIMED])
-    touched = {i for ids in by_spec.values() for i in ids}
-    return Workload(len(touched), round(calls), seconds, sample, dimension)
-
-
 def run_plan(
     scorer: SavedScorer,
     plan: Plan,
@@ -157,7 +120,7 @@ def run_plan(
     waiting = missing(scorer, plan)
     total, done, failed = sum(len(part.response_ids) for part in waiting), 0, 0
     on_progress(Progress(0, total))
-    for spec, dimension, ids in waiting:
+    for spec, dimension, ids in _in_order(waiting, scorer.settings):
         settings, end = scorer.settings_for(dimension.name), done + len(ids)
         batches = (
             Batch(
@@ -175,13 +138,30 @@ def run_plan(
     return failed
 
 
+def _batch_size(spec: Spec, settings: ScorerSettings) -> int:
+    size = _CASES_IN_A_BATCH.get(spec.kind, 1)
+    return max(size, 4 * settings.concurrency) if size > 1 and is_remote(settings) else size
+
+
+def _in_order(waiting: Sequence[Missing], settings: ScorerSettings) -> Iterator[Missing]:
+    """An API takes a few responses on all their dimensions, then the next. A run that ends early
+    has then stored what its replies hold.
+    """
+    for (spec, _), group in groupby(waiting, lambda part: (part.spec, part.dimension.item)):
+        parts = [(part, set(part.response_ids)) for part in group]
+        ids = list(dict.fromkeys(i for part, _ in parts for i in part.response_ids))
+        is_shared = is_remote(settings) and spec.kind not in _TESTS
+        size = _batch_size(spec, settings) if is_shared else len(ids)
+        for start in range(0, len(ids), size):
+            for part, own in parts:
+                yield part._replace(response_ids=[i for i in ids[start : start + size] if i in own])
+
+
 def _cases(
     scorer: SavedScorer, spec: Spec, dimension: ItemDimension, ids: list[int]
 ) -> Iterator[list[Case]]:
     """Read a few at a time, so that memory does not grow with the project."""
-    size = _CASES_IN_A_BATCH[spec.kind]
-    if size > 1 and is_remote(scorer.settings):
-        size = max(size, 4 * scorer.settings.concurrency)
+    size = _batch_size(spec, scorer.settings)
     marked = experts.marks_on([dimension]).responses if spec.method == EXPERTS else {}
     explained = spec.as_kind("explanation")
     for start in range(0, len(ids), size):

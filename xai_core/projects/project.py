@@ -120,7 +120,7 @@ class Project:
         rows = evidence.rows
         why = rows["item"].isin(evidence.unscorable).map({True: _NO_RUBRIC, False: _NOT_SCORED})
         error = rows.error.where(rows.score.notna() | (rows.error != ""), why)
-        return rows[["candidate", "item", "dimension", "score"]].assign(rationale="", error=error)
+        return rows[["candidate", "item", "dimension", "score", "rationale"]].assign(error=error)
 
     def ratings(self) -> pd.DataFrame:
         """Raters' ratings. `dimension` is missing for any that wait to be placed."""

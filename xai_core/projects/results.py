@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, null, select
 
 from xai_core.base.frozen import Frozen
 from xai_core.data.interview import ItemDimension
 from xai_core.data.results import Done, ResultKey, SavedResult, Spec, SpecKind
 from xai_core.store.database import reading, writing
-from xai_core.store.tables import ResponseRow, ResultRow
+from xai_core.store.tables import ResponseRow, ResultRow, ScorerRow
 
 Value = TypeVar("Value", bound=Frozen)
 _READ_AT_ONCE = 200
@@ -19,17 +19,21 @@ def results_of(
     scorer_id: int, spec: Spec, dimensions: Iterable[ItemDimension], response_id: int | None = None
 ) -> list[SavedResult]:
     """One for each current response and dimension: under today's wording, or else the latest."""
-    row, wordings = ResultRow, {d.id: d.same_wording for d in dimensions}
+    row, by_id = ResultRow, {dimension.id: dimension for dimension in dimensions}
+    reasons = func.json_extract(row.body, "$.rationale") if spec.kind == "score" else null()
     query = (
         select(row.id, row.response_id, row.dimension_id, row.score, row.error, row.rubric_id)
+        .add_columns(row.served, func.coalesce(reasons, ""))
         .join(ResponseRow)
-        .where(row.scorer_id == scorer_id, row.spec == spec, row.dimension_id.in_(wordings))
+        .where(row.scorer_id == scorer_id, row.spec == spec, row.dimension_id.in_(by_id))
         .where(ResponseRow.current, *([row.response_id == response_id] if response_id else []))
     )
     with reading() as session:
+        settings = session.scalar(select(ScorerRow.settings).filter_by(id=scorer_id))
+        current = {i: d.unchanged_for(settings) for i, d in by_id.items() if settings}
         found = [
-            SavedResult(*cells[:5], cells.rubric_id not in wordings[cells.dimension_id])
-            for cells in session.execute(query)
+            SavedResult._make([*c[:5], c.rubric_id not in current[c.dimension_id], *c[6:]])
+            for c in session.execute(query)
         ]
     found.sort(key=lambda result: (not result.stale, result.id))
     return sorted({(r.response_id, r.dimension_id): r for r in found}.values())
@@ -62,14 +66,15 @@ def value_for(
 
 
 def specs_of(scorer_id: int, kind: SpecKind, dimensions: Iterable[ItemDimension]) -> list[Spec]:
-    """Those with results, the one with the most responses first."""
+    """The one with the most results first. One that has only failed comes last."""
+    is_made = ResultRow.error.is_(None)
     query = (
         select(ResultRow.spec)
-        .filter_by(scorer_id=scorer_id, error=None)
+        .filter_by(scorer_id=scorer_id)
         .join(ResponseRow)
         .where(ResponseRow.current, ResultRow.dimension_id.in_([d.id for d in dimensions]))
         .group_by(ResultRow.spec)
-        .order_by(func.count(ResultRow.response_id.distinct()).desc())
+        .order_by(func.count(ResultRow.response_id.distinct()).filter(is_made).desc())
     )
     with reading() as session:
         return [spec for spec in session.scalars(query) if spec.kind == kind]
@@ -88,9 +93,9 @@ def save_results(
         # A response may have been deleted while it was being worked on.
         wanted = ResponseRow.id.in_([done.response_id for done in outcomes])
         there = set(session.scalars(select(ResponseRow.id).where(wanted)))
-        for response_id, score, body, error in outcomes:
+        for response_id, score, body, error, served in outcomes:
             if response_id in there:
                 key = ResultKey(scorer_id, response_id, dimension.rubric_id, dimension.id, spec)
                 session.execute(delete(ResultRow).filter_by(**key._asdict()))
-                made = {"score": score, "body": body, "error": error}
+                made = {"score": score, "body": body, "error": error, "served": served}
                 session.execute(insert(ResultRow), key._asdict() | made)

@@ -9,7 +9,7 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import unused_name
 from xai_core.data.intake import Answer, Intake
 from xai_core.data.interview import ItemDimension, RubricVersion, SavedResponse, SavedScorer
-from xai_core.data.results import Done, Spec
+from xai_core.data.results import Spec, done_with
 from xai_core.projects import importing, items, responses, results, scorers
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import ScorerSettings
@@ -79,7 +79,7 @@ def save_explanation(
     saved = results.result_for(scorer.id, spec, dimension, response.id)
     # Replacing an earlier one would break its link.
     if saved is None or saved.error or saved.stale:
-        done = Done(response.id, explanation.score, explanation.model_dump_json())
+        done = done_with(response.id, explanation.score, explanation, explanation.served)
         results.save_results(scorer.id, spec, dimension, [done])
         saved = results.result_for(scorer.id, spec, dimension, response.id)
     assert saved
@@ -126,6 +126,8 @@ def reopen(result_id: int) -> Reopened:
     response = responses.response_by_id(result.response_id)
     item = next(item for item in items.items_of(scorer.project_id) if item.name == response.item)
     rubric = next((version for version in item.rubrics if version.id == result.rubric_id), None)
-    worded = (d.same_wording for d in item.dimensions if d.id == result.dimension_id)
+    worded = (
+        d.unchanged_for(scorer.settings) for d in item.dimensions if d.id == result.dimension_id
+    )
     is_current = response.current and result.rubric_id in next(worded, ())
     return Reopened(Explanation.from_json(result.body), response, rubric, scorer, is_current)

@@ -6,13 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
 from xai_core.base.frozen import Frozen
-from xai_core.scorers.cache import MemoryCache, ScoreCache
+from xai_core.scorers.cache import MemoryCache
 from xai_core.scorers.spending import Meter
 from xai_core.text.response import Response, ResponseLike, as_response, digest
 from xai_core.text.units import Span
@@ -22,6 +23,24 @@ Outcome = Floats | ScoringError
 # A text and the number of the repeat.
 Draw = tuple[Response, int]
 _evaluated = threading.local()
+
+
+class Verdict(NamedTuple):
+    """One text's outputs, with what a model behind an API said of it."""
+
+    outputs: Floats
+    rationale: str = ""
+    reply: str = ""
+    # The model and fingerprint that answered.
+    served: str = ""
+
+    @property
+    def score(self) -> float:
+        return float(self.outputs[0])
+
+
+def count_evaluated(texts: int) -> None:
+    _evaluated.count = evaluated_on_this_thread() + texts
 
 
 def evaluated_on_this_thread() -> int:
@@ -50,6 +69,10 @@ class ScorerInfo(Frozen):
     prompts: tuple[str, ...] = ()
     settings: dict[str, str] = {}
 
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
 
 class Scorer(ABC):
     info: ScorerInfo
@@ -61,8 +84,14 @@ class Scorer(ABC):
     meter: Meter | None = None
 
     @abstractmethod
-    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
-        """Each draw's index and outcome, as it is ready. Raises only if no more can be scored."""
+    def as_ready(
+        self, draws: Sequence[Draw], origin: Response | None = None
+    ) -> Iterator[tuple[int, Verdict | ScoringError]]:
+        """The one way to a score: each draw's index and verdict, as it is ready. Raises only if
+        no more can be scored.
+
+        `origin` is the response that the texts were made from, by which paid replies are erased.
+        """
 
     def score(self, texts: Iterable[ResponseLike]) -> Floats:
         """Each text's score on the scorer's scale. Raises if any text fails."""
@@ -87,47 +116,18 @@ class Scorer(ABC):
         return np.array(rows, dtype=float).reshape(len(rows), 1 + len(self.info.classes))
 
     def outcomes(self, draws: Sequence[Draw], origin: Response | None = None) -> list[Outcome]:
+        return [v.outputs if isinstance(v, Verdict) else v for v in self.verdicts(draws, origin)]
+
+    def verdicts(
+        self, draws: Sequence[Draw], origin: Response | None = None
+    ) -> list[Verdict | ScoringError]:
         found = dict(self.as_ready(draws, origin))
         return [found[index] for index in range(len(draws))]
-
-    def as_ready(
-        self, draws: Sequence[Draw], origin: Response | None = None
-    ) -> Iterator[tuple[int, Outcome]]:
-        """The one way to a score: duplicates merged, the cache asked first, failures kept apart.
-
-        `origin` is the response that the texts were made from, by which their scores are erased.
-        """
-        places: dict[str, list[int]] = {}
-        for index, draw in enumerate(draws):
-            places.setdefault(self._key(draw), []).append(index)
-        for key, kept in self._cache.get(list(places)).items():
-            yield from ((index, kept) for index in places.pop(key))
-        keys, missing = list(places), [draws[indices[0]] for indices in places.values()]
-        _evaluated.count = evaluated_on_this_thread() + len(missing)
-        for number, outcome in self._evaluate(missing) if missing else ():
-            if not isinstance(outcome, ScoringError):
-                if np.isfinite(outcome).all():
-                    self._cache.put(keys[number], outcome, origin or missing[number][0])
-                else:
-                    outcome = ScoringError(f"{self.info.name} returned {outcome[0]}, not a score.")
-            yield from ((index, outcome) for index in places[keys[number]])
 
     @property
     def underlying(self) -> "Scorer":
         """The scorer that runs the model, where this one only maps its output."""
         return self
-
-    @cached_property
-    def _cache(self) -> ScoreCache:
-        return MemoryCache()
-
-    @cached_property
-    def _fingerprint(self) -> str:
-        return hashlib.sha256(self.info.model_dump_json().encode()).hexdigest()
-
-    def _key(self, draw: Draw) -> str:
-        response, repeat = draw
-        return digest(response, f"{self._fingerprint} {repeat}")
 
     def unreadable(self, response: Response) -> list[Span]:
         """Characters that the model cannot tell apart."""
@@ -140,3 +140,35 @@ class Scorer(ABC):
     def prompt_texts(self, response: Response) -> tuple[str, ...]:
         """Exactly what the model is given for this response."""
         return ()
+
+
+class ComputedScorer(Scorer):
+    """One that works its scores out here. Duplicates are merged, and scores kept in memory."""
+
+    @abstractmethod
+    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]: ...
+
+    def as_ready(
+        self, draws: Sequence[Draw], origin: Response | None = None
+    ) -> Iterator[tuple[int, Verdict | ScoringError]]:
+        places, fingerprint = dict[str, list[int]](), self.info.fingerprint
+        for index, (response, repeat) in enumerate(draws):
+            places.setdefault(digest(response, f"{fingerprint} {repeat}"), []).append(index)
+        for key, kept in self._cache.get(list(places)).items():
+            yield from ((index, Verdict(kept)) for index in places.pop(key))
+        keys, missing = list(places), [draws[indices[0]] for indices in places.values()]
+        count_evaluated(len(missing))
+        for number, outcome in self._evaluate(missing) if missing else ():
+            found: Verdict | ScoringError
+            if isinstance(outcome, ScoringError):
+                found = outcome
+            elif np.isfinite(outcome).all():
+                self._cache.put(keys[number], outcome)
+                found = Verdict(outcome)
+            else:
+                found = ScoringError(f"{self.info.name} returned {outcome[0]}, not a score.")
+            yield from ((index, found) for index in places[keys[number]])
+
+    @cached_property
+    def _cache(self) -> MemoryCache:
+        return MemoryCache()

@@ -2,21 +2,12 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from xai_core.text.response import Response
-
 _REMEMBERED_SCORES = 100_000
-
-
-class ScoreCache(Protocol):
-    def get(self, keys: Sequence[str]) -> dict[str, NDArray[np.float64]]: ...
-
-    def put(self, key: str, outputs: NDArray[np.float64], origin: Response) -> None: ...
 
 
 class MemoryCache:
@@ -28,6 +19,6 @@ class MemoryCache:
         with self._lock:
             return {key: self._scores[key] for key in keys if key in self._scores}
 
-    def put(self, key: str, outputs: NDArray[np.float64], origin: Response) -> None:
+    def put(self, key: str, outputs: NDArray[np.float64]) -> None:
         with self._lock:
             self._scores[key] = outputs

@@ -1,12 +1,12 @@
 """A scorer whose output is put on the human scale by a monotone map."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Offer, Outcome, Scorer
+from xai_core.scorers.base import Draw, Offer, Scorer, Verdict
 from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import Calibration
 from xai_core.text.response import Response, digest
@@ -68,15 +68,11 @@ class CalibratedScorer(Scorer):
 
     def as_ready(
         self, draws: Sequence[Draw], origin: Response | None = None
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Iterator[tuple[int, Verdict | ScoringError]]:
         for index, found in self._inner.as_ready(draws, origin):
-            if isinstance(found, ScoringError):
-                yield index, found
-            else:
-                yield index, np.interp(found[:1], *self._knots)
-
-    def _evaluate(self, draws: Sequence[Draw]) -> Iterable[tuple[int, Outcome]]:
-        return self.as_ready(draws)
+            if isinstance(found, Verdict):
+                found = found._replace(outputs=np.interp(found.outputs[:1], *self._knots))
+            yield index, found
 
     def unreadable(self, response: Response) -> list[Span]:
         return self._inner.unreadable(response)

@@ -1,70 +1,71 @@
-"""Paid results, written to disk as each arrives. It holds hashes and numbers, and no text."""
+"""Paid replies, written to disk as each arrives. Requests are kept as hashes only."""
 
 import json
-import sqlite3
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
-from xai_core.base.errors import Unavailable
 from xai_core.base.home import data_folder
-from xai_core.base.sqlite_faults import advice
+from xai_core.base.sqlite_file import SqliteFile
 from xai_core.text.response import Response, digest
 
-# Format 1. `origin` is the hash of the response that a text was made from.
+# Format 2. `paid` holds trials, and the bare scores of format 1. `origin` is the hash of the
+# response that a text was made from. `unread` counts the replies that gave a reader no score.
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS paid (key TEXT PRIMARY KEY, origin TEXT NOT NULL, value TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS paid_origin ON paid (origin);
-PRAGMA user_version = 1;
+CREATE TABLE IF NOT EXISTS reply (key TEXT NOT NULL, origin TEXT NOT NULL, value TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS reply_key ON reply (key);
+CREATE INDEX IF NOT EXISTS reply_origin ON reply (origin);
+CREATE TABLE IF NOT EXISTS unread (
+    key TEXT NOT NULL, reader TEXT NOT NULL, replies INTEGER NOT NULL, PRIMARY KEY (key, reader)
+);
+PRAGMA user_version = 2;
 """
+_AMONG = "key IN (SELECT value FROM json_each(?))"
 
 
-class DiskCache:
+class DiskCache(SqliteFile):
     def __init__(self) -> None:
-        self.path = data_folder() / "paid-scores.sqlite"
-        self._lock = threading.Lock()
+        super().__init__(data_folder() / "paid-scores.sqlite", _SCHEMA, "The saved API results")
+
+    def read(self, keys: Iterable[str]) -> dict[str, str]:
+        query = f"SELECT key, value FROM paid WHERE {_AMONG}"
         with self._connection() as connection:
-            connection.executescript(_SCHEMA)
+            return dict(connection.execute(query, (json.dumps([*keys]),)))
 
-    @cached_property
-    def _opened(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=30, check_same_thread=False)
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._opened:
-                yield self._opened
-        except sqlite3.Error as error:
-            raise Unavailable(
-                f"The saved API results in {self.path} cannot be used ({error}), so no more are "
-                f"bought. {advice(error, 'move it away')}"
-            ) from None
-
-    def read(self, keys: Sequence[str]) -> dict[str, str]:
-        query = "SELECT key, value FROM paid WHERE key IN (SELECT value FROM json_each(?))"
+    def write(self, key: str, value: str) -> None:
         with self._connection() as connection:
-            return dict(connection.execute(query, (json.dumps(keys),)))
+            connection.execute("REPLACE INTO paid VALUES (?, '', ?)", (key, value))
 
-    def write(self, key: str, value: str, origin: str = "") -> None:
+    def replies(self, keys: Iterable[str]) -> dict[str, list[str]]:
+        """Oldest first."""
+        found: dict[str, list[str]] = {key: [] for key in keys}
+        query = f"SELECT key, value FROM reply WHERE {_AMONG} ORDER BY rowid"
         with self._connection() as connection:
-            connection.execute("REPLACE INTO paid VALUES (?, ?, ?)", (key, origin, value))
+            for key, value in connection.execute(query, (json.dumps([*found]),)):
+                found[key].append(value)
+        return found
 
-    def get(self, keys: Sequence[str]) -> dict[str, NDArray[np.float64]]:
-        return {key: np.array(json.loads(value)) for key, value in self.read(keys).items()}
+    def add_reply(self, key: str, value: str, origin: Response) -> None:
+        with self._connection() as connection:
+            connection.execute("INSERT INTO reply VALUES (?, ?, ?)", (key, digest(origin), value))
 
-    def put(self, key: str, outputs: NDArray[np.float64], origin: Response) -> None:
-        self.write(key, json.dumps(outputs.tolist()), digest(origin))
+    def unread(self, key: str, reader: str) -> int:
+        query = "SELECT coalesce(max(replies), 0) FROM unread WHERE key = ? AND reader = ?"
+        with self._connection() as connection:
+            return int(connection.execute(query, (key, reader)).fetchone()[0])
+
+    def set_unread(self, key: str, reader: str, replies: int) -> None:
+        with self._connection() as connection:
+            connection.execute("REPLACE INTO unread VALUES (?, ?, ?)", (key, reader, replies))
 
     def erase(self, origins: Sequence[Response]) -> None:
+        hashes = [(digest(origin),) for origin in origins]
         with self._connection() as connection:
-            connection.executemany("DELETE FROM paid WHERE origin = ?", zip(map(digest, origins)))
+            for statement in (
+                "DELETE FROM unread WHERE key IN (SELECT key FROM reply WHERE origin = ?)",
+                "DELETE FROM reply WHERE origin = ?",
+                "DELETE FROM paid WHERE origin = ?",
+            ):
+                connection.executemany(statement, hashes)
         with self._connection() as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")

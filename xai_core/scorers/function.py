@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xai_core.base.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Outcome, Scorer, ScorerInfo
+from xai_core.scorers.base import ComputedScorer, Draw, Outcome, Scorer, ScorerInfo
 from xai_core.text.response import joined
 
 ScoreFunction = Callable[[list[str]], ArrayLike]
 
 
-class FunctionScorer(Scorer):
+class FunctionScorer(ComputedScorer):
     stride = 256
 
     def __init__(self, function: ScoreFunction, *, repeatable: bool = True) -> None:

@@ -22,6 +22,11 @@ def model_folder(model: str, on_download: DownloadListener | None = None) -> Pat
     require_model(model)
     if not folder.is_dir():
         folder = _from_hub(model, on_download)
+    if (folder / "adapter_config.json").is_file() and not _has_weights(folder):
+        raise XaiError(
+            f"{model} is a LoRA adapter, not a whole model. Merge it into its base model with "
+            "PEFT's merge_and_unload(), save that, and choose the folder."
+        )
     if not (folder / "config.json").is_file():
         raise XaiError(f"{model} has no config.json. Choose a model saved by Transformers.")
     if not _has_weights(folder):
@@ -58,7 +63,11 @@ def _from_hub(model: str, on_download: DownloadListener | None) -> Path:
 
     unknown = XaiError(
         f"There is no folder “{model}”, and the Hugging Face hub offers no such model. Check the "
-        "spelling (owner/name); a private or gated model needs HF_TOKEN."
+        "spelling (owner/name); a private model needs HF_TOKEN."
+    )
+    gated = XaiError(
+        f"{model} is a gated model. Accept its terms on its Hugging Face page, and set HF_TOKEN to "
+        "a token of that account."
     )
     try:
         try:
@@ -68,11 +77,15 @@ def _from_hub(model: str, on_download: DownloadListener | None) -> Path:
         except errors.LocalEntryNotFoundError:
             pass
         return fetch(tqdm_class=_reporting_bar(on_download) if on_download else None)
+    except errors.GatedRepoError:
+        raise gated from None
     except (errors.HFValidationError, errors.RepositoryNotFoundError):
         raise unknown from None
     except XaiError:
         raise
     except Exception as error:
+        if isinstance(error.__cause__, errors.GatedRepoError):
+            raise gated from None
         answer = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
         if getattr(answer, "status_code", None) in (401, 403, 404):
             raise unknown from None

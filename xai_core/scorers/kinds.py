@@ -48,6 +48,7 @@ KINDS = {
         (
             *("prompt", "system", "scale", "examples", "base_url", "reading", "score_label"),
             *("temperature", "max_tokens", "price", "spend_cap", "concurrency", "timeout"),
+            "request",
         ),
         frozenset(),
         reworded=prompts.SCORING_REWORDED,
@@ -129,7 +130,7 @@ def kind_of(settings: ScorerSettings) -> str:
 def needs_rubric(settings: ScorerSettings) -> bool:
     """Known without loading the model."""
     name = kind_of(settings)
-    if KINDS[name].needs_rubric or "{rubric}" in f"{settings.prompt}{settings.system}":
+    if KINDS[name].needs_rubric or settings.has_place_for("rubric"):
         return True
     stands_alone = {
         API: settings.prompt and settings.scale,
@@ -152,4 +153,6 @@ def kind_in(folder: Path, *, has_rubric: bool) -> str:
         return "cloze"
     if config.get("is_encoder_decoder"):
         return "statements"
-    return "decoder" if head.endswith(("ForCausalLM", "LMHeadModel")) else "similarity"
+    # The last also names chat models with a vision tower.
+    generates = head.endswith(("ForCausalLM", "LMHeadModel", "ForConditionalGeneration"))
+    return "decoder" if generates else "similarity"

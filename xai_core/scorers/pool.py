@@ -10,6 +10,7 @@ from xai_core.scorers.api.endpoint import Endpoint, endpoint_for
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.hub import DownloadListener
 from xai_core.scorers.kinds import is_remote
+from xai_core.scorers.protocols import Billed
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.spending import Meter
 
@@ -32,8 +33,8 @@ class ScorerPool:
     here, with this user's keys and what they have spent.
     """
 
-    def __init__(self) -> None:
-        self.meter = Meter()
+    def __init__(self, meter: Meter | None = None) -> None:
+        self.meter = meter or Meter()
         # By address, so that changing the address never sends a key somewhere new.
         self.keys: dict[str, str] = {}
         self._remote: LRUCache[tuple[str, ...], Scorer] = LRUCache(_KEPT)
@@ -57,6 +58,10 @@ class ScorerPool:
         wanted = (rubric.model_dump_json() if rubric else "", settings.model_dump_json(), key)
         with _lock:
             found: Scorer | None = kept.get(wanted)
+        if found and isinstance(found.underlying, Billed) and found.underlying.is_outdated():
+            with _lock:
+                kept.pop(wanted, None)
+            found = None
         if found is None:
             built = build_scorer(
                 rubric, settings, api_key=key, meter=self.meter, on_download=on_download

@@ -10,7 +10,7 @@ from xai_core.text.response import Response
 from xai_core.text.units import Span
 
 if TYPE_CHECKING:
-    from xai_core.scorers.api.probe import Probe
+    from xai_core.scorers.api.judge import Judge
     from xai_core.scorers.local.runtime.embedding_view import EmbeddingView
 
 LACKS = {
@@ -47,8 +47,11 @@ class RepliesFreely(Protocol):
 
 @runtime_checkable
 class Billed(Protocol):
-    def trial(self, *, afresh: bool) -> "Probe":
-        """One call's tokens and time, from which a run's cost is forecast."""
+    # What it sends and how it reads the replies, from which a run's cost is forecast.
+    judge: "Judge"
+
+    def is_outdated(self) -> bool:
+        """Whether the server has been tried again, or changed its model, since this was made."""
 
 
 def offered(scorer: Scorer, offer: Offer) -> ShowsInside:

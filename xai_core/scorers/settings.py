@@ -3,13 +3,15 @@
 from pathlib import PurePath
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from xai_core.base import limits
 from xai_core.base.frozen import Frozen
 
 DEFAULT_MODEL = "google/flan-t5-base"
 API_PREFIX = "openai:"
+# These change no score.
+PACING = {"price", "spend_cap", "concurrency", "timeout", "device"}
 Precision = Literal["auto", "float32", "bfloat16"]
 Reading = Literal["auto", "logprobs", "parsed"]
 
@@ -43,8 +45,10 @@ class ScorerSettings(Frozen):
     base_url: str | None = None
     system: str | None = None
     reading: Reading = "auto"
-    # The word that stands before the number, in a reply that holds several.
-    score_label: str | None = None
+    # The field or the words that give the score in a reply of several; or those by dimension.
+    score_label: str | dict[str, str] | None = None
+    # More fields for the request's body. None takes one of ours out.
+    request: dict[str, JsonValue] = {}
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
     max_tokens: PositiveInt | None = None
     # For a million tokens sent, and for a million received.
@@ -66,11 +70,17 @@ class ScorerSettings(Frozen):
         ]
         return ", ".join(filter(None, [PurePath(self.model).name or self.model, *details]))
 
+    @property
+    def served_as(self) -> str:
+        """An API model's name at its server."""
+        return self.model.removeprefix(API_PREFIX).strip()
+
+    def has_place_for(self, name: str) -> bool:
+        return f"{{{name}}}" in f"{self.prompt} {self.system}"
+
     def scores_like(self, other: Self) -> bool:
-        pacing = {"price", "spend_cap", "concurrency", "timeout", "device"}
-        return self._settled().model_dump(exclude=pacing) == other._settled().model_dump(
-            exclude=pacing
-        )
+        own, theirs = (s._settled().model_dump(exclude=PACING) for s in (self, other))
+        return own == theirs
 
     def _settled(self) -> Self:
         """With what is left to the defaults spelled out."""

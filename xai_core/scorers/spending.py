@@ -3,11 +3,17 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from xai_core.base.errors import XaiError
+from xai_core.base.errors import Stopped, XaiError
 from xai_core.base.frozen import Frozen
+from xai_core.scorers.api.endpoint import endpoint_for
+from xai_core.scorers.ledger import Ledger
+from xai_core.scorers.settings import ScorerSettings
 
 Price = tuple[float, float]
+_WAIT_FOR_ROOM = 0.02
+_SECONDS_TO_SETTLE = 30
 
 
 class Usage(Frozen):
@@ -32,36 +38,71 @@ class Usage(Frozen):
         )
 
 
-class Meter:
-    """Each request sets aside the most that it could cost, so that no overlap passes the cap."""
+class Terms(NamedTuple):
+    price: Price | None
+    cap: float | None
 
-    def __init__(self) -> None:
+
+class Meter:
+    """Every paid call goes through one. Each sets aside the most that it could cost, so that no
+    overlap passes the cap.
+    """
+
+    def __init__(self, shared: Callable[[], Ledger] | None = None) -> None:
+        """`shared` opens a ledger whose cap and prices overrule those in any scorer's settings."""
+        self._open, self._is_shared = shared or Ledger, shared is not None
+        # By this meter alone.
         self.used = Usage()
-        self._held: list[float] = []
-        self._changed = threading.Condition()
+        self._ledger: Ledger | None = None
+        self._adding = threading.Lock()
+
+    @property
+    def ledger(self) -> Ledger:
+        with self._adding:
+            self._ledger = self._ledger or self._open()
+            return self._ledger
+
+    def terms(self, settings: ScorerSettings) -> Terms:
+        price, cap, is_free = settings.price, settings.spend_cap, False
+        if self._is_shared:
+            cap, is_free = self.ledger.cap(), endpoint_for(settings.base_url).is_local
+            if typed := self.ledger.price(priced_as(settings)):
+                if typed[0] is None or typed[1] is None:
+                    raise XaiError("Only one of the model's two prices is filled in. Give both.")
+                price = typed[0], typed[1]
+        if cap is not None and price is None and not is_free:
+            raise XaiError(
+                f"A spending cap needs the prices of “{settings.served_as}”. Set both, per million "
+                "tokens; 0 if it is free."
+            )
+        return Terms(price, cap)
 
     @contextmanager
-    def request(self, worst: Usage, cap: float | None) -> Iterator[Callable[[Usage], None]]:
+    def request(
+        self, worst: Usage, settings: ScorerSettings, halt: threading.Event
+    ) -> Iterator[Callable[[Usage], None]]:
         """Yields a function that takes the true usage. If it is not called, `worst` is charged."""
-        most = worst.cost or 0.0
-        with self._changed:
-            while cap is not None and (self.used.cost or 0) + sum(self._held) + most > cap:
-                if not self._held:
-                    raise XaiError(
-                        f"The next call could pass the spending cap of {money(cap)} "
-                        f"({money(self.used.cost or 0)} is spent). Finished calls are saved. "
-                        "Raise the cap and run again to go on."
-                    )
-                self._changed.wait()
-            self._held.append(most)
+        most, seconds = worst.cost or 0.0, 2 * settings.timeout + _SECONDS_TO_SETTLE
+        while (hold := self.ledger.hold(most, cap := self.terms(settings).cap, seconds)) is None:
+            if (spent := self.ledger.spent()[1]) + most > (cap or 0):
+                raise XaiError(
+                    f"The next call could pass the spending cap of {money(cap or 0)} "
+                    f"({money(spent)} is spent). Finished calls are saved. "
+                    "Raise the cap and run again to go on."
+                )
+            if halt.wait(_WAIT_FOR_ROOM):
+                raise Stopped("Stopped.")
         charges = [worst]
         try:
             yield charges.append
         finally:
-            with self._changed:
-                self._held.remove(most)
+            with self._adding:
                 self.used = self.used.plus(charges[-1])
-                self._changed.notify_all()
+            self.ledger.settle(hold, charges[-1].requests, charges[-1].cost or 0.0)
+
+
+def priced_as(settings: ScorerSettings) -> str:
+    return f"{endpoint_for(settings.base_url).url} {settings.served_as}"
 
 
 def usage_since_now(meter: Meter | None) -> Callable[[], Usage | None]:

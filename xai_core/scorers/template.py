@@ -31,6 +31,11 @@ def response_parts(response: Response) -> list[Part]:
 
 
 def fill(template: str, response: Response, fields: Mapping[str, str | Part]) -> list[Part]:
+    require_shown(parts := filled(template, response, fields), response)
+    return parts
+
+
+def filled(template: str, response: Response, fields: Mapping[str, str | Part]) -> list[Part]:
     """Fill `{response}`, `{<segment name>}` and `fields` in one pass. Other braces are kept."""
     places: dict[str, list[Part]] = {
         name: [value if isinstance(value, Part) else Part(value)] for name, value in fields.items()
@@ -43,13 +48,16 @@ def fill(template: str, response: Response, fields: Mapping[str, str | Part]) ->
         if (name := match[1] or match[2]) in places:
             parts += [Part(template[cursor : match.start()]), *places[name]]
             cursor = match.end()
+    return [*parts, Part(template[cursor:])]
+
+
+def require_shown(parts: Sequence[Part], response: Response) -> None:
     shown = {part.segment for part in parts}
     hidden = [s.name for i, s in enumerate(response) if i not in shown and not s.context]
     if hidden and response != PLACEHOLDER:
         raise XaiError(
             f"The prompt has no place for the {hidden[0]}. Put {{{hidden[0]}}} where it belongs."
         )
-    return [*parts, Part(template[cursor:])]
 
 
 def sample_for(template: str, text: str, fields: Container[str]) -> Response:

@@ -197,6 +197,7 @@ class ResultRow(Row):
     score: Mapped[float | None]
     error: Mapped[str | None]
     body: Mapped[str | None]
+    served: Mapped[str] = mapped_column(server_default="")
 
 
 class ExpertRow(Row):

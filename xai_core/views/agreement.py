@@ -21,11 +21,11 @@ from xai_core.views.blocks import (
     Heading,
     Say,
     Table,
+    caveats_of,
     figures_table,
     interval,
     number,
     section,
-    stale_results,
 )
 from xai_core.views.charts import framed
 from xai_core.views.comparison import matrix_chart, matrix_table, series_style
@@ -63,11 +63,11 @@ def headline(found: Agreement, measure: str = MEASURES[0]) -> Iterator[Block]:
     figures = {name: found.figure(name, measure) for name in found.plausibility}
     methods = {title_of(m): figures[m] for m in found.methods}
     defined = {title: f for title, f in methods.items() if f.n}
+    yield from caveats_of(found.basis)
     if not found.methods:
         raise XaiError("Not run: no method has explained the marked responses yet.")
     if not defined:
         raise XaiError(f"{measure} {_CONSTANT} That leaves none.")
-    yield from stale_results(found.stale)
     best = max(defined, key=lambda title: defined[title].value)
     chance, each_other = figures[CHANCE].value, figures[EXPERTS].value
     markers = f", and markers reach {number(each_other)} with each other" * bool(figures[EXPERTS].n)

@@ -18,11 +18,11 @@ from xai_core.views.blocks import (
     Prose,
     Say,
     Table,
+    caveats_of,
     figures_table,
     interval,
     number,
     section,
-    stale_results,
 )
 from xai_core.views.dots import dot_chart
 from xai_core.views.rendering import render
@@ -32,7 +32,7 @@ from xai_core.views.rendering import render
 def headline(audit: Audit) -> Iterator[Block]:
     if not (effects := audit.effects):
         raise XaiError("Not run: no edit has been tried.")
-    yield from stale_results(audit.stale)
+    yield from caveats_of(audit.basis)
     alarms = sorted((e for e in effects if e.alarm), key=lambda e: -abs(e.shift.value))
     applied = [effect for effect in effects if effect.shift.n]
     if alarms:

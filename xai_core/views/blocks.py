@@ -9,9 +9,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
+from xai_core.analysis.basis import Basis
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted
 from xai_core.metrics.intervals import Statistic
+from xai_core.scorers.versions import mixed_warning
 from xai_core.views.rendering import render
 from xai_core.views.wording import UNDEFINED
 
@@ -84,9 +86,23 @@ def under(heading: str, blocks: Iterable[Block]) -> list[Block]:
     return [Heading(heading), *named]
 
 
-def stale_results(count: int) -> list[Block]:
-    text = f"Made under an earlier wording of the rubric: {counted(count, 'result')}."
-    return [Say(f"{text} They count until they are made again.", "flag")] * bool(count)
+def caveats_of(basis: Basis) -> list[Say]:
+    """What stands beside any figure made from these results."""
+    failed = f"Failed, and in no figure here: {basis.failed:,} of {counted(basis.tried, 'result')}."
+    stale = (
+        f"Made under an earlier wording of the rubric: {counted(basis.stale, 'result')}. They "
+        "count until they are made again."
+    )
+    mixed = mixed_warning(basis.versions, "results")
+    texts = [failed * bool(basis.failed), stale * bool(basis.stale), mixed]
+    return [Say(text, "flag") for text in texts if text]
+
+
+def failures_of(basis: Basis) -> str:
+    """To follow a figure in its sentence."""
+    return f" Not in it: {basis.failed:,} of {basis.tried:,} scores, which failed." * bool(
+        basis.failed
+    )
 
 
 def table_html(table: pd.DataFrame) -> Markup:

@@ -1,5 +1,6 @@
 """Charts and tables of several explanations of one response."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import plotly.graph_objects as go
 
 from xai_core.attribution.explanation import Explanation
 from xai_core.metrics.faithfulness_result import Faithfulness
+from xai_core.scorers.versions import distinct, mixed_warning
 from xai_core.views import palette, wording
 from xai_core.views.charts import as_label, chance_band, framed, score_title
 
@@ -114,3 +116,13 @@ def summary_table(runs: Sequence[Compared]) -> pd.DataFrame:
     ).round(3)
     # Stored runs have no timing.
     return table.drop(columns=["New texts", "Seconds"]) if table.Seconds.isna().all() else table
+
+
+def version_warnings(runs: Sequence[Compared]) -> list[str]:
+    """For each model whose version differs within the runs, or between them."""
+    served: dict[str, Counter[str]] = {}
+    for _, explanation, test, *_ in runs:
+        own = served.setdefault(explanation.scorer.name, Counter())
+        own += Counter(explanation.served) + Counter(test.served)
+    found = (mixed_warning(distinct(own.elements()), "calls") for own in served.values())
+    return list(filter(None, found))

@@ -42,6 +42,7 @@ def score_html(explanation: Explanation, *, with_summary: bool = True) -> Markup
         baseline=f"{gone}: {wording.points(e.baseline, e)}"
         + " (declared, as the scorer refuses an empty text)" * e.baseline_declared,
         summary=wording.summary(e) if with_summary else "",
+        rationale=e.rationale,
     )
 
 

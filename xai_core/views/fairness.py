@@ -15,6 +15,7 @@ from xai_core.views.blocks import (
     Heading,
     Say,
     Table,
+    failures_of,
     figures_table,
     interval,
     number,
@@ -32,7 +33,7 @@ def fairness_section(evidence: Evidence) -> Iterator[Block]:
     if len(found) > 1:
         yield Say("These are on different scales, so each scale is looked at by itself.", "note")
     for place, comparison in enumerate(found, 1):
-        blocks = _comparison(comparison, several=len(evidence.dimensions) > 1)
+        blocks = _comparison(comparison, evidence)
         yield from under(f"Scale {place}: {comparison.scope}", blocks) if len(found) > 1 else blocks
     yield Say(
         f"Flags: a difference beyond {LARGEST_DIFFERENCE:.2f} SD, an impact ratio under "
@@ -43,9 +44,10 @@ def fairness_section(evidence: Evidence) -> Iterator[Block]:
     )
 
 
-def _comparison(found: GroupComparison, *, several: bool) -> Iterator[Block]:
-    each = f", each by their weighted mean over {found.scope}" * several
-    yield Say(f"This compares {counted(found.candidates, 'candidate')}{each}.")
+def _comparison(found: GroupComparison, evidence: Evidence) -> Iterator[Block]:
+    each = f", each by their weighted mean over {found.scope}" * (len(evidence.dimensions) > 1)
+    failures = failures_of(evidence.basis)
+    yield Say(f"This compares {counted(found.candidates, 'candidate')}{each}.{failures}")
     if found.incomplete:
         lacking = counted(found.incomplete, "candidate")
         yield Say(f"With a score missing, and taken at the mean of the rest: {lacking}.", "note")

@@ -22,6 +22,7 @@ from xai_core.views import agreement, audit, fairness, rewards, totals, validity
 from xai_core.views.blocks import Block, Chart, Heading, Prose, Say, Table, section, under
 from xai_core.views.explanation_page import dimension_html
 from xai_core.views.rendering import render, stylesheet
+from xai_core.views.same_scorer import sameness_section
 
 Sections = dict[str, list[Block]]
 # What fits across A4 and Letter paper.
@@ -54,10 +55,15 @@ def _scorer(dossier: Dossier) -> Iterator[Block]:
         raise XaiError(f"Not run: {evidence.name} has scored nothing yet.")
     if len({(info.revision, info.precision) for info in dossier.infos}) > 1:
         yield Say("The scores come from more than one revision or precision of the model.", "flag")
-    for info in dossier.infos:
-        facts = [info.name, info.kind, info.dimension, info.revision, info.precision]
-        yield Say(" · ".join(filter(None, facts)))
-        yield from map(_verbatim, info.prompts)
+    if versions := evidence.basis.versions:
+        yield Say(
+            f"The server answered as {listed(versions)}.", "flag" if len(versions) > 1 else "note"
+        )
+    for prompts in dict.fromkeys(info.prompts for info in dossier.infos):
+        for info in (info for info in dossier.infos if info.prompts == prompts):
+            facts = [info.name, info.kind, info.dimension, info.revision, info.precision]
+            yield Say(" · ".join(filter(None, facts)))
+        yield from map(_verbatim, prompts)
     if dossier.infos[0].kind == "statements" and not evidence.scorer.settings.calibration:
         yield Say("It is a small, uncalibrated model for exploring, not for deciding.", "flag")
 
@@ -129,8 +135,10 @@ def sections_of(dossier: Dossier) -> Sections:
         is_run = status_of(whole) != "Not run"
         return whole + (each(lambda found: make(found.evidence)) if several and is_run else [])
 
+    checked = [block for found in dossier.same_as for block in sameness_section(found)]
     return {
         "Scorer and prompt": _scorer(dossier),
+        **({"Is this the same scorer?": checked} if checked else {}),
         "Data": _data(evidence),
         "Agreement with raters": whole_then_each(
             validity.validity_section(evidence), validity.in_detail
@@ -185,7 +193,8 @@ def report_tables(evidence: Evidence, sections: Sections) -> dict[str, pd.DataFr
         by_rater = ratings.pivot(index=PLACE, columns="source", values="score")
         beside = pd.concat([by_rater.reindex(rows.index, columns=evidence.raters), beside], axis=1)
     shown = ["candidate", "item", "dimension", "response", "words", "score", "error", "human"]
-    rows = rows[[*shown, "seen", "stale"]].rename(columns=names)
+    said = [name for name in ("rationale", "served") if rows[name].any()]
+    rows = rows[[*shown, *said, "seen", "stale"]].rename(columns=names)
     beside = beside.rename(columns={name: f"{name} (file)" for name in rows})
     found = {"scores": pd.concat([rows, beside], axis=1).reset_index(drop=True)}
     found |= {

@@ -6,6 +6,7 @@ import pandas as pd
 
 from xai_core.analysis.findings import Rewarded, Tested
 from xai_core.base.errors import XaiError
+from xai_core.base.names import counted
 from xai_core.metrics.rewards import FEWEST_CANDIDATES, Term
 from xai_core.views.agreement import title_of
 from xai_core.views.blocks import (
@@ -14,30 +15,35 @@ from xai_core.views.blocks import (
     Heading,
     Say,
     Table,
+    caveats_of,
     figures_table,
     interval,
     number,
     section,
-    stale_results,
 )
 from xai_core.views.charts import Bar, as_label, bar_chart
 
 _EACH_WAY = 8
+_ON_SURVEYS = (
+    "A survey scores each response with a random quarter of its words left out. An effect is the "
+    "fall in score when every use of the word goes as well."
+)
 
 
 @section
 def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
     if rewarded is None:
-        raise XaiError("Not run: no response has been explained word by word.")
-    method, found, stale = rewarded
-    yield from stale_results(stale)
+        raise XaiError("Not run: no response has been surveyed or explained word by word.")
+    method, found, basis = rewarded
+    yield from caveats_of(basis)
     # The surest come first, so that one wild value in a rare word does not lead.
     up = sorted((t for t in found.terms if t.mean.value > 0), key=lambda t: -t.mean.low)
     down = sorted((t for t in found.terms if t.mean.value < 0), key=lambda t: t.mean.high)
     terms = sorted(up[:_EACH_WAY] + down[:_EACH_WAY], key=lambda term: -term.mean.value)
     clear = sum(term.clear for term in found.terms)
+    how = f"explained by {title_of(method)}" if method else "surveyed"
     yield Say(
-        f"{found.responses:,} responses were explained by {title_of(method)}. Of "
+        f"This is from {counted(found.responses, 'response')}, {how}. Of "
         f"{len(found.terms):,} words and phrases used by {FEWEST_CANDIDATES} or more candidates, "
         f"{clear:,} have an effect that stands out from chance."
     )
@@ -63,6 +69,9 @@ def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
             for term in terms
         )
         yield Table("words-in-context", shown, shown)
+    if method is None:
+        yield Say(_ON_SURVEYS, "note")
+        return
     yield Heading("How much falls on words that carry no content?")
     shown = pd.DataFrame(
         {
@@ -87,7 +96,9 @@ def _bar(term: Term) -> Bar:
 def faithfulness_section(tested: list[Tested]) -> Iterator[Block]:
     if not tested:
         raise XaiError("Not run: no explanation has had a deletion test.")
-    yield from stale_results(sum(found.stale for found in tested))
+    for found in tested:
+        named_as = f"{title_of(found.spec.method)}: " * (len(tested) > 1)
+        yield from (say._replace(text=named_as + say.text) for say in caveats_of(found.basis))
     figures = {f"{title_of(spec.method)}, by {spec.unit}": row for spec, row, _ in tested}
     shown = pd.DataFrame(
         {"Ranking": name, "Candidates": row["Sufficiency"].n}

@@ -9,7 +9,7 @@ from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.totals import Totals, machine_totals, raters_totals
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, listed, unused_name
-from xai_core.views.blocks import Block, Chart, Say, number, section
+from xai_core.views.blocks import Block, Chart, Say, failures_of, number, section
 from xai_core.views.validity import histogram, require_scores
 
 
@@ -36,7 +36,7 @@ def totals_section(evidence: Evidence) -> Iterator[Block]:
         yield Say(
             f"{len(totals):,} of {counted(len(found.table), 'candidate')} have a total: mean "
             f"{number(totals.mean())}, SD {number(totals.std())}. A total is the weighted mean of "
-            f"{counted(len(found.parts), 'score')}."
+            f"{counted(len(found.parts), 'score')}." + failures_of(evidence.basis)
         )
     if lacking:
         yield Say(

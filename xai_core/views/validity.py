@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from xai_core.analysis.basis import Basis
 from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.score_agreement import DimensionAgreement, agreement_table, agreements
 from xai_core.base.errors import XaiError
@@ -21,6 +22,7 @@ from xai_core.views.blocks import (
     Heading,
     Say,
     Table,
+    failures_of,
     figures_table,
     interval,
     number,
@@ -51,6 +53,8 @@ _MEANINGS = {
 
 def require_scores(evidence: Evidence) -> None:
     if evidence.rows.score.isna().all():
+        if errors := list(filter(None, evidence.rows.error)):
+            raise XaiError(f"Every one of {len(errors):,} scores failed. The first: {errors[0]}")
         raise XaiError("Not run: no response has been scored yet.")
 
 
@@ -72,6 +76,7 @@ def distribution(evidence: Evidence) -> Iterator[Block]:
     yield Say(
         f"Their mean is {number(scores.mean())} and SD {number(scores.std())}. "
         f"{(scores > evidence.cut).mean():.0%} are above the cut of {number(evidence.cut)}."
+        + failures_of(evidence.basis)
     )
     chart, data = histogram(scores, evidence.scale, "Machine score", "Scores", evidence.cut)
     yield Chart("score-distribution", chart, "Taller bars hold more scores.", data)
@@ -129,7 +134,7 @@ def validity_section(evidence: Evidence) -> Iterator[Block]:
     }
     yield from (Say(note, "note") for note, applies in notes.items() if applies)
     if len(evidence.dimensions) > 1 and not given.empty:
-        yield from _overview(agreements(evidence))
+        yield from _overview(agreements(evidence), evidence.basis)
         if len(evidence.by_dimension) > 1:
             return
         yield Heading("All items together")
@@ -137,13 +142,13 @@ def validity_section(evidence: Evidence) -> Iterator[Block]:
     yield from in_detail(evidence)
 
 
-def _overview(found: list[DimensionAgreement]) -> Iterator[Block]:
+def _overview(found: list[DimensionAgreement], basis: Basis) -> Iterator[Block]:
     table = agreement_table(found)
     known, flagged = table.qwk.dropna(), int((table["flags"] != "").sum())
     if len(known):
         yield Say(
             f"Agreement with raters (QWK) runs from {number(known.min())} to {number(known.max())} "
-            f"over {counted(len(known), 'pair')} of an item and a dimension."
+            f"over {counted(len(known), 'pair')} of an item and a dimension." + failures_of(basis)
         )
     if flagged:
         yield Say(f"Customary flags are raised on {flagged} of {len(table)}.", "flag")
@@ -163,7 +168,7 @@ def _overview(found: list[DimensionAgreement]) -> Iterator[Block]:
             row["Flags"] = f"{FLAG} {', '.join(names)}" * bool(names)
         rows.append(row)
     columns = ["Item", "Dimension", "Candidates", "QWK", *_BRIEF, "Flags"]
-    shown = pd.DataFrame(rows, columns=columns).fillna(UNDEFINED)
+    shown = pd.DataFrame(rows, columns=columns, dtype=object).fillna(UNDEFINED)
     yield Table("agreement-by-item", shown, table, f"Brackets hold 95% intervals. {_ON_FLAGS}")
 
 
@@ -177,6 +182,7 @@ def in_detail(evidence: Evidence) -> Iterator[Block]:
     humans = found.figures.get("Human-human QWK")
     yield Say(
         f"Agreement with raters (QWK) is {interval(qwk)} over {counted(qwk.n, 'response')}."
+        + failures_of(evidence.basis)
         + (f" Two raters reach {number(humans.value)} with each other." if humans else "")
     )
     if found.off_scale:
@@ -217,7 +223,7 @@ def out_of_fold(evidence: Evidence, calibration: Calibration) -> Iterator[Block]
     found = evidence.out_of_fold(calibration)
     yield Say(
         f"Calibrated, QWK is {interval(found.figures['QWK'])} out of fold: each response is "
-        "scored by a map that was fitted without it."
+        "scored by a map that was fitted without it." + failures_of(evidence.basis)
     )
     yield _measures("agreement-out-of-fold", found)
 

@@ -82,6 +82,7 @@ def provenance(explanation: Explanation) -> str:
         "masked" * e.masked,
         f"seed {e.seed}",
         e.scorer.name,
+        "answered as " + " and ".join(e.served) if e.served else "",
     ]
     return " · ".join(filter(None, facts))
 
@@ -122,8 +123,9 @@ def forecast(expected: Forecast) -> str:
     )
     if expected.cap is None:
         return f"{text} There is no spending cap."
-    over = " The run would stop there." * ((used.cost or 0) > expected.cap)
-    return f"{text} The cap is {money(expected.cap)}.{over}"
+    spent = f", of which {money(expected.spent)} is spent" * bool(expected.spent)
+    over = " The run could stop there." * (expected.spent + (used.cost or 0) > expected.cap)
+    return f"{text} The cap is {money(expected.cap)}{spent}.{over}"
 
 
 def scope_caveat(explanation: Explanation) -> str:

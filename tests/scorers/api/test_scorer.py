@@ -10,31 +10,12 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import AWKWARD, RESPONSE, RUBRIC
-from tests.support.processes import free_port, serving
-from tests.support.scripted_server import ScriptedServer, asked, failure, reply
-from xai_core import XaiError, explain, load_scorer
-from xai_core.scorers.api import client
+from tests.support.scripted_server import asked, failure, in_turn, reply
+from xai_core import XaiError, explain
 from xai_core.scorers.api.endpoint import endpoint_for
 from xai_core.views.explanation_page import explanation_page
 
 KEY = "sk-made-up-0123456789abcdef"
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(client, "BACK_OFF", lambda state: 0)
-    with ScriptedServer() as server:
-        yield server
-
-
-@pytest.fixture
-def connect(server, rubric):
-    return lambda **options: load_scorer(rubric, "openai:scripted", base_url=server.url, **options)
-
-
-def in_turn(*answers):
-    waiting = list(answers)
-    return lambda body: waiting.pop(0) if len(waiting) > 1 else waiting[0]
 
 
 def test_the_expected_score_comes_from_logprobs(server, connect):
@@ -177,23 +158,3 @@ def test_a_key_in_the_environment_goes_to_its_own_address_only(server, connect, 
     azure = endpoint_for("https://ours.openai.azure.com")
     assert KEY not in server.keys and endpoint_for(None).key == KEY
     assert (azure.url, azure.key) == ("https://ours.openai.azure.com/openai/v1", "azure")
-
-
-@pytest.mark.real_model
-def test_a_real_compatible_server(real_model):
-    model, port = real_model("HuggingFaceTB/SmolLM2-135M-Instruct"), free_port()
-    command = [Path(sys.executable).with_name("transformers"), "serve", model, "--dtype=float32"]
-    address = f"http://127.0.0.1:{port}"
-    with serving([*command, "--host=127.0.0.1", f"--port={port}"], f"{address}/health"):
-        scorer = load_scorer(
-            None,
-            f"openai:{model}",
-            base_url=address,
-            prompt="{response}",
-            scale=(1, 5),
-            examples=[("It was awful.", 1), ("It was superb.", 5), ("Dire.", 1), ("Great.", 5)],
-            concurrency=1,
-        )
-        e = explain("Truly superb.", scorer, "leave_one_out", repeats=1)
-    assert scorer.info.settings["reading"] == "parsed" and e.noise_sd == 0
-    assert e.score in (1, 5) and e.billed.input_tokens > 0

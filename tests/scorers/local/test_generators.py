@@ -159,3 +159,28 @@ def test_a_real_chat_model_matches_plain_forward_passes(real_model, rubric):
     expected = [expected_by_hand(scorer, text, range(1, 6)) for text in TEXTS[2:4]]
     assert scorer._shares_prefixes
     assert scorer.score(TEXTS[2:4]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("model", ["gemma-3", "gpt-neo", "phi-3"])
+def test_texts_on_both_sides_of_a_window_score_as_they_do_alone(tiny, model):
+    scorer = load_scorer(None, tiny(model), prompt="Rate: {response}", scale=(1, 5))
+    texts = [f"{n} " + "she was so upset " * n for n in (*range(1, 12), 20, 21, 22, 23, 24, 40)]
+    assert scorer.info.kind == "decoder" and scorer._shares_prefixes
+    expected = [expected_by_hand(scorer, text, range(1, 6)) for text in texts]
+    assert scorer.score(texts) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("{% if enable_thinking is not false %}<think>{% endif %}", "Score:"),
+        ("<think>\n", "<think>\n\n</think>\n\nScore:"),
+        ("{{ strftime_now('%d %b %Y') }} ", "01 Jan 2025 Score:"),
+    ],
+)
+def test_a_chat_template_neither_thinks_nor_knows_the_date(
+    tiny, rubric, tmp_path, opening, expected
+):
+    folder = shutil.copytree(tiny("llama"), tmp_path / "model")
+    (folder / "chat_template.jinja").write_text("{{ messages[0].content }}|" + opening + "{{ '' }}")
+    assert load_scorer(rubric, str(folder)).info.prompts[0].endswith(f"|{expected}")

@@ -1,6 +1,7 @@
 """Which models may be loaded, how many stay, and that tuning leaves their outputs alone."""
 
 import copy
+import shutil
 import weakref
 
 import pytest
@@ -16,6 +17,7 @@ from xai_core.scorers.local.fast import unpadded
 from xai_core.scorers.local.fast.first_step import first_logits
 from xai_core.scorers.local.fast.packing import can_pack, pack
 from xai_core.scorers.local.fast.prefix_tree import TreeRunner
+from xai_core.scorers.local.runtime import checkpoint
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
 
@@ -56,6 +58,42 @@ def test_a_shared_server_calls_only_listed_addresses(rubric, monkeypatch):
         assert server.bodies == []
         monkeypatch.setenv("RUBRIC_LENS_SERVERS", server.url)
         assert load_scorer(rubric, "openai:scripted", base_url=server.url).score(["a"])[0] == 3
+
+
+@pytest.mark.parametrize("model", ["t5", "llama", "regressor"])
+def test_a_folder_without_its_tokenizer_is_refused(tiny, rubric, tmp_path, model):
+    folder = shutil.copytree(
+        tiny(model), tmp_path / "bare", ignore=shutil.ignore_patterns("token*")
+    )
+    with pytest.raises(XaiError, match="has no tokenizer"):
+        load_scorer(rubric, str(folder))
+
+
+def test_a_missing_sentencepiece_is_named(tiny, rubric, tmp_path, monkeypatch):
+    folder = shutil.copytree(tiny("t5"), tmp_path / "model")
+    (folder / "tokenizer.json").rename(folder / "spiece.model")
+    monkeypatch.setattr(checkpoint, "find_spec", lambda name: None)
+    with pytest.raises(XaiError, match="pip install sentencepiece"):
+        load_scorer(rubric, str(folder))
+
+
+def test_an_adapter_is_named(rubric, tmp_path):
+    (tmp_path / "adapter_config.json").write_text("{}")
+    with pytest.raises(XaiError, match="LoRA adapter"):
+        load_scorer(rubric, str(tmp_path))
+
+
+def test_an_encoder_is_given_the_prompt_that_it_was_saved_with(tiny, rubric, tmp_path):
+    folder = shutil.copytree(tiny("encoder"), tmp_path / "model")
+    saved = '{"prompts": {"query": "answer: ", "passage": "story: "}, "default_prompt_name": null}'
+    (folder / "config_sentence_transformers.json").write_text(saved)
+
+    def scored(model, opening):
+        examples = [(opening + "great", 5), (opening + "terrible", 1)]
+        return load_scorer(None, model, examples=examples).score([opening + RESPONSE])
+
+    assert scored(str(folder), "") == pytest.approx(scored(tiny("encoder"), "answer: "))
+    assert scored(str(folder), "") != pytest.approx(scored(tiny("encoder"), ""))
 
 
 def tuned_and_plain(family, config):

@@ -1,17 +1,19 @@
 """One request to the server: inside the cap, retried where that can help, with plain errors."""
 
+import json
+import re
 import threading
 import time
-from typing import Any, NamedTuple
+from typing import Any
 
 import openai
 import tenacity
 
-from xai_core.base.errors import ScoringError, XaiError
-from xai_core.scorers.api.conversation import Messages, size_in_bytes
+from xai_core.base.errors import ScoringError, Stopped, XaiError
+from xai_core.scorers.api.completion import Completion, Reply
 from xai_core.scorers.api.endpoint import OPENAI, Endpoint
-from xai_core.scorers.api.replies import Token
-from xai_core.scorers.settings import API_PREFIX, ScorerSettings
+from xai_core.scorers.api.request_body import Body, reply_limit
+from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.spending import Meter, Usage
 
 ATTEMPTS = 6
@@ -19,37 +21,45 @@ BACK_OFF = tenacity.wait_random_exponential(multiplier=1, max=30)
 _LONGEST_WAIT = 120
 # After this many texts in a row use up their attempts, the server is taken to be down.
 _FAILURES_TO_GIVE_UP = 3
+# And after this many are rejected, that it is the request which is wrong, not the texts.
+_REJECTIONS_TO_GIVE_UP = 10
 # No tokenizer makes more than one token of a byte. This covers the server's own scaffolding.
 _SCAFFOLD_TOKENS = 100
-
-
-class Reply(NamedTuple):
-    text: str
-    tokens: list[Token]
-    usage: Usage
-    seconds: float
-    model: str
+_FILTERED = re.compile(
+    r"content.?(?:filter|policy|management)|responsibleai|moderation|flagged|inappropriate"
+    r"|data_inspection|prohibited",
+    re.I,
+)
+_TOO_LONG = re.compile(r"context.(?:length|size|window)|too (?:long|many tokens)", re.I)
 
 
 class Rejected(XaiError):
     """The server would not take the request as it was put."""
 
 
+class _Broken(openai.OpenAIError):
+    """A provider's failure that came inside a successful response."""
+
+    def __init__(self, body: Any) -> None:
+        self.body = body
+        code = body.get("code") if isinstance(body, dict) else None
+        self.status_code = code if isinstance(code, int) and code >= 400 else 502
+
+
 class Client:
     def __init__(self, endpoint: Endpoint, settings: ScorerSettings, meter: Meter) -> None:
         if endpoint.url == OPENAI and not endpoint.key:
             raise XaiError("There is no API key. Enter one, or set OPENAI_API_KEY.")
-        if settings.spend_cap is not None and settings.price is None:
-            raise XaiError("A spending cap needs the model's prices. Set them, per million tokens.")
         self.endpoint, self._settings, self._meter = endpoint, settings, meter
-        self.model = settings.model.removeprefix(API_PREFIX).strip()
         self._sdk = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "none",
             timeout=settings.timeout,
             max_retries=0,
         )
-        self._failures_in_a_row = 0
+        self._failures_in_a_row = self._rejections_in_a_row = 0
+        # Some servers bill hidden reasoning beyond the reply's limit.
+        self.longest_billed = 0
 
     def models(self) -> list[str]:
         try:
@@ -59,12 +69,14 @@ class Client:
         except (AttributeError, TypeError, ValueError):
             raise self._not_compatible() from None
 
-    def complete(self, messages: Messages, options: dict[str, Any], halt: threading.Event) -> Reply:
-        """Setting `halt` ends the retries."""
+    def complete(self, body: Body, halt: threading.Event, *, is_proven: bool) -> Reply:
+        """Setting `halt` ends the waits. Where the request's form `is_proven` by a trial, it is
+        the text that a rejection is about.
+        """
 
         def sleep(seconds: float) -> None:
             if halt.wait(seconds):
-                raise ScoringError("The run ended before this text was scored.")
+                raise Stopped("Stopped.")
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_may_pass),
@@ -74,24 +86,33 @@ class Client:
             reraise=True,
         )
         try:
-            return retrying(self._once, messages, options)
+            return retrying(self._once, body, halt)
         except openai.OpenAIError as error:
             self._failures_in_a_row += _may_pass(error)
-            failure = self._explained(error)
+            failure, status = self._explained(error), getattr(error, "status_code", None)
+        if isinstance(failure, Rejected) and is_proven and status in (400, 403, 413, 422):
+            if _FILTERED.search(str(failure)):
+                return Reply(
+                    failure=f"The content filter at {self.endpoint.host} blocked this text."
+                )
+            if _TOO_LONG.search(str(failure)):
+                return Reply(failure=f"The text is too long for this model. {failure}")
+            self._rejections_in_a_row += 1
+            if status != 403 and self._rejections_in_a_row < _REJECTIONS_TO_GIVE_UP:
+                return Reply(failure=str(failure))
         # Raised out here, so that the SDK's error, which holds the key, is not kept as context.
         raise failure
 
-    def _once(self, messages: Messages, options: dict[str, Any]) -> Reply:
-        price = self._settings.price
-        longest = options.get("max_tokens") or options["max_completion_tokens"]
-        sent = size_in_bytes(messages) + _SCAFFOLD_TOKENS + 8 * len(messages)
-        usage = Usage.of(1, sent, longest, price)
-        private = {"store": False} if self.endpoint.url == OPENAI else {}
-        body: dict[str, Any] = {"model": self.model, "messages": messages, **options, **private}
-        with self._meter.request(usage, self._settings.spend_cap) as charge:
+    def _once(self, body: Body, halt: threading.Event) -> Reply:
+        price = self._meter.terms(self._settings).price
+        sent = len(json.dumps(body, ensure_ascii=False).encode(errors="replace")) + _SCAFFOLD_TOKENS
+        longest = max(reply_limit(body), 2 * self.longest_billed)
+        with self._meter.request(Usage.of(1, sent, longest, price), self._settings, halt) as charge:
             began = time.perf_counter()
             try:
-                answer = self._sdk.chat.completions.create(**body)
+                answer = Completion.model_validate(
+                    self._sdk.post("/chat/completions", body=body, cast_to=object)
+                )
             except openai.APIError as error:
                 # A request that timed out or was cut off may still be billed.
                 if isinstance(error, openai.APIStatusError) or _never_connected(error):
@@ -99,20 +120,16 @@ class Client:
                 raise
             except ValueError:
                 raise self._not_compatible() from None
-            if counted := getattr(answer, "usage", None):
-                usage = Usage.of(1, counted.prompt_tokens, counted.completion_tokens, price)
-            charge(usage)
-        self._failures_in_a_row = 0
-        if not getattr(answer, "choices", None):
+            tokens = answer.billed_tokens(sent, longest)
+            charge(usage := Usage.of(1, *tokens, price))
+        if tokens[1] > reply_limit(body) and tokens[1] != longest:
+            self.longest_billed = max(self.longest_billed, tokens[1])
+        if answer.fault:
+            raise _Broken(answer.fault)
+        if not answer.choices:
             raise self._not_compatible()
-        choice = answer.choices[0]
-        _refuse_unfinished(choice)
-        tokens = [
-            Token(token.token, [(other.token, other.logprob) for other in token.top_logprobs or []])
-            for token in (choice.logprobs and choice.logprobs.content) or []
-        ]
-        seconds = time.perf_counter() - began
-        return Reply(choice.message.content or "", tokens, usage, seconds, answer.model or "")
+        self._failures_in_a_row = self._rejections_in_a_row = 0
+        return answer.as_reply(usage, time.perf_counter() - began, reply_limit(body))
 
     def _not_compatible(self) -> XaiError:
         return XaiError(f"{self.endpoint.url} does not answer as an OpenAI server does. Check it.")
@@ -121,7 +138,9 @@ class Client:
         host, status = self.endpoint.host, getattr(error, "status_code", None)
         body = getattr(error, "body", None)
         said = body.get("message") or body if isinstance(body, dict) else body or error
-        detail = self.endpoint.redacted(str(said))[:300]
+        code = getattr(error, "code", None)
+        coded = f"{code}, " * (isinstance(code, str) and not code.isdigit())
+        detail = self.endpoint.redacted(f"{coded}{said}")[:300]
         saved = "Finished calls are saved, so running again buys only the rest."
         if _out_of_quota(error):
             return XaiError(f"The account at {host} has no quota left. Add credit. {saved}")
@@ -129,13 +148,9 @@ class Client:
             return XaiError(f"{host} did not accept the API key. Check it, and the address.")
         if status == 404:
             return XaiError(
-                f"{host} has no model “{self.model}” at this address ({detail}). "
+                f"{host} has no model “{self._settings.served_as}” at this address ({detail}). "
                 "Check both; on Azure, give the deployment's name."
             )
-        if getattr(error, "code", None) == "content_filter":
-            return ScoringError(f"The content filter at {host} blocked this text.")
-        if "context" in detail.lower() and status == 400:
-            return ScoringError(f"The text is too long for this model ({detail}).")
         if not _may_pass(error):
             return Rejected(f"{host} rejected the request ({status}: {detail}).")
         if _never_connected(error):
@@ -146,17 +161,9 @@ class Client:
         return ScoringError(problem)
 
 
-def _refuse_unfinished(choice: Any) -> None:
-    if refusal := getattr(choice.message, "refusal", None):
-        raise ScoringError(f"The model refused: “{refusal[:120]}”")
-    if choice.finish_reason == "content_filter":
-        raise ScoringError("The server's content filter blocked the reply.")
-    if choice.finish_reason == "length":
-        raise ScoringError("The reply was cut off at its length limit. Raise the reply's tokens.")
-
-
 def _out_of_quota(error: BaseException) -> bool:
-    return "insufficient_quota" in (getattr(error, "type", None), getattr(error, "code", None))
+    signs = [getattr(error, name, None) for name in ("type", "code", "status_code")]
+    return "insufficient_quota" in signs or 402 in signs
 
 
 def _never_connected(error: BaseException) -> bool:
@@ -164,7 +171,7 @@ def _never_connected(error: BaseException) -> bool:
 
 
 def _may_pass(error: BaseException) -> bool:
-    if isinstance(error, openai.APIStatusError):
+    if isinstance(error, openai.APIStatusError | _Broken):
         return (error.status_code in (408, 429) or error.status_code >= 500) and not _out_of_quota(
             error
         )

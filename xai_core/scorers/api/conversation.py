@@ -1,50 +1,71 @@
-"""The messages that ask for one score."""
+"""The messages that ask for a response's score."""
 
 from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
 from xai_core.scorers import prompts
 from xai_core.scorers.labels import scale_for
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import fill, rubric_fields, sample_for, text_of
+from xai_core.scorers.template import (
+    fill,
+    filled,
+    require_shown,
+    rubric_fields,
+    sample_for,
+    text_of,
+)
 from xai_core.text.response import Response, as_response
 
 Messages = list[dict[str, str]]
-_SAMPLE = "Two colleagues disagreed, so I heard both out and we settled on a plan that worked."
+_SAMPLE = (
+    "Two colleagues disagreed about how to split the work on a late order, and had stopped talking "
+    "to each other. I met each of them alone first, and wrote down what they needed. Then I got "
+    "them together, set out where they already agreed, and asked them for a plan. We settled on "
+    "one that afternoon, and I checked in each morning. The order went out on time, although "
+    "looking back I should have stepped in sooner."
+)
 
 
 class Conversation:
-    def __init__(self, rubric: Rubric | None, settings: ScorerSettings) -> None:
+    def __init__(
+        self, rubric: Rubric | None, settings: ScorerSettings, *, whole_rubric: bool = False
+    ) -> None:
+        """Without `whole_rubric`, the model is shown one dimension of a rubric that has several."""
         scale = scale_for(rubric, settings)
-        self._template = settings.prompt or prompts.SCORING
+        self._template, self._system = settings.prompt or prompts.SCORING, settings.system
         if scale is None:
             raise XaiError("An API model needs a rubric, or your own prompt and its scale.")
         self.scale = scale
         self._fields = rubric_fields(
             rubric, settings.dimension, scale, verbatim=bool(settings.prompt)
         )
-        if rubric is None and "{rubric}" in self._template + (settings.system or ""):
+        if rubric is None and (settings.has_place_for("rubric") or not settings.prompt):
             raise XaiError("The prompt has a place for the rubric, and there is none. Give one.")
-        self._opening: Messages = []
-        if settings.system:
-            if "{response}" in settings.system:
-                raise XaiError("Put {response} in the prompt, not in the system message.")
-            self._opening = [_message("system", text_of(fill(settings.system, (), self._fields)))]
+        if rubric and whole_rubric:
+            written_out = "\n\n".join(dimension.as_text() for dimension in rubric.dimensions)
+            self._fields["rubric"] = rubric.source or written_out
+        self._examples: Messages = []
         for text, score in settings.examples:
+            asked = text_of(fill(self._template, as_response(text), self._fields))
             shown = score if isinstance(score, str) else f"{score:g}"
-            self._opening += [self._ask(as_response(text)), _message("assistant", shown)]
+            self._examples += [_message("user", asked), _message("assistant", shown)]
         # A model-written answer for testing the connection, so that no real one is sent.
-        self.sample = sample_for(self._template, _SAMPLE, self._fields)
-
-    def _ask(self, response: Response) -> dict[str, str]:
-        return _message("user", text_of(fill(self._template, response, self._fields)))
+        places = self._template + "{response}" * settings.has_place_for("response")
+        self.sample = sample_for(places, _SAMPLE, self._fields)
 
     def about(self, response: Response) -> Messages:
-        return [*self._opening, self._ask(response)]
+        system, user = (
+            filled(text, response, self._fields) for text in (self._system or "", self._template)
+        )
+        require_shown([*system, *user], response)
+        opening = [_message("system", text_of(system))] if self._system else []
+        return [*opening, *self._examples, _message("user", text_of(user))]
 
 
 def _message(role: str, content: str) -> dict[str, str]:
     return {"role": role, "content": content}
 
 
-def size_in_bytes(messages: Messages) -> int:
-    return sum(len(message["content"].encode(errors="replace")) for message in messages)
+def as_shown(messages: Messages) -> tuple[str, ...]:
+    if len(messages) == 1:
+        return (messages[0]["content"],)
+    return tuple(f"[{message['role']}]\n{message['content']}" for message in messages)

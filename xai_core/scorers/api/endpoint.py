@@ -9,6 +9,7 @@ from xai_core.base.errors import XaiError
 from xai_core.scorers import allowed
 
 OPENAI = "https://api.openai.com/v1"
+_AZURE = (".azure.com", ".azure.us", ".azure.cn")
 
 
 @dataclass(frozen=True)
@@ -83,5 +84,5 @@ def _normalised(url: str) -> str:
     ):
         raise wrong
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    usual = "/openai/v1" if parts.hostname.endswith(".azure.com") else "/v1"
+    usual = "/openai/v1" if parts.hostname.endswith(_AZURE) else "/v1"
     return f"{parts.scheme}://{parts.netloc.lower()}{path or usual}"

@@ -12,7 +12,7 @@ from torch import Tensor
 from xai_core.base import limits
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
-from xai_core.scorers.base import Draw, Offer, Outcome, Scorer, ScorerInfo
+from xai_core.scorers.base import ComputedScorer, Draw, Offer, Outcome, ScorerInfo
 from xai_core.scorers.local.runtime import precision
 from xai_core.scorers.local.runtime.attention_maps import attention_row
 from xai_core.scorers.local.runtime.checkpoint import Checkpoint
@@ -30,7 +30,7 @@ _MOST_PADDING = 0.08
 Batch = dict[str, Tensor]
 
 
-class LocalScorer(Scorer):
+class LocalScorer(ComputedScorer):
     """A family says which prompts a response becomes, what the model makes of one prompt, and
     how those features combine. The last two are differentiable, so every method works on them.
     """

@@ -2,6 +2,8 @@
 
 import copy
 import re
+from bisect import bisect_left
+from datetime import datetime
 
 import torch
 from torch import Tensor
@@ -22,6 +24,9 @@ from xai_core.text.response import Response, as_response
 
 _SLOT = "\ue000{}\ue001"
 _SLOTS = re.compile("\ue000(\\d+)\ue001")
+# Templates that write today's date would give other scores tomorrow.
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+_ANY_DAY = datetime(2025, 1, 1)
 
 
 class DecoderScorer(LocalScorer):
@@ -44,7 +49,9 @@ class DecoderScorer(LocalScorer):
             spoken = [self._encoder.plain(f"{self._cue} {word}") for word in labels.words]
             self._spoken = [ids[shared_length(cue, ids) :] for ids in spoken]
             self._tree = LabelTree(self._spoken)
-            self._runner = TreeRunner(self._model.base_model)
+            self._runner = TreeRunner(
+                self._model.base_model, min([*checkpoint.turning_points, checkpoint.context])
+            )
             self._shares_prefixes = checkpoint.is_fast and self._tree_matches_plain_run()
         dimension = rubric.dimension(settings.dimension).name if rubric else ""
         self._declare(settings, "decoder", dimension=dimension, **labels.declared())
@@ -65,8 +72,19 @@ class DecoderScorer(LocalScorer):
             return _SLOTS.split("".join(s + "\n" * (1 + i % 2) for i, s in enumerate(slots)))
         roles = ("user", "assistant")
         turns = [{"role": roles[i % 2], "content": slot} for i, slot in enumerate(slots)]
-        template = self._checkpoint.tokenizer.apply_chat_template
-        return _SLOTS.split(template(turns, tokenize=False, add_generation_prompt=True))
+        tokenizer = self._checkpoint.tokenizer
+        template = _TODAY.sub(
+            lambda m: repr(_ANY_DAY.strftime(m[2])), tokenizer.get_chat_template()
+        )
+        frame = tokenizer.apply_chat_template(
+            turns,
+            chat_template=template,
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+        )
+        # Some open a block of thinking whatever they are told, and the score must come after it.
+        return _SLOTS.split(frame + "\n</think>\n\n" * frame.rstrip().endswith("<think>"))
 
     def _prompts(self, response: Response) -> list[Prompt]:
         turns: list[list[Part]] = []
@@ -108,11 +126,18 @@ class DecoderScorer(LocalScorer):
         return self._tree.log_probabilities(torch.stack(logits, dim=1))
 
     def features_of(self, prompts: list[Encoded]) -> Tensor:
-        window = getattr(self._model.config, "sliding_window", None)
-        outgrows_window = window and max(len(prompt.ids) for prompt in prompts) >= window
-        if self._shares_prefixes and not outgrows_window:
-            return self._features_by_tree(prompts)
-        return super().features_of(prompts)
+        """A pass works one way for all its prompts, so those across a turning point go apart."""
+        groups: dict[tuple[bool, int], list[int]] = {}
+        for index, prompt in enumerate(prompts):
+            by_tree = self._shares_prefixes and self._runner.fits(prompt.ids, self._tree.branches)
+            stage = bisect_left(self._checkpoint.turning_points, len(prompt.ids))
+            groups.setdefault((by_tree, stage), []).append(index)
+        plainly, order = super().features_of, [i for own in groups.values() for i in own]
+        found = [
+            (self._features_by_tree if by_tree else plainly)([prompts[i] for i in own])
+            for (by_tree, _), own in groups.items()
+        ]
+        return torch.cat(found)[torch.tensor(order).argsort()]
 
     def _features_by_tree(self, prompts: list[Encoded]) -> Tensor:
         blank = self.encode(self._sample(""))[0].ids
@@ -120,7 +145,7 @@ class DecoderScorer(LocalScorer):
         # One token short of the response, which may merge with the token before it.
         opening = max(0, min(self._opening, *(shared_length(blank, row) for row in ids)))
         order, found = [], []
-        for group in self._runner.groups(ids, opening):
+        for group in self._runner.groups(ids, opening, self._tree.branches):
             with self._checkpoint.lock, self._backbone_precision():
                 hidden = self._runner.hidden_states(
                     [ids[i] for i in group], opening, self._tree.branches
@@ -135,16 +160,18 @@ class DecoderScorer(LocalScorer):
         prompts = [self.encode(self._sample(text))[0] for text in ("We met twice.", "We left.")]
         first = next((i for i, span in enumerate(prompts[0].spans) if span), 1)
         self._opening = first - 1
+        ids = [prompt.ids for prompt in prompts]
+        if not all(self._runner.fits(own, [ids[1][first:]]) for own in ids):
+            return False
         with torch.inference_mode():
-            # The check is on the architecture, so the prompts' last tokens are enough.
-            short = [prompt.ids[max(0, first - 4) :] for prompt in prompts]
             try:
-                hidden = self._runner.hidden_states(short, min(2, first), [()])
-                by_tree = self._model.get_output_embeddings()(hidden[:, 0])
+                hidden = self._runner.hidden_states(ids, max(0, self._opening), [()])
+                by_tree = self._model.get_output_embeddings()(hidden[-1, 0])
             except (RuntimeError, TypeError, ValueError, AttributeError, KeyError):
                 return False
-            rows = [torch.tensor([ids], device=self._checkpoint.device) for ids in short]
-            plain = torch.cat([self._model(input_ids=row).logits[:, -1] for row in rows])
+            # The last prompt in a tree is the one whose places are not its positions.
+            last = torch.tensor(ids[-1:], device=self._checkpoint.device)
+            plain = self._model(input_ids=last, logits_to_keep=1).logits[0, -1]
         return bool((by_tree - plain).abs().max() <= 1e-3 * plain.std())
 
     def at_first_token(self, response: Response) -> tuple[Scorer, str | None]:
@@ -160,7 +187,6 @@ class DecoderScorer(LocalScorer):
         other._labels = Labels((*words, name), (*values, min(values)), (*classes, name))
         other._tree = LabelTree([*self._spoken, said])
         other.info = self.info.model_copy(update=other._labels.declared())
-        vars(other).pop("_fingerprint", None)
         return other, name
 
     def _readout(self, features: Tensor) -> Tensor:

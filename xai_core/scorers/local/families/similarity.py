@@ -12,7 +12,7 @@ from xai_core.scorers.local.runtime.checkpoint import Checkpoint
 from xai_core.scorers.local.runtime.encoding import Encoded, Prompt
 from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import response_parts
+from xai_core.scorers.template import Part, response_parts
 from xai_core.text.response import Response, as_response, joined
 
 # A lead of this much in cosine similarity makes an anchor count e times as much.
@@ -24,6 +24,7 @@ class SimilarityScorer(LocalScorer):
     def __init__(self, checkpoint: Checkpoint, rubric: Rubric | None, settings: ScorerSettings):
         super().__init__(checkpoint)
         self._uses_first_token = _pools_first_token(checkpoint, settings.model)
+        self._opening = _saved_prompt(checkpoint)
         texts, self._scores = _anchors(rubric, settings)
         scale = scale_for(rubric, settings) or (min(self._scores), max(self._scores))
         if scale[0] == scale[1]:
@@ -45,7 +46,7 @@ class SimilarityScorer(LocalScorer):
         )
 
     def _prompts(self, response: Response) -> list[Prompt]:
-        return [(response_parts(response),)]
+        return [([Part(self._opening), *response_parts(response)],)]
 
     def _predicting_position(self, prompt: Encoded) -> int | None:
         return 0 if self._uses_first_token else None
@@ -80,6 +81,17 @@ def _anchors(rubric: Rubric | None, settings: ScorerSettings) -> tuple[list[Resp
     good = dimension.indicators or [dimension.as_text()]
     anchors = anchors or [(line, dimension.high) for line in good]
     return [as_response(text) for text, _ in anchors], [score for _, score in anchors]
+
+
+def _saved_prompt(checkpoint: Checkpoint) -> str:
+    """What the model was trained to have before a text. Like is compared with like here, for
+    which E5 and its kin take the query's on both sides.
+    """
+    file = checkpoint.folder / "config_sentence_transformers.json"
+    saved = json.loads(file.read_bytes()) if file.is_file() else {}
+    prompts = {name.lower(): text for name, text in (saved.get("prompts") or {}).items()}
+    names = ((saved.get("default_prompt_name") or "").lower(), "sts", "query")
+    return next((str(prompts[name]) for name in names if name in prompts), "")
 
 
 def _pools_first_token(checkpoint: Checkpoint, name: str) -> bool:

@@ -60,18 +60,26 @@ class _Opening(DynamicCache):
 class TreeRunner:
     """Keeps the keys and values of the prompt's fixed opening, which holds the rubric."""
 
-    def __init__(self, backbone: Any) -> None:
-        self._backbone = backbone
+    def __init__(self, backbone: Any, reach: int = 10**6) -> None:
+        """No pass holds `reach` tokens, as a window counts places in the tree, not positions."""
+        self._backbone, self._reach = backbone, reach
         self._past_key: tuple[object, ...] = ()
         self._past: Any = None
 
-    def groups(self, prompts: Sequence[Ids], opening: int) -> Iterator[list[int]]:
+    def fits(self, prompt: Ids, branches: Sequence[Ids]) -> bool:
+        return len(prompt) + sum(map(len, branches)) < self._reach
+
+    def groups(
+        self, prompts: Sequence[Ids], opening: int, branches: Sequence[Ids]
+    ) -> Iterator[list[int]]:
         """Indices of prompts that make one tree; sorting puts like beginnings together."""
         group: list[int] = []
-        size = 0
+        size, branching = 0, sum(map(len, branches))
         for index in sorted(range(len(prompts)), key=lambda i: tuple(prompts[i])):
             known = shared_length(prompts[group[-1]], prompts[index]) if group else opening
-            if group and size + len(prompts[index]) - known > _TREE_TOKENS + known - opening:
+            grown = size + len(prompts[index]) - known
+            is_beyond = opening + grown + branching * (len(group) + 1) >= self._reach
+            if group and (is_beyond or grown > _TREE_TOKENS + known - opening):
                 yield group
                 group, size, known = [], 0, opening
             group.append(index)

@@ -1,9 +1,12 @@
 """A model and its tokenizer in memory, shared by every scorer that uses them."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,6 +22,7 @@ from xai_core.scorers.memory import make_room
 # T5's positions are relative, so only memory bounds it. docs/measurements.md tests long texts.
 _RELATIVE_POSITION_LIMIT = 2048
 _UNDECLARED = 10**6
+_TURNING = re.compile(r".*(window|window_size|attention_chunk_size)|original_max_position.*")
 
 _loaded: "WeakValueDictionary[tuple[object, ...], Checkpoint]" = WeakValueDictionary()
 _loading = threading.Lock()
@@ -40,8 +44,28 @@ class Checkpoint:
         return torch.device(self.model.device)
 
     @property
+    def text_config(self) -> Any:
+        """A model with a vision tower keeps its language settings apart."""
+        return getattr(self.model.config, "text_config", None) or self.model.config
+
+    @cached_property
+    def turning_points(self) -> list[int]:
+        """Lengths past which its settings say that it works otherwise: windows of attention, and
+        a switch in how positions are scaled.
+        """
+        settings = self.text_config.to_dict()
+        settings |= settings.get("rope_parameters") or {}
+        return sorted(
+            {
+                v
+                for name, v in settings.items()
+                if _TURNING.fullmatch(name) and type(v) is int and v > 0
+            }
+        )
+
+    @property
     def declared_context(self) -> int:
-        positions = getattr(self.model.config, "max_position_embeddings", None) or _UNDECLARED
+        positions = getattr(self.text_config, "max_position_embeddings", None) or _UNDECLARED
         if "roberta" in self.model.config.model_type:
             positions -= 2  # its first two positions are reserved
         return int(min(positions, self.tokenizer.model_max_length))
@@ -108,8 +132,8 @@ def _read(
     library: Any = transformers
     library.logging.set_verbosity_error()
     library.logging.disable_progress_bar()
+    tokenizer = _tokenizer(name, folder)
     try:
-        tokenizer = library.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         model, report = getattr(library, auto_class).from_pretrained(
             folder,
             dtype=torch.float32,
@@ -132,6 +156,28 @@ def _read(
             f"{name} has no trained weights for this kind of scorer (it lacks {missing[0]}). "
             "Choose another kind, or a model that was fine-tuned for it."
         )
+    return model, tokenizer
+
+
+def _tokenizer(name: str, folder: Path) -> Any:
+    only_pieces = any(folder.glob("*.model")) and not (folder / "tokenizer.json").is_file()
+    if only_pieces and not find_spec("sentencepiece"):
+        raise XaiError(
+            f"{name}'s tokenizer needs a package that is not installed. Run: pip install "
+            "sentencepiece protobuf"
+        )
+    lacking = "Save its tokenizer in the same folder, with tokenizer.save_pretrained()."
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    except Exception as error:
+        cause = str(error).strip().split("\n")[0][:200]
+        raise XaiError(
+            f"{name} has no tokenizer that can be loaded ({cause}). {lacking}"
+        ) from error
+    # Given no files, Transformers makes one that reads every word as unknown.
+    ids = tokenizer("the and of 1", add_special_tokens=False)["input_ids"]
+    if len(set(ids) - set(tokenizer.all_special_ids)) < 2:
+        raise XaiError(f"{name} has no tokenizer files, so it can read no word. {lacking}")
     if not tokenizer.is_fast:
         raise XaiError(f"{name}'s tokenizer cannot locate its tokens. Use one with tokenizer.json.")
-    return model, tokenizer
+    return tokenizer

@@ -74,6 +74,7 @@ def _create_tables() -> None:
         "scorer response rubric? dimension",
         "scorer_id spec dimension_id response_id rubric_id",
         {"score": real, "error": text, "body": text},
+        sa.Column("served", text, nullable=False, server_default=""),
         spec=sa.Text,
     )
     _table(

@@ -1,0 +1,136 @@
+"""The dashboard's one meter, against the bill that the server itself keeps."""
+
+import random
+import re
+import threading
+import time
+
+import pytest
+
+from tests.support.json_judge import PROMPT, RUBRIC, SYSTEM, JsonJudge, answers
+from tests.support.pages import click, open_app, said
+from tests.support.scripted_server import ScriptedServer
+from xai_core import Project, Rubric
+from xai_core.jobs.runner import runner
+from xai_core.scorers.ledger import Ledger
+
+# Dollars for a million tokens, either way.
+PRICE = 20.0
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer(judge := JsonJudge(slips=0.2)) as server:
+        server.judge, server.bill = judge, lambda: judge.tokens * PRICE / 1e6
+        yield server
+
+
+def visit(server, page="explain", **state):
+    typed = {"kind": "api", "base_url": server.url, "api model": "j", "method": "leave_one_out"}
+    typed |= {"rubric": RUBRIC, "prompt api": PROMPT, "system api": SYSTEM}
+    return open_app(page, **typed | state)
+
+
+def priced(server, cap, page="explain", **state):
+    return visit(server, page, sent=PRICE, received=PRICE, cap=cap, **state)
+
+
+def press(app, *labels, wait=True):
+    for label in labels:
+        if any(button.label == label and not button.disabled for button in app.button):
+            click(app, label, wait=wait)
+
+
+def forecast_of(app):
+    return float(re.search(r"received, \$([\d.]+)", said(app))[1])
+
+
+def test_an_edited_prompt_is_tried_again_and_its_forecast_is_what_is_spent(server):
+    app = priced(server, 50.0)
+    press(app, "Test the connection")
+    first = forecast_of(app)
+    app.text_area(key="prompt api").set_value("Think it over. " * 600 + PROMPT).run()
+    press(app, "Explain")
+    assert len(server.bodies) == 1 and "Expect" not in said(app)
+    press(app, "Test the connection")
+    second, before = forecast_of(app), server.bill()
+    assert second > 5 * first and f"of which ${before:.4f} is spent" in said(app)
+    press(app, "Explain")
+    assert server.bill() - before == pytest.approx(second, rel=0.05)
+    assert Ledger.of_dashboard().spent() == (len(server.bodies), pytest.approx(server.bill()))
+
+
+def test_every_wording_in_a_comparison_is_forecast(server):
+    def forecast(wording):
+        app = priced(
+            server, 50.0, "compare", compare="Prompt wordings", **{"wording B api": wording}
+        )
+        press(app, "Test the connection")
+        return forecast_of(app)
+
+    assert forecast("Think it over. " * 600 + PROMPT) > 3 * forecast("So. " + PROMPT)
+
+
+def test_one_price_alone_buys_nothing(server):
+    app = visit(server, sent=PRICE)
+    assert "Only one of the model" in app.error[0].value.replace("\\", "") and not server.bodies
+
+
+def test_a_saved_scorer_without_prices_or_a_cap_meets_the_dashboards(server):
+    project = Project.open("Hiring", create=True)
+    project.set_rubric(Rubric.from_text(RUBRIC))
+    project.add_responses(answers(40))
+    project.add_scorer("v1", "openai:j", base_url=server.url, prompt=PROMPT, system=SYSTEM)
+    priced(server, 0.3)
+    app = open_app("cohort")
+    click(app, "Score the responses")
+    assert "Expect up to 40 calls" in said(app) and "could stop there" in said(app)
+    click(app, "Start")
+    runner().join()
+    assert "spending cap" in app.run().error[0].value and 0.2 < server.bill() <= 0.3
+
+
+def test_stop_buys_nothing_beyond_the_calls_under_way(server):
+    app, release = priced(server, 50.0, concurrency=2), threading.Event()
+    press(app, "Test the connection")
+    server.script = lambda body: release.wait(60) and server.judge(body)
+    press(app, "Explain", wait=False)
+    while len(server.bodies) < 3:
+        time.sleep(0.01)
+    click(app, "Stop")
+    release.set()
+    app.session_state["jobs"].wait()
+    assert len(server.bodies) == 3 == Ledger.of_dashboard().spent()[0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_sequence_of_edit_run_stop_reload_and_compare_passes_the_cap(server, seed):
+    rng = random.Random(seed)
+    cap, earlier = rng.choice([0.4, 0.7]), []
+    # Settings from before there were prices stay on offer under Compare.
+    app = visit(server, "compare", compare="Models", **{"api model": "first"})
+    for model in ("first", "j"):
+        app.text_input(key="api model").set_value(model).run()
+        for key, value in {"sent": PRICE, "received": PRICE, "cap": cap}.items():
+            app.number_input(key=key).set_value(value)
+        app.run()
+    steps = ["edit", "run", "stop", "reload", "Models", "Prompt wordings"]
+    for step in [*rng.sample(steps, 6), *rng.choices(steps, k=3), "edit", "run"]:
+        if step == "edit":
+            app.text_area(key="prompt api").set_value("So. " * rng.randrange(900) + PROMPT).run()
+        elif step == "reload":
+            earlier.append(app)
+            app = visit(server)
+        elif step in ("run", "stop"):
+            app.switch_page("pages/explain.py").run()
+            press(app, "Test the connection", "Explain", *["Stop"] * (step == "stop"), wait=False)
+        else:
+            app.session_state["compare"], app.session_state["wording B api"] = step, "B. " + PROMPT
+            app.switch_page("pages/compare.py").run()
+            for others in (m for m in app.multiselect if m.key == "compared models"):
+                others.set_value([name for name in others.options if "(api)" in name]).run()
+            press(app, "Test the connection", "Run the comparison", wait=False)
+    for tab in [*earlier, app]:
+        tab.session_state["jobs"].wait()
+    assert cap / 2 < server.bill() <= cap
+    assert Ledger.of_dashboard().spent()[1] == pytest.approx(server.bill())

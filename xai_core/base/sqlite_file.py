@@ -1,0 +1,36 @@
+"""A small SQLite file that several threads and processes use."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from xai_core.base.errors import Unavailable
+from xai_core.base.sqlite_faults import advice
+
+_PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+
+
+class SqliteFile:
+    def __init__(self, path: Path | None, schema: str, holds: str) -> None:
+        """Without a path it is in memory. `holds` names its contents in an error."""
+        self.path, self._holds, self._lock = path, holds, threading.Lock()
+        with self._connection() as connection:
+            connection.executescript(_PRAGMAS + schema)
+
+    @cached_property
+    def _opened(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path or ":memory:", timeout=30, check_same_thread=False)
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._opened:
+                yield self._opened
+        except sqlite3.Error as error:
+            raise Unavailable(
+                f"{self._holds} in {self.path} cannot be used ({error}), so nothing more is "
+                f"bought. {advice(error, 'move it away')}"
+            ) from None

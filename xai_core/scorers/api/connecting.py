@@ -1,0 +1,145 @@
+"""From settings to a Judge, through trials that are remembered on disk."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from xai_core.base.errors import XaiError
+from xai_core.base.names import folded
+from xai_core.rubric import Rubric
+from xai_core.rubric.dimension import DEFAULT_NAME
+from xai_core.scorers.api.conversation import Conversation
+from xai_core.scorers.api.format_one import earlier_purchases
+from xai_core.scorers.api.judge import Judge
+from xai_core.scorers.api.replies import Wanted, named_numbers, rates_several
+from xai_core.scorers.api.request_body import own_fields
+from xai_core.scorers.api.trial import Trial, run_trial
+from xai_core.scorers.disk_cache import DiskCache
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.spending import priced_as
+from xai_core.scorers.template import PLACEHOLDER
+from xai_core.text.response import digest
+
+if TYPE_CHECKING:
+    from xai_core.scorers.api.client import Client
+
+# From a conversation, and the trial that is remembered for it, to the one to use.
+Trying = Callable[[Conversation, str, Trial | None], Trial]
+_trying: dict[str, threading.Lock] = {}
+
+
+class _Untried(XaiError):
+    pass
+
+
+def connect(
+    rubric: Rubric | None, settings: ScorerSettings, client: "Client", *, afresh: bool = False
+) -> Judge:
+    """Makes a trial call unless one is remembered."""
+    cache = DiskCache()
+
+    def tried(conversation: Conversation, key: str, known: Trial | None) -> Trial:
+        if known and not (known.stale or afresh):
+            return known
+        trial = run_trial(client, conversation, settings, known)
+        cache.write(key, trial.to_json())
+        return trial
+
+    # Scorers of several dimensions, made at once, wait for one trial.
+    with _trying.setdefault(priced_as(settings), threading.Lock()):
+        return _judge(rubric, settings, cache, tried, afresh=afresh)
+
+
+def remembered(rubric: Rubric | None, settings: ScorerSettings) -> Judge | None:
+    """None where `connect` would make a call."""
+
+    def recalled(conversation: Conversation, key: str, known: Trial | None) -> Trial:
+        if known is None or known.stale:
+            raise _Untried
+        return known
+
+    try:
+        return _judge(rubric, settings, DiskCache(), recalled, afresh=False)
+    except _Untried:
+        return None
+
+
+def trial_under(key: str, cache: DiskCache) -> Trial | None:
+    return next(map(Trial.from_json, cache.read([key]).values()), None)
+
+
+def _judge(
+    rubric: Rubric | None,
+    settings: ScorerSettings,
+    cache: DiskCache,
+    tried: Trying,
+    *,
+    afresh: bool,
+) -> Judge:
+    own_fields(settings)
+    earlier = earlier_purchases(rubric, settings, cache)
+
+    def judge_of(*, whole_rubric: bool) -> Judge:
+        conversation = Conversation(rubric, settings, whole_rubric=whole_rubric)
+        key = _trial_key(rubric, settings, whole_rubric=whole_rubric)
+        inherited = earlier.trial if earlier and not whole_rubric else None
+        trial = tried(conversation, key, trial_under(key, cache) or inherited)
+        wanted = _wanted(rubric, settings, conversation)
+        is_usable = inherited and inherited.reply.model == trial.reply.model
+        return Judge(
+            settings, conversation, wanted, trial, key, earlier=earlier if is_usable else None
+        )
+
+    has_several = rubric is not None and len(rubric.dimensions) > 1
+    is_shown = settings.has_place_for("rubric") or not settings.prompt
+    if has_several and is_shown:
+        whole_key = _trial_key(rubric, settings, whole_rubric=True)
+        # A judge that has been run one dimension at a time goes on so, until it is tried again.
+        is_settled = earlier and not (afresh or trial_under(whole_key, cache))
+        if settings.prompt and not is_settled:
+            whole = _by_name(judge_of(whole_rubric=True))
+            if whole.wanted.by_name_only:
+                return whole
+        return replace(judge_of(whole_rubric=False), one_at_a_time=True)
+    return _by_name(judge_of(whole_rubric=False), is_free=rubric is None)
+
+
+def _by_name(judge: Judge, *, is_free: bool = False) -> Judge:
+    """`is_free` where there is no rubric, and the dimension is just a name in the reply."""
+    wanted, reply = judge.wanted, judge.trial.reply.text
+    if wanted.others:
+        several = isinstance(judge.settings.score_label, dict) or rates_several(reply, wanted)
+    else:
+        several = is_free and bool(wanted.dimension) and len(named_numbers(reply, wanted)) > 1
+    return replace(judge, wanted=wanted._replace(by_name_only=several))
+
+
+def _wanted(rubric: Rubric | None, settings: ScorerSettings, conversation: Conversation) -> Wanted:
+    own = rubric.dimension(settings.dimension) if rubric else None
+    name, label = own.name if own else settings.dimension or DEFAULT_NAME, settings.score_label
+    if isinstance(label, dict):
+        label = next((field for of, field in label.items() if folded(of) == folded(name)), None)
+    others = tuple(d.name for d in rubric.dimensions if d is not own) if rubric else ()
+    levels = own.levels if own and not settings.scale else ()
+    return Wanted(
+        conversation.scale,
+        label or None,
+        "" if name == DEFAULT_NAME and not others else name,
+        others,
+        levels=tuple((level.label, level.score) for level in levels if level.label),
+    )
+
+
+def _trial_key(rubric: Rubric | None, settings: ScorerSettings, *, whole_rubric: bool) -> str:
+    """Items whose rubrics differ only in wording share a trial. How it is read has no part."""
+    sent = {"prompt", "system", "examples", "request", "reading", "temperature", "max_tokens"}
+    shown: list[object] = []
+    if rubric and (settings.has_place_for("rubric") or not settings.prompt):
+        dimensions = rubric.dimensions if whole_rubric else [rubric.dimension(settings.dimension)]
+        shown += [(d.name, d.low, d.high) for d in dimensions]
+    if settings.has_place_for("low") or settings.has_place_for("high") or not settings.prompt:
+        shown.append(Conversation(rubric, settings).scale)
+    return digest(
+        PLACEHOLDER, f"trial {priced_as(settings)} {settings.model_dump_json(include=sent)} {shown}"
+    )

@@ -1,0 +1,141 @@
+"""A prompt at a server, as its trial found it: what is sent, and how a score is read back."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.scorers.api.completion import Reply
+from xai_core.scorers.api.conversation import Conversation
+from xai_core.scorers.api.endpoint import endpoint_for
+from xai_core.scorers.api.format_one import EarlierPurchases
+from xai_core.scorers.api.replies import Found, Wanted, find_score
+from xai_core.scorers.api.request_body import LIMITS, Body, body_for
+from xai_core.scorers.api.trial import Trial
+from xai_core.scorers.base import Verdict
+from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.template import PLACEHOLDER
+from xai_core.text.response import Response, digest
+
+# Below this, the scale's points hold too little of the probability to take their mean.
+_LEAST_MASS = 0.5
+PARSED_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Judge:
+    settings: ScorerSettings
+    conversation: Conversation
+    wanted: Wanted
+    trial: Trial
+    trial_key: str
+    # Of a rubric with several dimensions, each is sent in a request of its own.
+    one_at_a_time: bool = False
+    earlier: EarlierPurchases | None = None
+
+    @cached_property
+    def reading(self) -> Literal["logprobs", "parsed"]:
+        """Scores for several dimensions are taken as stated, unless the user asks otherwise."""
+        asked = self.settings.reading
+        if self.trial.settled_reading:
+            return self.trial.settled_reading
+        if asked == "parsed" or (asked == "auto" and self.wanted.by_name_only):
+            return "parsed"
+        (low, high), points = self.wanted.scale, self._trial_points
+        # Where "85" is read as "8", "5", or a sign is its own token, one token is not the score.
+        whole_numbers = low >= 0 and (high < 10 or any(point >= 10 for point in points))
+        if whole_numbers and sum(points.values()) >= _LEAST_MASS:
+            return "logprobs"
+        if asked == "logprobs":
+            raise XaiError(
+                f"{endpoint_for(self.settings.base_url).host} gave no usable logprobs for this "
+                "scale. Let the reading be automatic, or parsed."
+            )
+        return "parsed"
+
+    @cached_property
+    def in_trial(self) -> Found | ScoringError | None:
+        """What was read from the trial's reply, if that was kept."""
+        try:
+            return None if self.trial.settled_reading else self._found(self.trial.reply)
+        except ScoringError as error:
+            return error
+
+    @property
+    def _trial_points(self) -> dict[int, float]:
+        found = self.in_trial
+        return self._points(self.trial.reply, found) if isinstance(found, Found) else {}
+
+    @property
+    def advised_repeats(self) -> int:
+        return PARSED_REPEATS if self.reading == "parsed" else 1
+
+    def body(self, response: Response) -> Body:
+        options = {
+            name: value
+            for name, value in self.trial.options.items()
+            if self.reading == "logprobs" or "logprobs" not in name
+        }
+        return body_for(self.settings, self.conversation.about(response), options)
+
+    @cached_property
+    def purchase(self) -> str:
+        """The same for judges that send the same requests, and so share their replies."""
+        fields = sorted(item for item in self.body(PLACEHOLDER).items() if item[0] not in LIMITS)
+        return digest((), f"{endpoint_for(self.settings.base_url).url} {json.dumps(fields)}")
+
+    def _found(self, reply: Reply) -> Found:
+        if reply.failure:
+            raise ScoringError(reply.failure)
+        return find_score(reply.text, self.wanted)
+
+    def _points(self, reply: Reply, found: Found) -> dict[int, float]:
+        low, high = self.wanted.scale
+        chances = {} if found.start is None else reply.chances.get(found.start, {})
+        return {point: chance for point, chance in chances.items() if low <= point <= high}
+
+    def verdict(self, reply: Reply) -> Verdict | ScoringError:
+        try:
+            score = (found := self._found(reply)).value
+            if self.reading == "logprobs":
+                if sum((points := self._points(reply, found)).values()) < _LEAST_MASS:
+                    raise ScoringError(
+                        f"The reply gives {score:g}, but no usable probabilities for it. "
+                        "Set the reading to parsed."
+                    )
+                score = float(np.average(list(points), weights=list(points.values())))
+        except ScoringError as error:
+            error.reply = reply.text
+            return error
+        return Verdict(np.array([score]), found.rationale, reply.text, reply.served)
+
+    @property
+    def notes(self) -> list[str]:
+        mass = sum(self._trial_points.values())
+        held = f", which held {mass:.0%} of the probability in a trial call" * bool(mass)
+        is_shared = self.wanted.others and not (self.wanted.by_name_only or self.one_at_a_time)
+        notes = [
+            "Each score is the number in the model's reply, so it moves in steps."
+            if self.reading == "parsed"
+            else f"Each score is the mean over the probabilities of the scale's points{held}."
+        ]
+        if self.one_at_a_time and self.settings.prompt:
+            notes.append(
+                "The prompt gives one score, so it is sent once for each dimension, with that "
+                "dimension's part of the rubric."
+            )
+        if is_shared and not self.wanted.label:
+            notes.append(
+                "The prompt is the same for every dimension, and its trial reply named none. Check "
+                f"that its score is for “{self.wanted.dimension}”."
+            )
+        if self.earlier:
+            notes.append(
+                "Scores that an earlier release bought are used again. It kept no replies, and "
+                "could misread one with several numbers. To buy them anew, add a seed to the "
+                "request's fields."
+            )
+        return notes

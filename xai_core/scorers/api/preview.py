@@ -1,0 +1,32 @@
+"""A prompt's trial reply, and what is read from it for each dimension."""
+
+from typing import NamedTuple
+
+from xai_core.base.errors import ScoringError
+from xai_core.rubric import Rubric
+from xai_core.rubric.dimension import DEFAULT_NAME
+from xai_core.scorers.api.connecting import remembered
+from xai_core.scorers.api.judge import Judge
+from xai_core.scorers.api.replies import Found
+from xai_core.scorers.settings import ScorerSettings
+
+
+class Reading(NamedTuple):
+    dimension: str
+    found: Found | ScoringError
+
+
+def readings(rubric: Rubric | None, settings: ScorerSettings, judge: Judge) -> list[Reading]:
+    """For each dimension that `judge`'s reply serves. It makes no call."""
+    if rubric is None or judge.one_at_a_time:
+        served: dict[str, Judge | None] = {judge.wanted.dimension or DEFAULT_NAME: judge}
+    else:
+        served = {
+            d.name: remembered(rubric, settings.model_copy(update={"dimension": d.name}))
+            for d in rubric.dimensions
+        }
+    return [
+        Reading(name, own.in_trial)
+        for name, own in served.items()
+        if own and own.in_trial is not None and own.trial_key == judge.trial_key
+    ]

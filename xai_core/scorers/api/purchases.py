@@ -1,0 +1,144 @@
+"""Replies, each bought once: for every dimension, every scorer in the process, and later runs."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
+from xai_core.base.progress import is_stopped
+from xai_core.scorers.api.client import Client
+from xai_core.scorers.api.completion import Reply
+from xai_core.scorers.api.connecting import trial_under
+from xai_core.scorers.api.judge import Judge
+from xai_core.scorers.api.request_body import reply_limit, text_in
+from xai_core.scorers.api.truncation import cut_message, was_cut
+from xai_core.scorers.base import Draw, Verdict, count_evaluated
+from xai_core.scorers.disk_cache import DiskCache
+from xai_core.scorers.template import PLACEHOLDER
+from xai_core.text.response import Response, digest
+
+_LOOK_FOR_STOP = 0.05
+_turns: "WeakValueDictionary[str, threading.Semaphore]" = WeakValueDictionary()
+_taking_turns = threading.Lock()
+
+
+class _Order(NamedTuple):
+    text: Response
+    origin: Response
+    # How many replies to it there were when it was placed.
+    known: int
+
+
+class Purchases:
+    def __init__(self, judge: Judge, client: Client, cache: DiskCache) -> None:
+        self._judge, self._client, self._cache = judge, client, cache
+        self._reader = digest((), f"{judge.wanted} {judge.reading}")
+        self._limit = reply_limit(judge.body(PLACEHOLDER))
+        if (billed := judge.trial.reply.usage.output_tokens) > self._limit:
+            client.longest_billed = billed
+
+    def verdicts(
+        self, draws: Mapping[int, Draw], origin: Response | None
+    ) -> Iterator[tuple[int, Verdict | ScoringError]]:
+        places: dict[str, list[int]] = {}
+        for index, (text, repeat) in draws.items():
+            places.setdefault(digest(text, f"{self._judge.purchase} {repeat}"), []).append(index)
+        orders = {}
+        for key, stored in self._cache.replies(places).items():
+            replies, text = self._usable(stored), draws[places[key][0]][0]
+            if (found := self._read(key, replies)) is None:
+                self._judge.conversation.about(text)
+                orders[key] = _Order(text, origin or text, len(replies))
+            else:
+                yield from ((index, found) for index in places[key])
+        count_evaluated(len(orders))
+        models = set()
+        for key, bought in self._buy(orders) if orders else ():
+            verdict = self._judge.verdict(bought) if isinstance(bought, Reply) else bought
+            if isinstance(bought, Reply):
+                models.add(bought.model)
+                if isinstance(verdict, ScoringError):
+                    self._cache.set_unread(key, self._reader, orders[key].known + 1)
+            yield from ((index, verdict) for index in places[key])
+        self._notice_change(models - {""})
+
+    def _usable(self, stored: Sequence[str]) -> list[Reply]:
+        trial = self._judge.trial
+        return [
+            reply
+            for reply in map(Reply.from_json, stored)
+            if (reply.cut_at or self._limit) >= self._limit
+            and (reply.model not in trial.earlier_models or reply.tried_model == trial.reply.model)
+        ]
+
+    def _read(self, key: str, replies: list[Reply]) -> Verdict | ScoringError | None:
+        """None where another must be bought. Each reader is given each failure once, so that five
+        dimensions which try a text twice buy it twice, and not ten times.
+        """
+        verdicts = [self._judge.verdict(reply) for reply in replies]
+        if not verdicts or any(isinstance(verdict, Verdict) for verdict in verdicts):
+            return next((verdict for verdict in verdicts if isinstance(verdict, Verdict)), None)
+        if (given := self._cache.unread(key, self._reader)) >= len(verdicts):
+            return None
+        self._cache.set_unread(key, self._reader, given + 1)
+        return verdicts[given]
+
+    def _buy(self, orders: dict[str, _Order]) -> Iterator[tuple[str, Reply | ScoringError]]:
+        halt, fatal = threading.Event(), list[XaiError]()
+
+        def attempt(key: str) -> Reply | ScoringError | None:
+            try:
+                return self._one(key, orders[key], halt)
+            except ScoringError as error:
+                return error
+            except XaiError as error:
+                fatal.append(error)
+                halt.set()
+                return None
+
+        waiting, room = iter(orders), self._judge.settings.concurrency
+        under_way: dict[Future[Reply | ScoringError | None], str] = {}
+        # Calls under way are paid for, so however this ends, they finish and are saved first.
+        with ThreadPoolExecutor(room) as pool:
+            try:
+                while True:
+                    if is_stopped():
+                        raise Stopped("Stopped.")
+                    for key in islice(waiting, 0 if fatal else room - len(under_way)):
+                        under_way[pool.submit(attempt, key)] = key
+                    if not under_way:
+                        break
+                    for future in wait(under_way, _LOOK_FOR_STOP, FIRST_COMPLETED).done:
+                        key = under_way.pop(future)
+                        if (outcome := future.result()) is not None:
+                            yield key, outcome
+            finally:
+                halt.set()
+        if fatal:
+            raise Unavailable(str(fatal[0]))
+
+    def _one(self, key: str, order: _Order, halt: threading.Event) -> Reply | None:
+        with _taking_turns:
+            turn = _turns.setdefault(key, threading.Semaphore())
+        with turn:
+            # Another scorer may have bought it meanwhile.
+            if newer := self._usable(self._cache.replies([key])[key])[order.known :]:
+                return newer[0]
+            if halt.is_set():
+                return None
+            body, trial = self._judge.body(order.text), self._judge.trial
+            reply = self._client.complete(body, halt, is_proven=True)
+            is_cut = was_cut(text_in(body), reply, trial.yardstick)
+            failure = cut_message(reply) if is_cut else reply.failure
+            reply = reply.model_copy(update={"failure": failure, "tried_model": trial.reply.model})
+            self._cache.add_reply(key, reply.model_dump_json(exclude_defaults=True), order.origin)
+            return reply
+
+    def _notice_change(self, models: set[str]) -> None:
+        trial, key = self._judge.trial, self._judge.trial_key
+        has_changed = models and trial.reply.model not in (*models, "")
+        if has_changed and trial_under(key, self._cache) in (None, trial):
+            self._cache.write(key, trial.model_copy(update={"stale": True}).to_json())

@@ -1,0 +1,150 @@
+"""Which of a reply's fields is the score, and which are its reasons."""
+
+import math
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+from xai_core.base.errors import ScoringError
+from xai_core.base.names import plain_name
+from xai_core.scorers.api.replies.fields import Field
+from xai_core.scorers.api.replies.terms import (
+    OTHER_NUMBERS,
+    OVERALL_WORDS,
+    REASON_WORDS,
+    SCORE_WORDS,
+    VALUE,
+    Found,
+    Wanted,
+    found_in,
+    several_scores,
+    stands_for,
+)
+
+_AS_TEXT = re.compile(rf"\s*(?:level\s*)?{VALUE}(?: ?points?|\s*[-–—:=(,]\D*)?\.?\s*", re.I)
+_NEAR_SCORE = "level|points|band|value|result|stars"
+_TOP = re.compile(r"max(?:imum)?(?:score|points|rating)?|outof|scalemax")
+
+
+class _Sign(IntEnum):
+    """How surely a key names the score, the surest first."""
+
+    OVERALL = 0
+    SCORE = 1
+    TOTAL = 2
+    NEAR = 3
+    NONE = 4
+
+
+def _sign_of(path: tuple[str, ...], name: str = "") -> _Sign:
+    key, score = plain_name(path[-1]), f"(?:{SCORE_WORDS}|{_NEAR_SCORE})"
+    overall = f"(?:{OVERALL_WORDS})"
+    if re.fullmatch(f"{overall}{score}?|{score}{overall}", key) or (
+        re.fullmatch(score, key) and any(re.match(overall, plain_name(p)) for p in path[-2:-1])
+    ):
+        return _Sign.OVERALL
+    if re.fullmatch(SCORE_WORDS, key) or (name and stands_for(path[-1], name)):
+        return _Sign.SCORE
+    if re.fullmatch(f"total{score}?", key):
+        return _Sign.TOTAL
+    return _Sign.NEAR if re.fullmatch(_NEAR_SCORE, key) else _Sign.NONE
+
+
+def number_in(field: Field, wanted: Wanted) -> Found | None:
+    value = field.value
+    if isinstance(value, str):
+        if written := _AS_TEXT.fullmatch(value):
+            found = found_in(written, field.start or 0)
+            return found._replace(start=field.start and found.start)
+        return None if (level := wanted.level_of(value)) is None else Found(level)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return Found(float(value), field.start) if abs(value) < 1e15 and math.isfinite(value) else None
+
+
+def _is_other_number(path: Sequence[str]) -> bool:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", " ".join(path))
+    return bool(OTHER_NUMBERS.search(spaced))
+
+
+def scores_among(fields: list[Field], wanted: Wanted) -> list[Field]:
+    return [f for f in fields if number_in(f, wanted) and not _is_other_number(f.path[-1:])]
+
+
+def owner_of(field: Field, names: Sequence[str]) -> str | None:
+    """The outermost of these names in its path. The longest, where a key could be either."""
+    by_length = sorted(names, key=len, reverse=True)
+    return next((n for part in field.path for n in by_length if stands_for(part, n)), None)
+
+
+def pointed_at(fields: list[Field], label: str) -> list[Field]:
+    """By its whole path, or else by any stretch of one."""
+
+    def stretches(path: tuple[str, ...]) -> set[str]:
+        ends = range(len(path) + 1)
+        return {plain_name("".join(path[a:b])) for a in ends for b in ends if a < b}
+
+    wanted = plain_name(label)
+    return (
+        [field for field in fields if plain_name(field.name) == wanted]
+        or [field for field in fields if wanted in stretches(field.path)]
+        or [field for field in fields if owner_of(field, [label])]
+    )
+
+
+def best_of(among: list[Field], every: list[Field], wanted: Wanted, name: str) -> Found | None:
+    """`name` is what the fields were chosen by, if anything."""
+
+    def rank(field: Field) -> tuple[bool, int, _Sign, bool]:
+        sign = _sign_of(field.path, name)
+        is_word = isinstance(field.value, str) and not _AS_TEXT.fullmatch(field.value)
+        return sign == _Sign.NONE, len(field.path), sign, is_word
+
+    def is_aside(field: Field) -> bool:
+        """Such as teamwork.confidence, or weights.teamwork."""
+        return _is_other_number([p for p in field.path if not (name and stands_for(p, name))][-1:])
+
+    pointed = name == wanted.label and len(among) == 1
+    usable = [field for field in among if field.path and (pointed or not is_aside(field))]
+    numbers = sorted((f for f in usable if number_in(f, wanted)), key=rank)
+    for field in usable:
+        says_score = re.search(f"(?:{SCORE_WORDS})$", plain_name(field.path[-1]))
+        is_withheld = says_score and not number_in(field, wanted)
+        if is_withheld and (not numbers or rank(field)[:2] < rank(numbers[0])[:2]):
+            said = "empty" if field.value is None else f"“{str(field.value)[:60]}”"
+            raise ScoringError(f"The reply gives no score: its {field.name} is {said}.")
+    if not numbers:
+        return None
+    best = [field for field in numbers if rank(field) == rank(numbers[0])]
+    found = [number for field in best if (number := number_in(field, wanted))]
+    # Scores of different things are several even where they are equal.
+    things = {field.path if rank(field)[0] else field.path[:-1] for field in best}
+    if len(things) > 1 or len({number.value for number in found}) > 1:
+        raise several_scores([field.name for field in best])
+    beside = [field for field in every if field.path[:-1] == best[0].path[:-1]]
+    tops = (number_in(f, wanted) for f in beside if _TOP.fullmatch(plain_name(f.path[-1])))
+    top = found[0].top or next((top.value for top in tops if top), None)
+    reasons = _reasons_for(best[0], every, wanted)
+    return found[0]._replace(top=top, field=best[0].name, rationale=reasons)
+
+
+def _reasons_for(score: Field, every: list[Field], wanted: Wanted) -> str:
+    texts = [f for f in every if isinstance(f.value, str) and not number_in(f, wanted)]
+    names, parent = [wanted.dimension, *wanted.others], score.path[:-1]
+    if _sign_of(score.path) == _Sign.NONE:
+        # Its own key says what it is of, as in "teamwork_score" beside "teamwork_reason".
+        names.append(re.sub(rf"(?i)[\W_]*(?:{SCORE_WORDS})[\W_]*", "", score.path[-1]))
+    owner = owner_of(score, names)
+    own = [field for field in texts if owner and owner_of(field, names) == owner]
+    if not own:
+        scored = {f.path[:-1] for f in scores_among(every, wanted)} - {parent}
+        own = [
+            field
+            for field in texts
+            if field.path[: len(parent)] == parent
+            and not any(field.path[:n] in scored for n in range(len(parent) + 1, len(field.path)))
+            and owner_of(field, wanted.others) is None
+        ]
+    reasons = [f for f in own if re.search(REASON_WORDS, plain_name(f.name))]
+    sentences = [field for field in own if field in reasons or " " in str(field.value).strip()]
+    return "\n".join(filter(None, (str(field.value).strip() for field in sentences)))

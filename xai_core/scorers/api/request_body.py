@@ -1,0 +1,62 @@
+"""A request's body: the messages, the fields that we choose, and over those the user's own."""
+
+import json
+from typing import Any
+
+from xai_core.base.errors import XaiError
+from xai_core.scorers.api.conversation import Messages
+from xai_core.scorers.api.endpoint import OPENAI, endpoint_for
+from xai_core.scorers.settings import ScorerSettings
+
+Body = dict[str, Any]
+LIMITS = ("max_tokens", "max_completion_tokens")
+_ONE_REPLY = "Each call must bring one whole reply. To average several, set the repeats."
+_NO_KEYS = "A key would be stored with the scorer. Give it in the key field or the environment."
+# With the value that is harmless, and what to do instead.
+_NOT_THE_USERS = {
+    "model": (None, "Name the model in its own field."),
+    "messages": (None, "Put them in the system message and the prompt."),
+    "n": (1, _ONE_REPLY),
+    "stream": (False, _ONE_REPLY),
+    **dict.fromkeys(("api_key", "headers", "extra_headers", "authorization"), (None, _NO_KEYS)),
+}
+
+
+def own_fields(settings: ScorerSettings) -> Body:
+    """`extra_body` is the Python SDK's way to pass fields that it does not know."""
+    fields = dict(settings.request)
+    if isinstance(extra := fields.pop("extra_body", None), dict):
+        fields |= extra
+    for name, value in list(fields.items()):
+        if name.lower() in _NOT_THE_USERS:
+            harmless, advice = _NOT_THE_USERS[name.lower()]
+            if value not in (None, harmless) and (name, value) != ("model", settings.served_as):
+                raise XaiError(f"The request's own fields cannot hold “{name}”. {advice}")
+            if value is None:
+                del fields[name]
+        elif name in LIMITS and not (type(value) is int and value > 0):
+            raise XaiError(f"“{name}” must be a whole number above 0, as it bounds a call's cost.")
+    return fields
+
+
+def body_for(settings: ScorerSettings, messages: Messages, options: Body) -> Body:
+    own = own_fields(settings)
+    if own.keys() & LIMITS:
+        options = {name: value for name, value in options.items() if name not in LIMITS}
+    private = {"store": False} if endpoint_for(settings.base_url).url == OPENAI else {}
+    body = {"model": settings.served_as, "messages": messages, **options, **private, **own}
+    return {name: value for name, value in body.items() if value is not None}
+
+
+def reply_limit(body: Body) -> int:
+    return int(max(body.get(name, 0) for name in LIMITS))
+
+
+def text_in(body: Body) -> str:
+    return "\n".join(message["content"] for message in body["messages"])
+
+
+def size_of(body: Body) -> int:
+    """The bytes that a server counts as tokens: the messages, and any schema."""
+    schemas = (json.dumps(body[name]) for name in ("response_format", "tools") if name in body)
+    return len("".join([text_in(body), *schemas]).encode(errors="replace"))

@@ -1,0 +1,105 @@
+"""One call with a model-written answer, which finds what a server accepts and how it replies."""
+
+import threading
+from typing import TYPE_CHECKING, Literal
+
+from xai_core.base.errors import XaiError
+from xai_core.base.frozen import Frozen
+from xai_core.scorers.api.completion import Reply
+from xai_core.scorers.api.conversation import Conversation
+from xai_core.scorers.api.request_body import (
+    LIMITS,
+    Body,
+    body_for,
+    own_fields,
+    reply_limit,
+    size_of,
+    text_in,
+)
+from xai_core.scorers.api.truncation import Yardstick, cut_message, was_cut
+from xai_core.scorers.settings import ScorerSettings
+
+if TYPE_CHECKING:
+    from xai_core.scorers.api.client import Client
+
+_REPLY_TOKENS = 512
+# Models that ask for max_completion_tokens count their hidden reasoning in it.
+_REASONING_TOKENS = 4096
+_MOST_TOKENS = 16_384
+# A reply to a real answer may be this much longer than the trial's.
+_HEADROOM = 4
+
+
+class Trial(Frozen):
+    # Our fields that the server took.
+    options: Body
+    reply: Reply
+    sent_bytes: int
+    yardstick: Yardstick | None = None
+    # Models that this name has stood for before. Their replies are not used again.
+    earlier_models: tuple[str, ...] = ()
+    # Another model has answered since.
+    stale: bool = False
+    # For a trial from format 1, which kept its conclusion and not its reply.
+    settled_reading: Literal["logprobs", "parsed"] | None = None
+
+
+def run_trial(
+    client: "Client", conversation: Conversation, settings: ScorerSettings, before: Trial | None
+) -> Trial:
+    if not settings.served_as:
+        raise XaiError("No model is named. Type its name, or on Azure the deployment's.")
+    options: Body = {
+        "max_tokens": settings.max_tokens or _REPLY_TOKENS,
+        "temperature": settings.temperature,
+    }
+    if settings.reading != "parsed":
+        options |= {"logprobs": True, "top_logprobs": 20}
+    may_lengthen = not (settings.max_tokens or own_fields(settings).keys() & LIMITS)
+    while True:
+        body, reply = _accepted(client, conversation, settings, options)
+        limit = next(name for name in LIMITS if name in options)
+        needed = min(_HEADROOM * (reply.cut_at or reply.usage.output_tokens), _MOST_TOKENS)
+        if may_lengthen and (reply.cut_at or reply.usage.output_tokens != reply_limit(body)):
+            options[limit] = max(options[limit], needed)
+        if not (reply.cut_at and options[limit] > reply.cut_at and may_lengthen):
+            break
+        # A model that cannot stop is not paid to run on again.
+        may_lengthen = False
+    if was_cut(text_in(body), reply, None):
+        raise XaiError(cut_message(reply))
+    earlier = {*before.earlier_models, before.reply.model} if before else set()
+    counted = Yardstick.of(text_in(body), reply.usage.input_tokens)
+    return Trial(
+        options=options,
+        reply=reply,
+        sent_bytes=size_of(body),
+        yardstick=counted if reply.prompt_is_counted else None,
+        earlier_models=tuple(sorted(earlier - {reply.model, ""})),
+    )
+
+
+def _accepted(
+    client: "Client", conversation: Conversation, settings: ScorerSettings, options: Body
+) -> tuple[Body, Reply]:
+    """Drops from `options` whatever the server complains of. The user's own fields all stay."""
+    from xai_core.scorers.api.client import Rejected
+
+    own = own_fields(settings)
+    while True:
+        body = body_for(settings, conversation.about(conversation.sample), options)
+        try:
+            return body, client.complete(body, threading.Event(), is_proven=False)
+        except Rejected as rejection:
+            complaint, ours = str(rejection).lower(), (options.keys() & body.keys()) - own.keys()
+            if "max_completion_tokens" in complaint and "max_tokens" in ours:
+                del options["max_tokens"]
+                options["max_completion_tokens"] = settings.max_tokens or _REASONING_TOKENS
+            elif "temperature" in complaint and "temperature" in ours:
+                del options["temperature"]
+            elif "logprobs" in complaint and "top_logprobs" in ours and options["top_logprobs"] > 5:
+                options["top_logprobs"] = 5
+            elif "logprobs" in complaint and "logprobs" in ours:
+                del options["logprobs"], options["top_logprobs"]
+            else:
+                raise
