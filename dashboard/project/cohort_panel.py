@@ -49,7 +49,10 @@ def draw_scores(evidence: Evidence) -> None:
             name: st.column_config.NumberColumn(title, format="%.2f", width="small")
             for name, title in (("score", "Score"), ("human", "Raters"))
         }
-        | {"rationale": st.column_config.TextColumn("Its reason", width="large")},
+        | {
+            name: st.column_config.TextColumn(title, width="medium")
+            for name, title in (("error", "Why it failed"), ("rationale", "Its reason"))
+        },
         placeholder="",
         on_select="rerun",
         selection_mode="single-row",

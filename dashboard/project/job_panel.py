@@ -12,6 +12,7 @@ from xai_core.base.names import counted
 from xai_core.data.interview import SavedScorer
 from xai_core.projects.job_records import jobs_with, start_job
 from xai_core.projects.plans import Plan, missing
+from xai_core.projects.results import latest_id
 from xai_core.projects.scorers import add_scorer
 from xai_core.projects.workload import Workload, workload
 from xai_core.views.wording import duration
@@ -70,7 +71,7 @@ def _draw_paid(scorer: SavedScorer, expected: Workload, label: str, key: str) ->
         st.session_state[f"again {key}"] = True
         st.rerun()
     draw_forecast(expected.paid)
-    draw_preview(rubric, judge, sample[0], point, label)
+    draw_preview(rubric, judge, sample[0], point, label, is_new=not latest_id(scorer.id))
 
 
 def _confirmed(scorer: SavedScorer, expected: Workload, label: str, key: str) -> bool:

@@ -23,13 +23,14 @@ def draw_preview(
     response: Response,
     point: Callable[[Label], None],
     key: str,
+    *,
+    is_new: bool = True,
 ) -> None:
     found, reply = readings(rubric, judge.settings, judge), judge.trial.reply
-    if failures := [(name, own) for name, own in found if not isinstance(own, Found)]:
-        which = f" for “{failures[0][0]}”" * (len(found) > 1)
-        more = f" and {len(failures) - 1} more" * (len(failures) > 1)
-        st.warning(plain(f"It answers, but the trial gave no score{which}{more}. {failures[0][1]}"))
-    is_rich = bool(failures) or len(found) > 1
+    if failures := [own for _, own in found if not isinstance(own, Found)]:
+        which = f" on {len(failures)} of {len(found)} dimensions" * (len(found) > 1)
+        st.warning(plain(f"It answers, but the trial gave no score{which}. {failures[0]}"))
+    is_rich = bool(failures) or (len(found) > 1 and is_new)
     with st.expander("The request, and a real reply", expanded=is_rich):
         read, replied, sent = st.tabs(["What was read", "The reply", "The exact request"])
         with read:
@@ -51,7 +52,7 @@ def _draw_readings(
         name: (given.get(name) if isinstance(given, dict) else given) or _AUTOMATIC
         for name, _ in found
     }
-    titles = {_AUTOMATIC: "Found by itself"} | {n: f"{n} = {v:g}" for n, v in numbers.items()}
+    titles = {_AUTOMATIC: "Find it by name"} | {n: f"{n} = {v:g}" for n, v in numbers.items()}
     with st.form(f"fields {key} {given}", border=False):
         chosen = {}
         for name, own in found:

@@ -40,6 +40,8 @@ def cleared_to_run(
             with st.spinner("Testing…"):
                 for request in {r.scorer.model_dump_json(): r for r in untried}.values():
                     api_access().test(request.rubric, request.scorer)
+            # The sidebar shows what is spent.
+            st.rerun()
         judges = [(r, judge) for r in paid if (judge := remembered(r.rubric, r.scorer))]
         if len(judges) < len(paid):
             st.caption(

@@ -45,7 +45,7 @@ def test_a_whole_interview_wide_or_long_gives_scikit_learns_table(server, tmp_pa
         project.score("v1")
         interviews.assert_same_ratings(project.ratings(), long)
         interviews.assert_same_agreement(project.agreement("v1"), by_scikit_learn(long))
-    # Each text is bought once for each dimension, beside one trial call for each.
+    # The prompt gives one number, as the first trial shows. So each dimension has its own calls.
     assert len(server.bodies) == 3000 + 1 + 3
 
 

@@ -69,7 +69,7 @@ def ids_by_item(project_id: int) -> dict[str, list[int]]:
 
 
 def delete_response(project_id: int, response_id: int) -> None:
-    """Every version of it, with its ratings, marks, results and saved API scores. A candidate's
+    """Every version of it, with its ratings, marks, results and paid replies. A candidate's
     id and groups go with their last response.
     """
     with changing(project_id) as session:
