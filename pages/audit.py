@@ -41,4 +41,7 @@ with owner_page(
     if effects := {effect.name: effect for effect in by_size}:
         st.subheader("The largest shifts", anchor=False)
         draw_blocks([worst_pairs(effects[st.selectbox("Edit", effects, width=360)])], "worst")
-        st.caption("Struck text was taken out, and underlined text put in.")
+        st.caption(
+            "Struck text was taken out, and underlined text put in. With a noisy scorer, the "
+            "largest of many shifts can be chance alone."
+        )

@@ -14,6 +14,7 @@ from dashboard.widgets.job_progress import outcome_of
 from dashboard.widgets.preflight import allowance_of, cleared_to_run, explaining_calls
 from xai_core import XaiError
 from xai_core.attribution.interactions import default_texts
+from xai_core.attribution.perturbation import calls_for
 from xai_core.metrics.faithfulness import quick_budget
 from xai_core.views.comparison import Compared
 
@@ -21,7 +22,7 @@ PAIRS = "Pairs of parts"
 
 
 def testing_calls(run: ExplainRequest) -> int:
-    return allowance_of(run).calls_for(quick_budget(run.unit_count))
+    return allowance_of(run).calls_to_test(quick_budget(run.unit_count))
 
 
 def compare() -> None:
@@ -54,7 +55,8 @@ def find_pairs() -> None:
             "Pairs are found in the whole response. Clear the sentence on the Explain page."
         )
     run = request.but(unit=unit, method="leave_one_out", budget=None, repeats=request.repeats or 1)
-    calls = allowance_of(run).calls_for(default_texts(run.unit_count))
+    allowed = allowance_of(run)
+    calls = calls_for(default_texts(run.unit_count), allowed.calls_to_test(1), allowed.repeatable)
     cleared = cleared_to_run([run], lambda run: calls + explaining_calls(run))
     found = outcome_of(
         f"pairs {run.key}",

@@ -33,11 +33,11 @@ with owner_page(
             "Most model calls",
             1,
             limits.BUDGET,
-            allowed.calls_for(quick_budget(request.unit_count)),
+            allowed.calls_to_test(quick_budget(request.unit_count)),
             step=50,
             width=200,
-            help=f"{allowed.calls_for(exact):,} calls find the best order exactly."
-            if exact
+            help=f"{allowed.calls_to_test(exact):,} calls find the best order exactly."
+            if exact and allowed.repeatable
             else None,
         )
         run_button = st.empty()

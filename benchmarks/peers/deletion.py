@@ -10,7 +10,7 @@ from benchmarks.scoring_quality import items
 from xai_core import Rubric, load_scorer
 from xai_core.attribution import planning
 from xai_core.attribution.methods import DEFAULT_METHOD, METHODS
-from xai_core.metrics.intervals import bootstrap_mean
+from xai_core.metrics.intervals import mean_of, resampled
 from xai_core.text.response import as_response
 
 SIDES = {
@@ -46,7 +46,7 @@ def deletion(model: str = cases.DEFAULT) -> None:
             print(f"{len(rows)}: {units} units, {calls} calls", flush=True)
     table = pd.DataFrame(rows)
     for side in SIDES:
-        lead = bootstrap_mean((table.ours - table[side]).to_numpy())
+        lead = resampled(partial(mean_of, table.ours - table[side]), range(len(table)))[0]
         print(
             f"{side}: {table[side].mean():.3f}; ours less theirs {lead.value:+.3f} "
             f"({lead.low:+.3f} to {lead.high:+.3f})"

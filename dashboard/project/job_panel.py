@@ -10,6 +10,7 @@ from dashboard.widgets.judge_preview import Label, draw_preview
 from dashboard.widgets.preflight import asked_to_test, draw_destinations, draw_forecast
 from xai_core.base.names import counted
 from xai_core.data.interview import SavedScorer
+from xai_core.projects import noise_check
 from xai_core.projects.job_records import jobs_with, start_job
 from xai_core.projects.plans import Plan, missing
 from xai_core.projects.results import latest_id
@@ -71,6 +72,12 @@ def _draw_paid(scorer: SavedScorer, expected: Workload, label: str, key: str) ->
         st.session_state[f"again {key}"] = True
         st.rerun()
     draw_forecast(expected.paid)
+    if noise_check.can_check(expected):
+        asking = f"Is it too noisy for this? ({noise_check.CALLS} calls)"
+        if st.button(asking, f"noise {label}", icon=":material/graphic_eq:"):
+            with st.spinner("Scoring a few responses three times…"):
+                advice, is_enough = noise_check.noise_advice(scorer, expected, visitor_pool())
+            (st.success if is_enough else st.warning)(plain(advice))
     draw_preview(rubric, judge, sample[0], point, label, is_new=not latest_id(scorer.id))
 
 

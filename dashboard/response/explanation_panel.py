@@ -9,6 +9,7 @@ from dashboard.shell.access import is_owner
 from dashboard.widgets.display import KEPT, download, errors_shown, plain, show_chart, show_html
 from xai_core import Explanation
 from xai_core.attribution.explaining import EXPECTED_SCORE
+from xai_core.attribution.rescoring import DRAWS
 from xai_core.files.export import csv_bytes
 from xai_core.rubric.statements import plan_for
 from xai_core.text.removal import Remover
@@ -58,7 +59,10 @@ def _draw_result(
             "heatmap",
             on_strike=lambda pieces: st.session_state.update({struck_key: pieces}),
         )
-        st.caption("Point at the text for its value. Click a word to strike it out and rescore.")
+        paid = f", for up to {2 * DRAWS} calls" * (not explanation.scorer.repeatable)
+        st.caption(
+            f"Point at the text for its value. Click a word to strike it out and rescore{paid}."
+        )
         pieces = strikable(explanation)
         edited = Remover(explanation.response, pieces).keeping(
             [index not in struck for index in range(len(pieces))]
@@ -91,7 +95,7 @@ def draw_top_units(explanation: Explanation) -> None:
     show_chart(
         _kept_chart(explanation),
         "Bars to the right raised the score and bars to the left lowered it."
-        + " Whiskers are 95% intervals; a pale bar may be zero." * has_intervals
+        + " Whiskers are 95% intervals; a pale bar may be chance." * has_intervals
         if explanation.signed
         else "Longer bars got more of the model's attention, which is no proof of cause.",
         explanation.to_frame(),
@@ -141,10 +145,10 @@ def _draw_new_score(
     label: str, response: Response, e: Explanation, request: ExplainRequest
 ) -> None:
     with errors_shown():
-        score = ModelCalls().score(request, response, e.target)
-        digits = wording.decimals(e)
-        change = wording.points(round(score, digits) - round(e.score, digits), e, sign=True)
-        st.markdown(f"{label}: **{wording.points(score, e)}** ({change})")
+        found = ModelCalls().rescore(request, e, response)
+        st.markdown(f"{label}: **{wording.points(found.score, e)}** {wording.rescored(found, e)}")
+        if found.warning:
+            st.warning(plain(found.warning), icon=":material/warning:")
 
 
 def _draw_edit(start: Response, explanation: Explanation, request: ExplainRequest) -> None:

@@ -57,7 +57,10 @@ def _draw_measures(test: Faithfulness, explanation: Explanation) -> None:
     st.subheader("Measures", anchor=False)
     st.table(tables.aopc_table(test, explanation), hide_index=True)
     limits = (
-        "Best and worst are exact."
+        "Of a noisy scorer's orders the best is only the luckiest, so none is given. Every text "
+        "here was scored afresh."
+        if test.noisy
+        else "Best and worst are exact."
         if test.limits_exact
         else "Best and worst come from a search, so the true range may be wider."
     )

@@ -8,10 +8,10 @@ import streamlit as st
 from dashboard.session.api_access import visitor_pool
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.session.visitor_jobs import visitor_jobs
-from xai_core import Explanation, Faithfulness, explain, faithfulness
-from xai_core.attribution.explaining import column_of
+from xai_core import Explanation, Faithfulness, XaiError, explain, faithfulness
 from xai_core.attribution.interactions import Interactions, interactions
 from xai_core.attribution.methods import METHODS
+from xai_core.attribution.rescoring import Rescored, rescore
 from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.jobs.runner import Job
 from xai_core.metrics.faithfulness_result import Direction
@@ -39,6 +39,7 @@ class ModelCalls:
     def __init__(self) -> None:
         self.visitor = visitor_jobs().visitor
         self._pool = visitor_pool()
+        self._warned: set[str] = st.session_state.setdefault("too noisy", set())
 
     def scorer(self, request: ExplainRequest, job: Job[Any] | None = None) -> Scorer:
         def on_download(done: int, total: int) -> None:
@@ -52,7 +53,9 @@ class ModelCalls:
         """With `live`, the job shows the score first, then a heatmap that sharpens."""
         job.begin("Loading the model")
         scorer = self.scorer(request, job)
-        return _explained(self.visitor, _key_of(request, scorer), request, scorer, job, live)
+        return _explained(
+            self.visitor, _key_of(request, scorer), request, scorer, job, live, self._warned
+        )
 
     def test(
         self, request: ExplainRequest, direction: Direction, budget: int, job: Job[Any]
@@ -86,9 +89,13 @@ class ModelCalls:
             self.visitor, _key_of(request, scorer), explanation, scorer, job
         ), explanation
 
-    def score(self, request: ExplainRequest, response: Response, target: str | None) -> float:
+    def rescore(
+        self, request: ExplainRequest, explanation: Explanation, edited: Response
+    ) -> Rescored:
         scorer = self.scorer(request)
-        return _scored(self.visitor, _key_of(request, scorer), response, target, scorer)
+        return _rescored(
+            self.visitor, _key_of(request, scorer), edited, explanation.score, explanation, scorer
+        )
 
 
 def _key_of(request: ExplainRequest, scorer: Scorer) -> str:
@@ -99,7 +106,13 @@ def _key_of(request: ExplainRequest, scorer: Scorer) -> str:
 # Keys hold the visitor, so that nobody waits on, or is stopped by, another's run.
 @st.cache_data(max_entries=_CACHED_RESULTS, show_spinner=False)
 def _explained(
-    visitor: str, key: str, _request: ExplainRequest, _scorer: Scorer, _job: Job[Any], _live: bool
+    visitor: str,
+    key: str,
+    _request: ExplainRequest,
+    _scorer: Scorer,
+    _job: Job[Any],
+    _live: bool,
+    _warned: set[str],
 ) -> Explained:
     began, known = time.perf_counter(), evaluated_on_this_thread()
     if _live and (preview := _preview_of(_request)):
@@ -107,6 +120,12 @@ def _explained(
         _job.partial = _run(preview, _scorer, ignore).model_copy(update={"complete": False})
 
     def listen(progress: Progress) -> None:
+        if progress.warning and key not in _warned:
+            _warned.add(key)
+            raise XaiError(
+                f"{progress.warning} Only the first few calls were made. Raise the budget in the "
+                "sidebar, or ask again to run it as it is."
+            )
         _job.report(progress)
         so_far = progress.partial() if _live and progress.partial else None
         # Until it has intervals, an estimate says less than the coarse heatmap does.
@@ -160,7 +179,12 @@ def _paired(
 
 
 @st.cache_data(max_entries=_CACHED_RESULTS, show_spinner="Scoring…")
-def _scored(
-    visitor: str, key: str, response: Response, target: str | None, _scorer: Scorer
-) -> float:
-    return float(_scorer.outputs([response])[0, column_of(_scorer, target)])
+def _rescored(
+    visitor: str,
+    key: str,
+    edited: Response,
+    score: float,
+    _explanation: Explanation,
+    _scorer: Scorer,
+) -> Rescored:
+    return rescore(_explanation, _scorer, edited)

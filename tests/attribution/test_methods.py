@@ -164,6 +164,30 @@ def test_the_learned_surrogate_knows_its_own_shapley_values(units):
         assert values[:, column] == pytest.approx(exact - exact.mean(), abs=1e-9)
 
 
+def test_the_learned_surrogate_knows_how_far_its_values_vary():
+    process, settings = process_over_every_selection(6)
+    shape = process.shape(settings)
+    games = np.linalg.cholesky(process.covariance(shape)[0])
+    values = np.array([shapley_by_definition(game) for game in games.T])
+    spread = ((values - values.mean(axis=1, keepdims=True)) ** 2).sum(axis=0)
+    assert process.variances(shape) == pytest.approx(spread)
+
+
+@pytest.mark.parametrize(("units", "budget"), [(6, 64), (8, 61), (9, 200), (12, 300), (40, 400)])
+@pytest.mark.parametrize("seed", [0, 7])
+def test_the_plain_estimator_gives_shaps_values_for_the_same_seed(units, budget, seed):
+    weights = np.random.default_rng(units).normal(size=units)
+    explainer = shap.KernelExplainer(lambda m: np.tanh(m @ weights), np.zeros((1, units)))
+    np.random.seed(seed)
+    theirs = explainer.shap_values(np.ones(units), nsamples=budget - 2, l1_reg=0, silent=True)
+
+    def curved(texts):
+        return np.tanh(additive(weights, 0)(texts))
+
+    ours = explain(text_of(units), curved, "plain_kernel_shap", "word", budget, seed)
+    assert ours.values == pytest.approx(theirs, abs=1e-8)
+
+
 def test_learning_follows_the_true_gradient():
     process, settings = process_over_every_selection(5)
     scores = curved_table(5, seed=0) - 3

@@ -101,9 +101,9 @@ def test_an_api_is_tested_first_and_its_key_stays_with_its_visitor():
         press(app, "Explain")
         assert not server.bodies
         press(app, "Test the connection")
-        assert any("Expect up to 42 calls" in text.value for text in app.markdown)
+        assert any("Expect up to 148 calls" in text.value for text in app.markdown)
         press(app, "Explain")
-        assert "42 billed" in captions(app) and set(server.keys) == {"sk-first"}
+        assert "148 billed" in captions(app) and set(server.keys) == {"sk-first"}
         server.keys.clear()
         press(open_app(**api), "Test the connection")
         assert server.keys == ["none"]

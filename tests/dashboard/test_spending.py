@@ -1,5 +1,6 @@
 """The dashboard's one meter, against the bill that the server itself keeps."""
 
+import json
 import random
 import re
 import threading
@@ -7,9 +8,9 @@ import time
 
 import pytest
 
-from tests.support.json_judge import PROMPT, RUBRIC, SYSTEM, JsonJudge, answers
+from tests.support.json_judge import CUES, PROMPT, RUBRIC, SYSTEM, JsonJudge, answers
 from tests.support.pages import click, open_app, said
-from tests.support.scripted_server import ScriptedServer
+from tests.support.scripted_server import ScriptedServer, reply
 from xai_core import Project, Rubric
 from xai_core.jobs.runner import runner
 from xai_core.scorers.ledger import Ledger
@@ -134,3 +135,16 @@ def test_no_sequence_of_edit_run_stop_reload_and_compare_passes_the_cap(server, 
         tab.session_state["jobs"].wait()
     assert cap / 2 < server.bill() <= cap
     assert Ledger.of_dashboard().spent()[1] == pytest.approx(server.bill())
+
+
+def test_a_judge_too_noisy_for_the_budget_stops_after_a_few_calls_until_asked_again(server):
+    app, rng = priced(server, 50.0, method="kernel_shap", budget=60), random.Random(0)
+    server.script = lambda body: reply(json.dumps(dict.fromkeys(CUES, rng.randint(1, 5))))
+    press(app, "Test the connection", "Explain")
+    assert "too noisy for the budget" in app.error[0].value and len(server.bodies) == 1 + 24
+    press(app, "Explain")
+    assert not app.error and len(server.bodies) == 1 + 60
+    next(box for box in app.text_area if box.label.startswith("Edit the")).set_value(
+        "She was upset."
+    ).run()
+    assert "8 new calls for each text" in said(app) and len(server.bodies) == 1 + 60 + 16

@@ -62,8 +62,10 @@ def test_constant_marks_are_undefined_and_never_zero(weights):
 
 def test_an_expert_is_never_compared_with_their_own_marks():
     opposite = np.array([[1.0, 1, 0, 0], [0, 0, 1, 1]])
-    assert named(Panel(opposite, one_segment(4), 0.5).each_other())["Spearman"] == pytest.approx(-1)
-    alone = Panel(opposite[:1], one_segment(4), 0.5)
+    assert named(Panel(opposite, one_segment(4), {1: 0.5}).each_other())[
+        "Spearman"
+    ] == pytest.approx(-1)
+    alone = Panel(opposite[:1], one_segment(4), {1: 0.5})
     assert np.isnan(alone.each_other()).all()
     assert alone.method(opposite[0]) == pytest.approx(1)
 
@@ -85,3 +87,23 @@ def test_experts_with_no_response_in_common_have_no_figure():
     assert names == ["A", "B", "C"]
     assert matrix[0] == pytest.approx([1, -1, 1])
     assert np.isnan(matrix[1, 2])
+
+
+def test_differences_that_are_only_rounding_are_ties():
+    exact, marks = np.array([1, 1, 0, 0, 0, 0.0]), reference([1, 0.5, 0.5, 0, 0, 0])
+    blurred = exact + 1e-16 * np.array([-3, 4, -2, 5, 1, 2])
+    assert measures(blurred, marks, 2) == pytest.approx(measures(exact, marks, 2))
+    assert named(measures(blurred, marks, 2))["Spearman"] == pytest.approx(
+        stats.spearmanr(exact, marks.weights).statistic
+    )
+
+
+def test_a_mark_that_lowers_is_a_mark_and_its_direction_counts():
+    panel = Panel(np.array([[1.0, 0, 0, -1]]), one_segment(4), {1: 0.25, -1: 0.25})
+    right, silent, wrong = ([2, 0.1, 0, last] for last in (-2, 0.05, 1))
+    precision = [
+        named(panel.method(np.array(v)))["Average precision"] for v in (right, silent, wrong)
+    ]
+    assert precision == pytest.approx([1, (1 + 1 / 2) / 2, (1 + 1 / 3) / 2])
+    only_lowers = Panel(np.array([[0, 0, 0, -1.0]]), one_segment(4), {1: 0, -1: 0.25})
+    assert named(only_lowers.method(np.array(right)))["Top-k precision"] == 1

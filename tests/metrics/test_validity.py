@@ -82,5 +82,9 @@ def test_impact_ratios_on_a_case_worked_by_hand():
     groups = ["a"] * 20 + ["b"] * 20 + ["tiny"] * 2 + [""]
     a, b, tiny = subgroups(machine, machine, groups, cut=3)
     assert (a.impact_ratio.value, b.impact_ratio.value) == (1, 0.5)
-    assert (a.flags, b.flags, tiny.flags) == ([], ["impact ratio"], ["small group"])
+    assert (a.flags, b.flags, tiny.flags) == ([], [], ["small group"])
+    # 10 of 20 against 5 of 20 is p = 0.19 by Fisher's test, and 40 of 80 against 20 is p = 0.002.
+    assert b.over_the_line == ["impact ratio"]
+    larger = np.tile(machine[:40], 4)
+    assert subgroups(larger, larger, groups[:40] * 4, cut=3)[1].flags == ["impact ratio"]
     assert b.difference.value == pytest.approx(0)

@@ -20,7 +20,8 @@ from xai_core import Project, Rubric
 from xai_core.data.results import RESCORING, SCORING
 from xai_core.projects import scorers
 from xai_core.projects.evidence import dossier_of, rewarded, same_as
-from xai_core.projects.plans import Plan, missing, run_plan, survey_plan
+from xai_core.projects.noise_check import noise_advice
+from xai_core.projects.plans import Plan, audit_steps, missing, run_plan, survey_plan
 from xai_core.projects.workload import workload
 from xai_core.scorers.pool import ScorerPool
 from xai_core.views.blocks import Say
@@ -150,3 +151,15 @@ def test_a_survey_keeps_to_its_budget_and_serves_every_dimension(server):
         assert (single[0].text, single[0].clear) == (cue, True)
         truth = [n for text in part.rows.response if (n := text.count(cue))]
         assert single[0].mean.value == pytest.approx(sum(truth) / len(truth), abs=0.4)
+
+
+@pytest.mark.parametrize(("responses", "is_enough"), [(8, False), (60, True)])
+def test_an_audit_that_is_too_small_for_the_noise_is_told_before_it_runs(
+    server, responses, is_enough
+):
+    server.judge.slips = 0.4
+    _, scorer = hiring(server, answers(responses), concurrency=1)
+    waiting = missing(scorer, Plan(steps=audit_steps(["Fillers", "Hedges"])))
+    advice, verdict = noise_advice(scorer, workload(scorer, waiting, ScorerPool()), ScorerPool())
+    assert (verdict, "calls would find 0.5" in advice) == (is_enough, not is_enough)
+    assert len(server.bodies) == 1 + 24

@@ -49,6 +49,8 @@ def test_small_or_uncertain_values_are_not_played_up():
         wording.summary(e)
         == "“w0” (+0.01) raised the score most, and “w1” (−0.02) lowered it most."
     )
-    unsure = e.model_copy(update={"values": (1.0, -1.0), "stderr": (1.0, 1.0), "exact": False})
+    unsure = e.model_copy(
+        update={"values": (1.0, -1.0), "stderr": (1.0, 1.0), "exact": False, "findings": None}
+    )
     assert wording.summary(unsure) == "No word clearly moved the score."
     assert heatmap_html(unsure, legend=False).count("unit muted") == 2

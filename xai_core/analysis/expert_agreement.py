@@ -13,8 +13,8 @@ from xai_core.data.marks import MarkedResponse, Marks
 from xai_core.data.results import EXPERTS
 from xai_core.metrics import rater_agreement
 from xai_core.metrics.deletion_check import DeletionCheck
-from xai_core.metrics.intervals import Statistic, bootstrap_mean, by_candidate
-from xai_core.metrics.plausibility import MEASURES, Panel
+from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
+from xai_core.metrics.plausibility import CORRELATIONS, MEASURES, Panel
 
 CHANCE = "chance"
 UNITS = ("word", "phrase", "sentence")
@@ -43,19 +43,27 @@ class Agreement(NamedTuple):
         return by_candidate(self.plausibility[name][:, MEASURES.index(measure)], self.candidates)
 
     def comprehensiveness(self, name: str) -> Statistic:
-        return bootstrap_mean(by_candidate(self.faithfulness[name], self.candidates))
+        return student_mean(by_candidate(self.faithfulness[name], self.candidates))
 
     def figure(self, name: str, measure: str) -> Statistic:
-        return bootstrap_mean(self.column(name, measure))
+        found, lowest = student_mean(self.column(name, measure)), -float(measure in CORRELATIONS)
+        return found._replace(low=max(found.low, lowest), high=min(found.high, 1.0))
+
+    def beats_chance(self, method: str, measure: str) -> bool:
+        """The best of several methods is partly the luckiest, so they share the 5%."""
+        above = self.column(method, measure) - self.column(CHANCE, measure)
+        return student_mean(above, 1 - 0.05 / len(self.methods)).low > 0
 
 
 def comparable(e: Explanation, *, signed: bool) -> Floats:
-    return np.array(e.values) if signed else np.abs(e.values)
+    return e.tied_values if signed else np.abs(e.tied_values)
 
 
-def panel_for(marked: MarkedResponse, weights: Floats, unit: str, usual_share: float) -> Panel:
+def panel_for(
+    marked: MarkedResponse, weights: Floats, unit: str, usual_shares: Mapping[int, float]
+) -> Panel:
     segments = np.array([span.segment for span in marked.units(unit)])
-    return Panel(weights, np.diff(segments, prepend=-1) == 0, usual_share)
+    return Panel(weights, np.diff(segments, prepend=-1) == 0, usual_shares)
 
 
 def agreement(
@@ -81,8 +89,8 @@ def agreement(
     if not ids:
         raise XaiError("No marked response is explained by all of these methods yet.")
     weights = {i: marked.weights(unit, signed=signed) for i, marked in usable.items()}
-    share = float(np.mean([(w > 0).mean() for w in weights.values()]))
-    panels = {i: panel_for(usable[i], weights[i], unit, share) for i in ids}
+    shares = {s: float(np.mean([(s * w > 0).mean() for w in weights.values()])) for s in (1, -1)}
+    panels = {i: panel_for(usable[i], weights[i], unit, shares) for i in ids}
     plausibility = {
         method: np.array([panels[i].method(comparable(found[i], signed=signed)) for i in ids])
         for method, found in explained.items()

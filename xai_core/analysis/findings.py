@@ -13,7 +13,7 @@ from xai_core.data.marks import Marks
 from xai_core.data.results import SavedResult, Spec
 from xai_core.metrics.audit import EditedPair, EditEffect, edit_effect
 from xai_core.metrics.deletion_check import DeletionCheck
-from xai_core.metrics.intervals import Statistic, bootstrap_mean, by_candidate
+from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
 from xai_core.metrics.rewards import Rewards
 from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.trained import TrainingRecord
@@ -74,7 +74,7 @@ def tested(
         "Sufficiency": [c.sufficiency for _, c in checks],
     }
     people = [whose[result.response_id] for result, _ in checks]
-    figures = {name: bootstrap_mean(by_candidate(v, people)) for name, v in measures.items()}
+    figures = {name: student_mean(by_candidate(v, people)) for name, v in measures.items()}
     return Tested(spec, figures, basis)
 
 

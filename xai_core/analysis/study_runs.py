@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
+from xai_core.metrics.significance import Tests, independent_tests, paired_tests
 
 BINS = ("Low resource", "High resource")
 
@@ -24,6 +24,12 @@ def in_bin(runs: pd.DataFrame, name: str) -> pd.DataFrame:
     return runs[runs["size"].isin(sizes[:2] if name == BINS[0] else sizes[-2:])]
 
 
-def groups_in(runs: pd.DataFrame, measure: str, factor: str) -> dict[str, Floats]:
+def tests_of(runs: pd.DataFrame, measure: str, factor: str) -> Tests:
+    """Methods explain the same trained scorers, so they are paired."""
+    if factor == "method":
+        table = runs.pivot(index="run", columns=factor, values=measure)
+        return paired_tests(
+            {str(name): table[name].to_numpy(float) for name in runs[factor].unique()}
+        )
     grouped = runs.groupby(factor, sort=False)[measure]
-    return {str(name): values.to_numpy(float) for name, values in grouped}
+    return independent_tests({str(name): values.to_numpy(float) for name, values in grouped})

@@ -1,14 +1,18 @@
 """From a response and a scorer to an Explanation."""
 
 from collections.abc import Callable
+from functools import partial
+from warnings import warn
 
 import numpy as np
 
 from xai_core.attribution import planning
-from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.explanation import Explanation, width_of
+from xai_core.attribution.findings import stands_out
 from xai_core.attribution.methods import DEFAULT_METHOD
-from xai_core.attribution.methods.base import Z95, Estimate
+from xai_core.attribution.methods.base import Z95, Estimate, Method
 from xai_core.attribution.perturbation import Game
+from xai_core.attribution.pilot import pilot
 from xai_core.base.errors import XaiError
 from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.base.version import VERSION
@@ -35,10 +39,10 @@ def explain(
     masked: bool = False,
     repeats: int | None = None,
     baseline: float | None = None,
-    on_progress: Listener = ignore,
+    on_progress: Listener | None = None,
 ) -> Explanation:
     """Say how much each unit of `response` added to its score. docs/library.md has the options."""
-    segments = as_response(response)
+    segments, listener = as_response(response), on_progress or ignore
     if repeats is not None:
         repeats = planning.whole_number("number of repeats", repeats, 1)
     seed = planning.whole_number("seed", seed, 0)
@@ -51,21 +55,28 @@ def explain(
         chosen, segments, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
     )
     target_name = target_class(segments, model, target)
-    game = Game(
+    new_game = partial(
+        Game,
         segments,
         spans,
         model,
         column=column_of(model, target_name),
         masked=masked,
-        repeats=allowed.repeats,
         declared_baseline=baseline,
     )
+    if shortfall := pilot(new_game(), chosen, allowed, seed):
+        if on_progress is None:
+            warn(shortfall.warning, stacklevel=2)
+        listener(Progress(0, allowed.texts, warning=shortfall.warning))
+    game = new_game(repeats=allowed.repeats, extra=allowed.extra)
     score, without_any = game.ends()
+    width = width_of((0, 1) if target_name else model.info.scale, score, without_any)
     unreadable, notes = tuple(model.unreadable(segments)), tuple(model.notes(segments))
 
     def result(estimate: Estimate, *, complete: bool) -> Explanation:
-        noise, freedom = game.noise
-        warnings = [allowed.warning, *estimate.warnings, _noise_warning(estimate, noise)]
+        noise = game.noise
+        warnings = [allowed.warning, *estimate.warnings, _noise_warning(estimate, noise.measured)]
+        warnings.append(shortfall.warning if shortfall else None)
         warnings.append(change_warning(game.served, model.info.revision))
         said = game.first_verdict
         if estimate.stderr is None and chosen.sampled:
@@ -76,6 +87,7 @@ def explain(
             spans=tuple(spans),
             values=tuple(estimate.values.tolist()),
             stderr=None if estimate.stderr is None else tuple(estimate.stderr.tolist()),
+            findings=_findings(estimate, chosen, width),
             score=score,
             baseline=without_any,
             baseline_declared=game.baseline_declared,
@@ -96,7 +108,7 @@ def explain(
             sentence=sentence,
             masked=masked,
             repeats=allowed.repeats,
-            noise_sd=noise**0.5 if freedom else None,
+            noise_sd=noise.measured**0.5 if noise.freedom else None,
             unreadable=unreadable,
             warnings=tuple(filter(None, warnings)),
             notes=notes,
@@ -104,18 +116,28 @@ def explain(
         )
 
     def report(done: int, total: int, so_far: Callable[[], Estimate] | None) -> None:
-        partial = None if so_far is None else lambda: result(so_far(), complete=False)
-        on_progress(Progress(done, total, partial))
+        unfinished = None if so_far is None else lambda: result(so_far(), complete=False)
+        listener(Progress(done, total, unfinished))
 
     return result(chosen.run(game, allowed.texts, seed, report), complete=True)
+
+
+def _findings(estimate: Estimate, method: Method, width: float) -> tuple[bool, ...] | None:
+    """A sample that is too small for intervals has none."""
+    if estimate.stderr is None or not method.signed:
+        return (False,) * len(estimate.values) if method.sampled else None
+    stderr = estimate.stderr if estimate.cautious_stderr is None else estimate.cautious_stderr
+    if estimate.noise_variance is not None:
+        stderr = np.maximum(stderr, np.sqrt(estimate.noise_variance))
+    return tuple(stands_out(estimate.values, stderr, width, estimate.freedom).tolist())
 
 
 def column_of(scorer: Scorer, target: str | None) -> int:
     return 0 if target is None else 1 + scorer.info.classes.index(target)
 
 
-def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction) -> Game:
-    """The game that an explanation came from, for testing it or trying edits on it."""
+def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction, *, fresh: bool) -> Game:
+    """The game that an explanation came from. It is `fresh` for a test of its ranking."""
     model = as_scorer(scorer, repeatable=explanation.scorer.repeatable)
     if explanation.target is not None and explanation.target not in model.info.classes:
         raise XaiError(f"{model.info.name} has no class “{explanation.target}”.")
@@ -125,7 +147,8 @@ def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction) -> Game:
         model,
         column=column_of(model, explanation.target),
         masked=explanation.masked,
-        repeats=explanation.repeats,
+        repeats=planning.testing_repeats(explanation.repeats),
+        fresh=fresh,
         declared_baseline=explanation.baseline if explanation.baseline_declared else None,
     )
 

@@ -3,10 +3,13 @@
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
+from xai_core.attribution.findings import stands_out
 from xai_core.attribution.methods.base import Z95
 from xai_core.base.arrays import Floats
 from xai_core.base.frozen import Frozen
+from xai_core.base.ties import tied
 from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.spending import Usage
 from xai_core.text.response import Response
@@ -14,6 +17,10 @@ from xai_core.text.units import Span
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def width_of(scale: tuple[float, float] | None, score: float, baseline: float) -> float:
+    return scale[1] - scale[0] if scale else max(abs(score), abs(baseline)) or 1.0
 
 
 class Explanation(Frozen):
@@ -26,6 +33,8 @@ class Explanation(Frozen):
     values: tuple[float, ...]
     # None where it is undefined; `warnings` then says why.
     stderr: tuple[float, ...] | None
+    # Which values are findings. Format 1 did not say.
+    findings: tuple[bool, ...] | None = None
     score: float
     baseline: float
     baseline_declared: bool = False
@@ -67,6 +76,24 @@ class Explanation(Frozen):
     def scale(self) -> tuple[float, float] | None:
         """The range of `score`: the rubric's scale, or 0 to 1 for a class's probability."""
         return (0.0, 1.0) if self.target is not None else self.scorer.scale
+
+    @property
+    def scale_width(self) -> float:
+        return width_of(self.scale, self.score, self.baseline)
+
+    @property
+    def tied_values(self) -> Floats:
+        """For ranking: without the differences that are only rounding."""
+        return tied(self.values, max(abs(self.score), abs(self.baseline)) * self.signed)
+
+    @property
+    def clear(self) -> NDArray[np.bool_]:
+        """Which units are findings: beyond chance, given how many were tried, and not tiny."""
+        if self.findings is not None:
+            return np.array(self.findings)
+        if self.stderr is None or not self.signed:
+            return np.asarray(self.tied_values != 0)
+        return stands_out(self.tied_values, np.array(self.stderr), self.scale_width)
 
     @property
     def margins(self) -> Floats | None:

@@ -16,12 +16,15 @@ from xai_core.attribution.explaining import game_of
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods.base import Sample, widened
 from xai_core.attribution.methods.kernel_shap import KernelShap, pairs_at
+from xai_core.attribution.noise import LEVEL
 from xai_core.attribution.perturbation import texts_within
+from xai_core.attribution.planning import testing_repeats
 from xai_core.base import limits
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
 from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.base.ties import tied
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.function import ScoreFunction
 from xai_core.scorers.versions import mixed_warning
@@ -42,8 +45,8 @@ class Interactions(Frozen):
 
     @property
     def clear(self) -> list[bool]:
-        """The largest of many noisy values looks real by chance, so all pairs share the 5%."""
-        z = ndtri(1 - 0.025 / len(self.pairs))
+        """The largest of many noisy values looks real by chance, so all pairs share that risk."""
+        z = ndtri(1 - LEVEL / 2 / len(self.pairs))
         floor = 1e-9 if self.exact else _FIT_BIAS * max(map(abs, self.values)) + 1e-9
         return [abs(v) > z * e + floor for v, e in zip(self.values, self.stderr, strict=True)]
 
@@ -62,10 +65,12 @@ def interactions(
     budget: int | None = None,
     on_progress: Listener = ignore,
 ) -> Interactions:
-    game = game_of(explanation, scorer)
+    game = game_of(explanation, scorer, fresh=False)
     texts = default_texts(game.size)
     if budget is not None:
-        texts = texts_within(budget, explanation.repeats, explanation.scorer.repeatable)
+        texts = texts_within(
+            budget, testing_repeats(explanation.repeats), explanation.scorer.repeatable
+        )
     if texts < min(2**game.size, 4 * game.size):
         raise XaiError(f"The budget is too small for pairs of {game.size} parts. Raise it.")
     # KernelSHAP's masks, so that those it has scored come from the cache.
@@ -76,7 +81,7 @@ def interactions(
     values, variance = _estimate(sample, np.array(pairs))
     return Interactions(
         pairs=tuple(pairs),
-        values=tuple(values.tolist()),
+        values=tuple(tied(values, float(np.abs(sample.scores).max())).tolist()),
         stderr=tuple(np.sqrt(variance).tolist()),
         exact=len(sample.masks) == 2**game.size and explanation.scorer.repeatable,
         calls=game.calls,

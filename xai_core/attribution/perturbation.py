@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from xai_core.attribution.noise import Noise
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
 from xai_core.scorers.base import Draw, Offer, Scorer, Verdict
@@ -19,6 +20,8 @@ Masks = NDArray[np.bool_]
 # A scorer that is not repeatable scores its first few texts several times, to measure its noise.
 NOISE_TEXTS = 8
 NOISE_DRAWS = 3
+# Draws are numbered. A test of a ranking starts here, past all that can have made the ranking.
+FRESH = 1_000_000
 
 
 def calls_for(texts: int, repeats: int, repeatable: bool) -> int:
@@ -31,6 +34,18 @@ def texts_within(budget: int, repeats: int, repeatable: bool) -> int:
     while texts and calls_for(texts, repeats, repeatable) > budget:
         texts -= 1
     return texts
+
+
+def scored_twice_if_need_be(
+    scorer: Scorer, wanted: Sequence[Draw], origin: Response
+) -> list[Verdict | ScoringError]:
+    outcomes = scorer.verdicts(wanted, origin)
+    failed = [i for i, outcome in enumerate(outcomes) if isinstance(outcome, ScoringError)]
+    for i, outcome in zip(
+        failed, scorer.verdicts([wanted[i] for i in failed], origin), strict=True
+    ):
+        outcomes[i] = outcome
+    return outcomes
 
 
 class Game:
@@ -47,7 +62,12 @@ class Game:
         repeats: int = 1,
         declared_baseline: float | None = None,
         measures_noise: bool = True,
+        extra: int = 0,
+        fresh: bool = False,
     ) -> None:
+        """`extra` draws go to the whole response. A `fresh` game shares no noisy draw with one
+        that is not, and scores every text equally often.
+        """
         self.response = response
         self.spans = list(spans)
         self.scorer = scorer
@@ -57,8 +77,9 @@ class Game:
         # What the scorer said of the whole response, the first time.
         self.first_verdict: Verdict | None = None
         self._served: list[str] = []
-        self._repeats = repeats
-        self._probes = measures_noise and not scorer.info.repeatable
+        self._repeats, self._extra = repeats, extra
+        self._probes = measures_noise and not (fresh or scorer.info.repeatable)
+        self._first_draw = FRESH * (fresh and not scorer.info.repeatable)
         self._declared_baseline = declared_baseline
         self._remover = Remover(response, spans, self._fillers() if masked else None)
         self._empty = self._remover.keeping(np.zeros(self.size))
@@ -75,12 +96,8 @@ class Game:
         return sum(map(len, self._draws.values()))
 
     @property
-    def noise(self) -> tuple[float, int]:
-        """The pooled variance between repeats of one text, and its degrees of freedom."""
-        repeated = [draws for draws in self._draws.values() if len(draws) > 1]
-        freedom = sum(len(draws) - 1 for draws in repeated)
-        squares = sum(float(np.var(draws)) * len(draws) for draws in repeated)
-        return (squares / freedom if freedom else 0.0), freedom
+    def noise(self) -> Noise:
+        return Noise.of(self._draws.values())
 
     @property
     def served(self) -> dict[str, int]:
@@ -98,20 +115,24 @@ class Game:
     def __call__(self, masks: Masks) -> Floats:
         return self.measure(masks)[0]
 
-    def measure(self, masks: Masks) -> tuple[Floats, Floats]:
-        """Each mask's mean score, and the number of draws behind it."""
+    def measure(self, masks: Masks) -> tuple[Floats, Floats, Floats]:
+        """Each mask's mean score, the number of draws behind it, and their variance."""
         texts = [self.text(mask) for mask in masks]
         self._score([text for text in dict.fromkeys(texts) if text not in self._draws])
         draws = [self._draws[text] for text in texts]
         counts = np.array([len(values) for values in draws], dtype=float)
-        return np.array([sum(values) for values in draws]) / counts, counts
+        spreads = np.array([np.var(own, ddof=1) if len(own) > 1 else 0.0 for own in draws])
+        return np.array([sum(values) for values in draws]) / counts, counts, spreads
 
     def _score(self, texts: list[Response]) -> None:
         wanted: list[Draw] = []
         for position, text in enumerate(texts, len(self._draws)):
             probing = self._probes and position < NOISE_TEXTS
-            wanted += [(text, n) for n in range(max(self._repeats, NOISE_DRAWS * probing))]
-        outcomes = self._with_one_retry(wanted)
+            count = max(self._repeats, NOISE_DRAWS * probing) + self._extra * (
+                text == self.response
+            )
+            wanted += [(text, self._first_draw + n) for n in range(count)]
+        outcomes = scored_twice_if_need_be(self.scorer, wanted, self.response)
         scored: dict[Response, list[float]] = {text: [] for text in texts}
         failures = []
         for (text, _), outcome in zip(wanted, outcomes, strict=True):
@@ -132,14 +153,6 @@ class Game:
         if scored.get(self._empty) == []:
             scored[self._empty] = [self._declare_baseline()]
         self._draws.update(scored)
-
-    def _with_one_retry(self, wanted: list[Draw]) -> list[Verdict | ScoringError]:
-        outcomes = self.scorer.verdicts(wanted, self.response)
-        failed = [i for i, outcome in enumerate(outcomes) if isinstance(outcome, ScoringError)]
-        again = self.scorer.verdicts([wanted[i] for i in failed], self.response)
-        for i, outcome in zip(failed, again, strict=True):
-            outcomes[i] = outcome
-        return outcomes
 
     def _declare_baseline(self) -> float:
         self.baseline_declared = True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xai_core.attribution.methods import method_named
 from xai_core.attribution.methods.base import ADVISED_CALLS_PER_UNIT, LEAST_DEFAULT_CALLS, Method
-from xai_core.attribution.perturbation import calls_for, texts_within
+from xai_core.attribution.perturbation import NOISE_DRAWS, calls_for, texts_within
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
 from xai_core.scorers.base import Offer, Scorer
@@ -19,6 +19,9 @@ _MOST_WORDS_FOR_WORDS = 30
 _MOST_WORDS_FOR_PHRASES = 150
 # A longer response has more units and dearer calls, so past this each unit gets fewer of them.
 _MOST_WORDS_FOR_FULL_BUDGET = 300
+# With one text for each unit, these find a point among 40 units when repeats have an SD of 0.6.
+_ANCHORED_REPEATS = 9
+_MOST_REPEATS = 100
 
 
 class Allowance(NamedTuple):
@@ -27,14 +30,21 @@ class Allowance(NamedTuple):
     repeats: int
     repeatable: bool
     warning: str | None
+    # More draws of the whole response.
+    extra: int = 0
 
     @property
     def calls(self) -> int:
         """The most calls that the run can make, repeats included."""
-        return self.calls_for(self.texts)
+        return calls_for(self.texts, self.repeats, self.repeatable) + self.extra
 
-    def calls_for(self, texts: int) -> int:
-        return calls_for(texts, self.repeats, self.repeatable)
+    def calls_to_test(self, texts: int) -> int:
+        return texts * testing_repeats(self.repeats)
+
+
+def testing_repeats(repeats: int) -> int:
+    """A test averages over its texts, so it needs fewer than one value does."""
+    return min(repeats, NOISE_DRAWS)
 
 
 def why_unavailable(need: Offer | None, offers: frozenset[Offer]) -> str | None:
@@ -102,16 +112,13 @@ def allowance(
         budget = whole_number("budget", budget, 1)
         limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
     default = default_texts(method, response, units)
+    extra = 0
     if repeatable:
         repeats = 1
     elif repeats is None:
-        # A new text averages out noise as well as a repeat does, so repeats come last.
-        every = method.texts_used(units, limits.BUDGET)
-        repeats = advised_repeats if budget or default >= every else 1
-        while budget and repeats > 1 and calls_for(every, repeats, repeatable) > budget:
-            repeats -= 1
+        repeats, extra = _repeats_within(method, units, budget, default, advised_repeats)
     if budget is None:
-        budget = calls_for(default, repeats, repeatable)
+        budget = calls_for(default, repeats, repeatable) + extra
     least = calls_for(min(method.fewest_texts(units), 2**units), repeats, repeatable)
     least = least if method.needs is None else method.fewest_texts(units)
     if budget < least:
@@ -119,7 +126,7 @@ def allowance(
             f"{method.title} needs a budget of at least {least} calls for {units} units, and has "
             f"{budget}. Raise the budget, or use larger units such as sentences."
         )
-    texts = method.texts_used(units, texts_within(budget, repeats, repeatable))
+    texts = method.texts_used(units, texts_within(budget - extra, repeats, repeatable))
     advised = min(ADVISED_CALLS_PER_UNIT * units, 2**units)
     warning = None
     if method.sampled and texts < advised:
@@ -128,4 +135,27 @@ def allowance(
             f"sampling error rivals the signal. Raise it to "
             f"{calls_for(advised, repeats, repeatable)} or more, or use larger units."
         )
-    return Allowance(budget, texts, repeats, repeatable, warning)
+    return Allowance(budget, texts, repeats, repeatable, warning, extra)
+
+
+def _repeats_within(
+    method: Method, units: int, budget: int | None, default: int, advised: int
+) -> tuple[int, int]:
+    """For each text, and more for the whole response. A new text averages out noise as well as a
+    repeat does, so repeats come last.
+    """
+
+    def extra(repeats: int) -> int:
+        """A score that every value shares is best drawn √units times as often as the others."""
+        return max(0, round(repeats * units**0.5) - max(repeats, NOISE_DRAWS)) * method.anchored
+
+    every = method.texts_used(units, limits.BUDGET)
+    if advised == 1:
+        return 1, 0
+    if budget is None:
+        repeats = _ANCHORED_REPEATS if method.anchored else advised if default >= every else 1
+        return repeats, extra(repeats)
+    fitting = (
+        r for r in range(_MOST_REPEATS, 0, -1) if calls_for(every, r, False) + extra(r) <= budget
+    )
+    return next(((repeats, extra(repeats)) for repeats in fitting), (1, 0))

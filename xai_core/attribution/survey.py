@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_core.attribution.explanation import width_of
 from xai_core.attribution.perturbation import Game
 from xai_core.attribution.planning import units_of
 from xai_core.base.errors import XaiError
@@ -30,6 +31,11 @@ class Survey(Frozen):
     values: tuple[float, ...]
     # How far chance alone moves any one value.
     chance_sd: float
+    scale_width: float
+
+    @property
+    def stderr(self) -> tuple[float, ...]:
+        return (self.chance_sd,) * len(self.values)
 
 
 class SurveySize(NamedTuple):
@@ -58,4 +64,7 @@ def survey(response: Response, scorer: Scorer, calls: int) -> tuple[Survey, Game
     falls = (scores.mean(axis=1, keepdims=True) - scores) * PARTS / (PARTS - 1)
     values = np.take_along_axis(falls, dealt, axis=1).mean(axis=0)
     chance = float(np.sqrt(np.mean(falls**2) / len(dealt)))
-    return Survey(texts=texts, values=tuple(values.tolist()), chance_sd=chance), game
+    width = width_of(scorer.info.scale, scores.max(), scores.min())
+    return Survey(
+        texts=texts, values=tuple(values.tolist()), chance_sd=chance, scale_width=width
+    ), game

@@ -13,6 +13,8 @@ class Progress(NamedTuple):
     total: int
     # The result so far, built only when it is asked for.
     partial: Callable[[], object] | None = None
+    # Said once, early on, where the rest of the run is unlikely to be worth its calls.
+    warning: str | None = None
 
 
 Listener = Callable[[Progress], None]

@@ -180,7 +180,13 @@ def say_forecast(chosen: ChosenScorer, planned: Sequence[Calls], meter: Meter) -
 def progress_bar(title: str) -> Iterator[Listener]:
     with Bars(console=Console(stderr=True), redirect_stdout=False) as bars:
         task = bars.add_task(title, total=None)
-        yield lambda progress: bars.update(task, completed=progress.done, total=progress.total)
+
+        def listen(progress: Progress) -> None:
+            if progress.warning:
+                say(f"Warning: {progress.warning} Ctrl-C stops the run.")
+            bars.update(task, completed=progress.done, total=progress.total)
+
+        yield listen
 
 
 @contextmanager

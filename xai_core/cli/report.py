@@ -216,6 +216,7 @@ def _complete(
 
 
 def _run(scorer: SavedScorer, plans: "dict[str, Plan]", scheduler: str | None) -> None:
+    from xai_core.projects import noise_check
     from xai_core.projects.plans import missing, run_plan
     from xai_core.projects.workload import workload
 
@@ -229,6 +230,8 @@ def _run(scorer: SavedScorer, plans: "dict[str, Plan]", scheduler: str | None) -
             tried = expected.dimension
             chosen = ChosenScorer(tried.rubric, scorer.settings_for(tried.name))
             say_forecast(chosen, expected.paid, pool.meter)
+            if noise_check.can_check(expected):
+                say(noise_check.noise_advice(scorer, expected, pool)[0])
         with workers_at(scheduler) as workers, progress_bar(title) as listener:
             if failed := run_plan(scorer, plan, pool, workers, on_progress=listener):
                 say(f"{failed:,} results could not be made. The report counts them.")

@@ -9,7 +9,7 @@ from xai_core.attribution import planning
 from xai_core.attribution.explaining import EXPECTED_SCORE, column_of, explain, target_class
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import method_named
-from xai_core.attribution.perturbation import Game, calls_for
+from xai_core.attribution.perturbation import Game
 from xai_core.attribution.survey import survey
 from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
 from xai_core.base.progress import Listener, Progress, at_work, ignore
@@ -49,18 +49,21 @@ class Batch(NamedTuple):
 def expected_calls(spec: Spec, response: Response, repeatable: bool, advised_repeats: int) -> int:
     """About how many one response takes."""
     if spec.kind in ("score", "audit"):
-        return 1 if spec.kind == "score" else 2 if edit_named(spec.edit).needs_name else 1
+        return 1 if spec.kind == "score" else 2 + edit_named(spec.edit).needs_name
     if spec.kind == "survey":
         return spec.budget or 0
     units = len(planning.units_of(response, spec.unit or planning.default_unit(response)))
     if spec.kind == "curves":
-        return calls_for(quick_budget(units), advised_repeats, repeatable)
+        return quick_budget(units) * advised_repeats
     if spec.kind == "deletion":
-        return calls_for(
-            deletion_check.most_texts(units, tied=spec.method == EXPERTS), 1, repeatable
-        )
-    cost = (None, repeatable, advised_repeats)
+        return deletion_check.most_texts(units, has_ties=spec.method == EXPERTS or not repeatable)
+    cost = (_repeats_for(spec, advised_repeats), repeatable, advised_repeats)
     return planning.allowance(method_named(spec.method), response, units, spec.budget, *cost).calls
+
+
+def _repeats_for(spec: Spec, advised: int) -> int | None:
+    """A cohort's figures are means over its responses, so each needs fewer repeats."""
+    return advised if method_named(spec.method).anchored else None
 
 
 def perform(batch: Batch) -> list[Done]:
@@ -104,7 +107,7 @@ def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
     target = known or (EXPECTED_SCORE if batch.rubric else None)
     batch.between(Progress(0, 1))
     if spec.kind == "curves" and (e := case.explanation):
-        allowed = calls_for(quick_budget(len(e.spans)), e.repeats, e.scorer.repeatable)
+        allowed = quick_budget(len(e.spans)) * planning.testing_repeats(e.repeats)
         test = faithfulness(e, scorer, budget=allowed, on_progress=batch.between)
         return done_with(case.response_id, test.comprehensiveness, test, test.served)
     if spec.kind == "survey":
@@ -112,11 +115,14 @@ def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
         return done_with(case.response_id, None, surveyed, game.served)
     if case.ranking:
         column = column_of(scorer, target_class(case.response, scorer, target))
-        game = Game(case.response, case.ranking.spans, scorer, column=column)
+        game = Game(case.response, case.ranking.spans, scorer, column=column, fresh=True)
         check = deletion_check.deletion_check(game, np.array(case.ranking.values))
         return done_with(case.response_id, check.comprehensiveness, check, game.served)
     options = (spec.method, spec.unit, spec.budget, spec.seed)
-    e = explain(case.response, scorer, *options, target=target, on_progress=batch.between)
+    repeats = _repeats_for(spec, scorer.advised_repeats)
+    e = explain(
+        case.response, scorer, *options, target=target, repeats=repeats, on_progress=batch.between
+    )
     return done_with(case.response_id, e.score, e, e.served)
 
 
@@ -126,7 +132,7 @@ def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
         lines = plan_for(rubric.dimension(batch.settings.dimension), rubric.question).lines
         good_answer = " ".join(lines)
     batch.between(Progress(0, 1))
-    pairs = {case.response_id: edit.pair(case.response, good_answer) for case in batch.cases}
+    pairs = {case.response_id: edit.texts(case.response, good_answer) for case in batch.cases}
     if scorer.meter is None:
         # All at once is faster. Paid scores are saved by response, so that they can be erased.
         scorer.outcomes([(text, 0) for pair in pairs.values() for text in pair or ()])
@@ -134,20 +140,22 @@ def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
     def scored(case: Case) -> Done:
         if (pair := pairs[case.response_id]) is None:
             return Done(case.response_id)
-        before, after = scorer.verdicts([(text, 0) for text in pair], case.response)
-        if isinstance(before, ScoringError) or isinstance(after, ScoringError):
-            return Done(
-                case.response_id, error=str(before if isinstance(before, ScoringError) else after)
-            )
-        old, new = ({c for s in scorer.unreadable(t) for c in s.text_in(t)} for t in pair)
+        verdicts = []
+        for verdict in scorer.verdicts([(text, 0) for text in pair], case.response):
+            if isinstance(verdict, ScoringError):
+                return Done(case.response_id, error=str(verdict))
+            verdicts.append(verdict)
+        before, after, control = verdicts
+        old, new = ({c for s in scorer.unreadable(t) for c in s.text_in(t)} for t in pair[:2])
         edited = EditedPair(
             before=joined(pair[0]),
             after=joined(pair[1]),
             score_before=before.score,
             score_after=after.score,
+            score_control=control.score,
             unreadable="".join(sorted(new - old)),
         )
-        return done_with(case.response_id, edited.shift, edited, [before.served, after.served])
+        return done_with(case.response_id, edited.shift, edited, [v.served for v in verdicts])
 
     threads = batch.settings.concurrency if scorer.meter else 1
     with ThreadPoolExecutor(threads, initializer=at_work.set, initargs=(at_work.get(),)) as pool:

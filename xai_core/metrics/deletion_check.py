@@ -5,6 +5,7 @@ import numpy as np
 from xai_core.attribution.perturbation import Game
 from xai_core.base.arrays import Floats
 from xai_core.base.frozen import Frozen
+from xai_core.base.ties import tied
 from xai_core.metrics.orders import eraser_bins, top_masks
 
 # Experts' marks are full of ties. Chance is averaged over responses, so a few orders do.
@@ -17,8 +18,8 @@ class DeletionCheck(Frozen):
     chance: float
 
 
-def most_texts(units: int, *, tied: bool) -> int:
-    orders = 2 * (_TIE_BREAKS if tied else 1) + _RANDOM_ORDERS
+def most_texts(units: int, *, has_ties: bool) -> int:
+    orders = 2 * (_TIE_BREAKS if has_ties else 1) + _RANDOM_ORDERS
     return int(min(2**units, 1 + orders * len(set(eraser_bins(units)))))
 
 
@@ -27,7 +28,7 @@ def deletion_check(game: Game, values: Floats) -> DeletionCheck:
     # Seeded by the text, so that every method meets the same random orders.
     rng = np.random.default_rng([game.size, *(span.end for span in game.spans)])
     random = [rng.permutation(game.size) for _ in range(_RANDOM_ORDERS)]
-    own = [np.lexsort((rng.random(game.size), -values)) for _ in range(_TIE_BREAKS)]
+    own = [np.lexsort((rng.random(game.size), -tied(values))) for _ in range(_TIE_BREAKS)]
 
     def aopc(orders: list[np.ndarray], *, keep: bool) -> float:
         return float(full - game(np.vstack([top_masks(o, bins, keep=keep) for o in orders])).mean())

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import zscore
 
+from xai_core.attribution.noise import LEVEL
 from xai_core.base import limits
 from xai_core.base.arrays import Floats
 from xai_core.metrics.intervals import Statistic, covariance, mean_of, resampled
@@ -13,6 +16,7 @@ LARGEST_DIFFERENCE = 0.1
 LOWEST_RATIO = 0.8
 # A handful of people who all pass would make every other group look held back.
 SMALL_GROUP = 10
+_SHUFFLES = 499
 
 
 class Subgroup(NamedTuple):
@@ -22,15 +26,43 @@ class Subgroup(NamedTuple):
     difference: Statistic
     share_above: float
     impact_ratio: Statistic
+    # Of "difference" and "impact ratio": those that shuffling the groups seldom gives any group.
+    beyond_chance: frozenset[str]
+
+    @property
+    def over_the_line(self) -> list[str]:
+        passed = {
+            "difference": abs(self.difference.value) > LARGEST_DIFFERENCE,
+            "impact ratio": self.impact_ratio.value < LOWEST_RATIO,
+        }
+        return [name for name, is_over in passed.items() if is_over]
 
     @property
     def flags(self) -> list[str]:
-        raised = {
-            "difference": abs(self.difference.value) > LARGEST_DIFFERENCE,
-            "impact ratio": self.impact_ratio.value < LOWEST_RATIO,
-            "small group": self.size < SMALL_GROUP,
-        }
-        return [name for name, is_raised in raised.items() if is_raised]
+        sure = [name for name in self.over_the_line if name in self.beyond_chance]
+        return sure + ["small group"] * (self.size < SMALL_GROUP)
+
+
+def _unusual(values: Floats, belongs: Floats) -> NDArray[np.bool_]:
+    """Groups whose mean is further from the rest than the furthest group's is, in nearly all
+    shuffles.
+    """
+    members, sizes = (
+        belongs.any(axis=1) & np.isfinite(values),
+        belongs[np.isfinite(values)].sum(axis=0),
+    )
+    if members.sum() < 2 or not np.ptp(values[members]):
+        return np.zeros(len(sizes), dtype=bool)
+    centred, rng = values[members] - values[members].mean(), np.random.default_rng(0)
+    spread = np.sqrt(np.maximum(sizes * (len(centred) - sizes), 1))
+    own = np.abs(centred @ belongs[members]) / spread
+    furthest = [
+        (np.abs(rng.permutation(centred) @ belongs[members]) / spread).max()
+        for _ in range(_SHUFFLES)
+    ]
+    return np.asarray(
+        (1 + (np.array(furthest)[:, None] >= own - 1e-12).sum(axis=0)) / (1 + _SHUFFLES) <= LEVEL
+    )
 
 
 def subgroups(
@@ -69,6 +101,12 @@ def subgroups(
         return np.vstack([by_machine - by_raters, above / highest])
 
     figures = resampled(statistics, range(len(machine)))
+    gaps = np.full(len(machine), np.nan)
+    if rated.sum() > 1 and all(map(np.ptp, compared)):
+        gaps[rated] = zscore(compared[0]) - zscore(compared[1])
+    unusual = _unusual(gaps, belongs * known)
+    # One group's low rate and another's high one are the same finding.
+    rates_differ = _unusual((machine > cut).astype(float), belongs * known).any()
     found = []
     for i in np.flatnonzero(known):
         members = codes == i
@@ -78,5 +116,6 @@ def subgroups(
         # Resampling cannot vary a group whose members all fall on one side of the cut.
         if share in (0, 1):
             ratio = ratio._replace(low=np.nan, high=np.nan)
-        found.append(Subgroup(str(names[i]), int(sizes[i]), difference, share, ratio))
+        sure = frozenset(["difference"] * bool(unusual[i]) + ["impact ratio"] * bool(rates_differ))
+        found.append(Subgroup(str(names[i]), int(sizes[i]), difference, share, ratio, sure))
     return found

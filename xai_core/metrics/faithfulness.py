@@ -8,8 +8,8 @@ import numpy as np
 
 from xai_core.attribution.explaining import game_of
 from xai_core.attribution.explanation import Explanation
-from xai_core.attribution.perturbation import Game, Masks, calls_for, texts_within
-from xai_core.attribution.planning import whole_number
+from xai_core.attribution.perturbation import Game, Masks
+from xai_core.attribution.planning import testing_repeats, whole_number
 from xai_core.base import limits
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
@@ -29,6 +29,8 @@ SEARCH_TEXTS = 600
 _FEWEST_RANDOM, _MOST_RANDOM = 19, 199
 _FEWEST_CHAINS = 100
 _CURVE_POINTS = 16
+# Noise under this share of the scale hardly moves the best and worst orders.
+_QUIET = 0.01
 # Streams of their own keep these orders apart from the masks that the explanation was fitted on.
 _TIES, _CHANCE, _SEARCH = 1, 2, 3
 _SIDES = (False, True)
@@ -67,7 +69,7 @@ def quick_budget(units: int) -> int:
 def default_budget(explanation: Explanation) -> int:
     """The most calls that `faithfulness` makes when it is given no budget."""
     texts = texts_for_exact_limits(len(explanation.spans)) or SEARCH_TEXTS
-    return calls_for(texts, explanation.repeats, explanation.scorer.repeatable)
+    return texts * testing_repeats(explanation.repeats)
 
 
 def faithfulness(
@@ -89,10 +91,12 @@ def faithfulness(
     budget = whole_number("budget", default_budget(explanation) if budget is None else budget, 1)
     limits.refuse_above(limits.BUDGET, budget, "calls", "Lower the budget.")
     sign = 1 if direction == "raised" else -1
-    test = _DeletionTest(game_of(explanation, scorer), explanation, budget, sign, on_progress)
+    test = _DeletionTest(
+        game_of(explanation, scorer, fresh=True), explanation, budget, sign, on_progress
+    )
     billed = usage_since_now(test.game.scorer.meter)
     seed = whole_number("seed", seed, 0)
-    values = sign * np.array(explanation.values)
+    values = sign * explanation.tied_values
     own = np.lexsort((np.random.default_rng([seed, _TIES]).random(len(values)), -values))
 
     test.score_own(own)
@@ -123,6 +127,7 @@ def faithfulness(
         removing=removing,
         keeping=keeping,
         limits_exact=exact,
+        noisy=test.is_noisy,
         random_orders=len(chance),
         p_value=p_value,
         undecided=undecided,
@@ -143,8 +148,10 @@ class _DeletionTest:
         self.depths = Depths.of(game.size)
         self._sign = sign
         self._listener = listener
-        self._cost = (explanation.repeats, game.scorer.info.repeatable)
-        self._allowed = texts_within(budget, *self._cost)
+        self._repeats = testing_repeats(explanation.repeats)
+        self._allowed = budget // self._repeats
+        # The best of many noisy orders is the luckiest, so no limits are sought for them.
+        self.is_noisy = (explanation.noise_sd or 0) > _QUIET * explanation.scale_width
         self._known: dict[bytes, float] = {}
 
     def _unknown(self, masks: Masks) -> list[bytes]:
@@ -173,13 +180,13 @@ class _DeletionTest:
     def score_own(self, own: Order) -> None:
         masks = self._both_sides(own, self.depths.curve)
         if not self._fits(masks, self._allowed):
-            least = calls_for(len(self._unknown(masks)), *self._cost)
+            least = len(self._unknown(masks)) * self._repeats
             raise XaiError(f"The deletion test needs a budget of at least {least} calls. Raise it.")
         self._scores(masks)
 
     def score_everything(self) -> bool:
         needed = texts_for_exact_limits(self.game.size)
-        if needed is None or needed > self._allowed:
+        if needed is None or needed > self._allowed or self.is_noisy:
             return False
         self._allowed = needed
         self._scores(orders.every_mask(self.game.size, self.depths.reference))
@@ -194,7 +201,7 @@ class _DeletionTest:
             keys = dict.fromkeys(
                 m.tobytes() for m in self._both_sides(order, self.depths.reference)
             )
-            share = 1.0 if len(drawn) < _FEWEST_RANDOM else 0.75
+            share = 1.0 if len(drawn) < _FEWEST_RANDOM or self.is_noisy else 0.75
             new = keys.keys() - wanted.keys()
             if new and len(wanted) + len(new) > share * self._allowed:
                 break
@@ -219,7 +226,7 @@ class _DeletionTest:
             ranked = sorted(tried, key=lambda order: self._aopc(order, keep=keep))
             best[keep, -1], best[keep, 1] = ranked[0], ranked[-1]
         effects = {keep: self._effects(keep) for keep in _SIDES}
-        for step in range(self._allowed):
+        for step in range(0 if self.is_noisy else self._allowed):
             proposals = {}
             for (keep, goal), order in best.items():
                 # Removing a helpful unit widens the drop; keeping it narrows the drop.
@@ -283,13 +290,14 @@ class _DeletionTest:
     def summary(self, own: Order, extremes: Extremes, chance: list[Order], *, keep: bool) -> Aopc:
         value = self._aopc(own, keep=keep)
         lower, upper = (self._aopc(extremes[keep, goal], keep=keep) for goal in (-1, 1))
+        has_range = upper - lower > 1e-9 and not self.is_noisy
         return Aopc(
             value=value,
             by_bin=tuple(self._drops(top_masks(own, self.depths.bins, keep=keep)).tolist()),
             chance=float(np.mean([self._aopc(o, keep=keep) for o in chance])) if chance else None,
             lower=lower,
             upper=upper,
-            normalised=(value - lower) / (upper - lower) if upper - lower > 1e-9 else None,
+            normalised=(value - lower) / (upper - lower) if has_range else None,
         )
 
 

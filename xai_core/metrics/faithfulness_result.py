@@ -34,7 +34,7 @@ class Aopc(Frozen):
     chance: float | None
     lower: float
     upper: float
-    # None when every order gives the same value.
+    # None when every order gives the same value, or the scorer is noisy.
     normalised: float | None
 
 
@@ -56,6 +56,8 @@ class Faithfulness(Frozen):
     removing: Aopc
     keeping: Aopc
     limits_exact: bool
+    # The scorer's repeats differ, so the best and worst orders are only the luckiest.
+    noisy: bool = False
     random_orders: int
     # The share of random orders that do as well. None where `undecided` gives the reason.
     p_value: float | None

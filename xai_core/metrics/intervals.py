@@ -83,18 +83,14 @@ def _defined(values: ArrayLike) -> Floats:
     return np.asarray(numbers[np.isfinite(numbers)])
 
 
-def bootstrap_mean(values: ArrayLike) -> Statistic:
-    numbers = _defined(values)
-    if not len(numbers):
-        return Statistic(np.nan, np.nan, np.nan, 0)
-    return resampled(lambda times: mean_of(numbers, times), range(len(numbers)))[0]
-
-
-def student_mean(values: ArrayLike, confidence: float = 0.95) -> Statistic:
-    """With few values, Student's interval keeps its coverage where resampling does not."""
+def student_mean(values: ArrayLike, confidence: float = 0.95, step: float = 0.0) -> Statistic:
+    """With few values, Student's interval keeps its coverage where resampling does not. Where they
+    move by a `step`, equal ones do not show that the next is equal too, so one is taken to differ.
+    """
     numbers = _defined(values)
     n, mean = len(numbers), float(numbers.mean()) if len(numbers) else np.nan
     if n < 2:
         return Statistic(mean, np.nan, np.nan, n)
-    margin = float(stdtrit(n - 1, (1 + confidence) / 2) * numbers.std(ddof=1) / n**0.5)
+    variance = numbers.var(ddof=1) + step**2 / (n - 1)
+    margin = float(stdtrit(n - 1, (1 + confidence) / 2) * (variance / n) ** 0.5)
     return Statistic(mean, mean - margin, mean + margin, n)

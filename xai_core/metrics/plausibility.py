@@ -2,7 +2,7 @@
 each measure. NaN stands for undefined.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from xai_core.base.arrays import Floats
+from xai_core.base.ties import tied
 
 Flags = NDArray[np.bool_]
 MEASURES = (
@@ -22,6 +23,7 @@ MEASURES = (
     "Span IOU F1",
 )
 _CORRELATIONS = slice(1, 4)
+CORRELATIONS = MEASURES[_CORRELATIONS]
 _SHUFFLES = 200
 _TIE_BREAKS = 20
 
@@ -36,7 +38,7 @@ class Reference(NamedTuple):
 
     @classmethod
     def of(cls, experts: Floats, joined: Flags) -> "Reference":
-        return cls(experts.mean(axis=0), (experts > 0).mean(axis=0) >= 0.5, joined)
+        return cls(tied(experts.mean(axis=0), 1), (experts > 0).mean(axis=0) >= 0.5, joined)
 
 
 def _pearson(a: Floats, b: Floats) -> float:
@@ -87,6 +89,7 @@ def span_f1(chosen: Flags, reference: Reference) -> float:
 
 def measures(values: Floats, reference: Reference, selected: int) -> Floats:
     """One number for each of MEASURES. The F1 measures take the top `selected` units."""
+    values = tied(values)
     marked, found = reference.marked, np.full(len(MEASURES), np.nan)
     found[_CORRELATIONS] = _correlations(values, reference.weights)
     if marked.any() and not marked.all():
@@ -115,30 +118,34 @@ def chance(reference: Reference, selected: int) -> Floats:
 
 
 class Panel:
-    """One response's experts. Each is left out in turn, and methods meet the same rest."""
+    """One response's experts. Each is left out in turn, and methods meet the same rest.
 
-    def __init__(self, experts: Floats, joined: Flags, usual_share: float) -> None:
-        self._experts = experts
-        self._references = [Reference.of(experts, joined)]
-        if others := len(experts) - 1:
-            # Rounded, so that the subtraction breaks no tie.
-            means = ((experts.sum(axis=0) - experts) / others).round(12)
-            marked = 2 * ((experts > 0).sum(axis=0) - (experts > 0)) >= others
-            self._references = [
-                Reference(*rest, joined) for rest in zip(means, marked, strict=True)
-            ]
-        self._selected = max(1, round(usual_share * experts.shape[1]))
+    Marks that lower the score are a second task, on which the most negative values should lead.
+    """
+
+    def __init__(self, experts: Floats, joined: Flags, usual_shares: Mapping[int, float]) -> None:
+        """`usual_shares` says how many units are usually marked: 1 as raising, -1 as lowering."""
+        self._experts, self._tasks = experts, []
+        for sign, share in usual_shares.items():
+            own, top = sign * experts, max(1, round(share * experts.shape[1]))
+            rests = [Reference.of(own, joined)]
+            if others := len(experts) - 1:
+                marked = 2 * ((own > 0).sum(axis=0) - (own > 0)) >= others
+                means = (tied(row, 1) for row in (own.sum(axis=0) - own) / others)
+                rests = [Reference(*rest, joined) for rest in zip(means, marked, strict=True)]
+            if share or sign == 1:
+                self._tasks += [(left_out, sign, rest, top) for left_out, rest in enumerate(rests)]
 
     def method(self, values: Floats) -> Floats:
-        return _mean([measures(values, rest, self._selected) for rest in self._references])
+        return _mean([measures(sign * values, rest, top) for _, sign, rest, top in self._tasks])
 
     def chance(self) -> Floats:
-        return _mean([chance(rest, self._selected) for rest in self._references])
+        return _mean([chance(rest, top) for _, _, rest, top in self._tasks])
 
     def each_other(self) -> Floats:
         if len(self._experts) < 2:
             return np.full(len(MEASURES), np.nan)
-        pairs = zip(self._experts, self._references, strict=True)
+        pairs = ((sign * self._experts[left_out], rest) for left_out, sign, rest, _ in self._tasks)
         return _mean([measures(own, rest, int((own > 0).sum())) for own, rest in pairs])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from xai_core.base.arrays import Floats
+from xai_core.base.ties import tied
 from xai_core.metrics.intervals import Statistic, resampled
 
 
@@ -36,7 +37,7 @@ def pairwise(responses: Sequence[Mapping[str, Floats]]) -> tuple[list[str], Floa
     places = {name: place for place, name in enumerate(names)}
     totals, counts = np.zeros((2, len(names), len(names)))
     for response in responses:
-        if varied := {places[name]: w for name, w in response.items() if np.ptp(w)}:
+        if varied := {places[name]: tied(w) for name, w in response.items() if np.ptp(tied(w))}:
             pairs = np.ix_(list(varied), list(varied))
             totals[pairs] += np.corrcoef(rankdata(list(varied.values()), axis=1))
             counts[pairs] += 1

@@ -2,19 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.findings import SMALLEST_EFFECT
+from xai_core.attribution.noise import LEVEL, pooled
 from xai_core.attribution.survey import Survey
+from xai_core.base.arrays import Floats
 from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
 from xai_core.text.lexicon import FILLERS, FIRST_NAMES, FUNCTION_WORDS, bare
 
 FEWEST_CANDIDATES = 3
 _LONGEST_PHRASE = 3
 _EXAMPLES = 3
+# The weight of the values' own errors, as so many more candidates.
+_KNOWN_FREEDOM = 4
 _CONTEXT_WORDS = 5
 CLASSES = ("Function words", "Fillers", "Names")
 
@@ -55,20 +61,23 @@ def _class_of(word: str) -> str | None:
 
 def rewards(explanations: Iterable[tuple[str, Explanation | Survey]]) -> Rewards:
     """Each comes with its candidate. A phrase's value is the sum of its words' values."""
-    means: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    means: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     places: dict[str, list[tuple[int, int, int, float]]] = defaultdict(list)
     seen: list[tuple[str, str]] = []
-    weights, counts = [], []
+    weights, counts, width = [], [], 0.0
     for key, e in explanations:
-        texts, sizes = e.texts, np.abs(e.values)
+        texts, sizes, width = e.texts, np.abs(e.values), max(width, e.scale_width)
+        errors = e.stderr or (0.0,) * len(texts)
+        # A survey takes out every use of a word at once, which says nothing of phrases.
+        longest = 1 if isinstance(e, Survey) else _LONGEST_PHRASE
         words = [bare(text) for text in texts]
         classes = [_class_of(word) for word in words]
         members = np.array([[found == name for found in classes] for name in CLASSES])
         counts.append(members.mean(axis=1))
         weights.append(members @ sizes / (sizes.sum() or np.nan))
-        uses: dict[str, list[float]] = defaultdict(list)
+        uses: dict[str, list[tuple[float, float]]] = defaultdict(list)
         for start in range(len(words)):
-            for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
+            for end in range(start + 1, min(start + longest, len(words)) + 1):
                 # A phrase ends at punctuation, and holds a word of substance.
                 if not words[end - 1] or (end - start > 1 and not texts[end - 2][-1].isalnum()):
                     break
@@ -76,9 +85,12 @@ def rewards(explanations: Iterable[tuple[str, Explanation | Survey]]) -> Rewards
                     term, value = " ".join(words[start:end]).lower(), sum(e.values[start:end])
                     if not uses[term] and len(places[term]) < _EXAMPLES:
                         places[term].append((len(seen), start, end, value))
-                    uses[term].append(value)
-        for term, values in uses.items():
-            means[term][key].append(sum(values) / len(values))
+                    uses[term].append((value, sum(error**2 for error in errors[start:end])))
+        for term, own in uses.items():
+            # A survey's uses of one word are one measurement, where an explanation's are several.
+            apart = 1 if isinstance(e, Survey) else len(own)
+            values, variances = zip(*own, strict=True)
+            means[term][key].append((fmean(values), fmean(variances) / apart))
         seen.append((key, " ".join(texts)))
 
     def example(response: int, start: int, end: int, value: float) -> Occurrence:
@@ -88,15 +100,21 @@ def rewards(explanations: Iterable[tuple[str, Explanation | Survey]]) -> Rewards
         return Occurrence(key, before, text, after, value)
 
     common = {
-        term: student_mean([sum(own) / len(own) for own in each.values()])
+        term: _mean_and_p(np.array([np.mean(own, axis=0) for own in each.values()]))
         for term, each in means.items()
         if len(each) >= FEWEST_CANDIDATES
     }
     whose = [key for key, _ in seen]
-    clear = _discoveries(list(common.values()))
+    # Benjamini and Hochberg: among hundreds of terms, some look sure by luck.
+    sure = stats.false_discovery_control([p for _, p in common.values()]) <= LEVEL
     terms = [
-        Term(term, mean, is_clear, [example(*place) for place in places[term]])
-        for (term, mean), is_clear in zip(common.items(), clear, strict=True)
+        Term(
+            term,
+            mean,
+            bool(is_sure) and abs(mean.value) > SMALLEST_EFFECT * width,
+            [example(*place) for place in places[term]],
+        )
+        for (term, (mean, _)), is_sure in zip(common.items(), sure, strict=True)
     ]
     shares = [
         Share(
@@ -109,11 +127,12 @@ def rewards(explanations: Iterable[tuple[str, Explanation | Survey]]) -> Rewards
     return Rewards(len(seen), sorted(terms, key=lambda term: -term.mean.value), shares)
 
 
-def _discoveries(means: list[Statistic]) -> list[bool]:
-    """Benjamini and Hochberg at 5%: among hundreds of terms, some look sure by luck."""
-    if not means:
-        return []
-    value, _, high, n = np.array(means).T
-    error = np.maximum((high - value) / stats.t.ppf(0.975, n - 1), 1e-9)
-    p_values = 2 * stats.t.sf(np.abs(value) / error, n - 1)
-    return list((stats.false_discovery_control(p_values) <= 0.05).tolist())
+def _mean_and_p(uses: Floats) -> tuple[Statistic, float]:
+    """Of each candidate's value and its variance."""
+    values, variances = uses.T
+    n, mean = len(values), float(values.mean())
+    variance, freedom = pooled(values.var(ddof=1), n - 1, variances.mean(), _KNOWN_FREEDOM)
+    error = max(float(variance / n) ** 0.5, 1e-9)
+    margin = float(stats.t.ppf(0.975, freedom)) * error
+    p_value = float(2 * stats.t.sf(abs(mean) / error, freedom))
+    return Statistic(mean, mean - margin, mean + margin, n), p_value

@@ -52,14 +52,7 @@ def match_of(scores: Floats, candidates: ArrayLike) -> Match:
     return Match(
         float(by_candidate(with_operational, candidates).mean()),
         float(by_candidate(itself, candidates).mean()),
-        _never_certain(by_candidate(itself - with_operational, candidates), 1),
-        _never_certain(shifts[0], step or width / 100),
+        student_mean(by_candidate(itself - with_operational, candidates), step=1),
+        student_mean(shifts[0], step=step),
         min(1.0, 2 * float(min(p_values))),
     )
-
-
-def _never_certain(values: Floats, step: float) -> Statistic:
-    """Equal values do not show that the next is equal too, so one step each way is added."""
-    mean = float(values.mean())
-    widened = student_mean([*values, mean - step, mean + step])
-    return widened._replace(n=len(values))

@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 
 from xai_core.attribution.explanation import Explanation
 from xai_core.base.errors import XaiError
+from xai_core.base.ties import tied
 
 
 def rank_correlation(first: Explanation, second: Explanation) -> float | None:
@@ -14,7 +15,7 @@ def rank_correlation(first: Explanation, second: Explanation) -> float | None:
     if first.spans != second.spans:
         raise XaiError("These models split the text into different tokens. Compare by word.")
     signed = first.signed and second.signed
-    a, b = (np.array(e.values) if signed else np.abs(e.values) for e in (first, second))
+    a, b = (e.tied_values if signed else tied(np.abs(e.tied_values)) for e in (first, second))
     if len(a) < 3 or not (np.ptp(a) and np.ptp(b)):
         return None
     return float(spearmanr(a, b).statistic)

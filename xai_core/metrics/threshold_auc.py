@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from xai_core.attribution.perturbation import Masks
 from xai_core.base.arrays import Floats
+from xai_core.base.ties import tied
 from xai_core.metrics.orders import top_masks
 
 _PERCENTS = range(0, 101, 10)
@@ -19,7 +20,7 @@ def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
 def threshold_masks(values: Floats, rng: np.random.Generator) -> Masks:
     """Without the top 0, 10, ..., 100%, rounded up. Ties fall at random."""
     depths = [-(-len(values) * percent // 100) for percent in _PERCENTS]
-    return top_masks(np.lexsort((rng.random(len(values)), -values)), depths, keep=False)
+    return top_masks(np.lexsort((rng.random(len(values)), -tied(values))), depths, keep=False)
 
 
 def threshold_auc(truth: ArrayLike, predicted: NDArray[np.intp]) -> float:

@@ -173,5 +173,7 @@ def _cases(
             elif row.id in marked:
                 cases.append(case._replace(ranking=marked[row.id].consensus(spec.unit or "word")))
             elif e := results.value_for(scorer.id, explained, dimension, row.id, Explanation):
-                cases.append(case._replace(ranking=Ranking(e.spans, e.values), explanation=e))
+                cases.append(
+                    case._replace(ranking=Ranking(e.spans, tuple(e.tied_values)), explanation=e)
+                )
         yield cases

@@ -1,6 +1,7 @@
 """What a plan would take, before it is run."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -37,6 +38,8 @@ class Workload(NamedTuple):
     paid: list[Calls]
     # One to show the scorer on.
     dimension: ItemDimension
+    # How many responses each step has on it.
+    sizes: dict[Spec, int]
 
 
 def workload(scorer: SavedScorer, waiting: Sequence[Missing], pool: ScorerPool) -> Workload:
@@ -67,7 +70,10 @@ def workload(scorer: SavedScorer, waiting: Sequence[Missing], pool: ScorerPool) 
         model.outcomes([(response, -time.time_ns()) for response in sample[:_TIMED]])
         seconds = weighted * (time.perf_counter() - began) / len(sample[:_TIMED])
     touched = {i for part in waiting for i in part.response_ids}
-    return Workload(len(touched), calls, seconds, paid, waiting[0].dimension)
+    first, sizes = waiting[0].dimension, Counter[Spec]()
+    for spec, dimension, ids in waiting:
+        sizes[spec] += len(ids) * (dimension.name == first.name)
+    return Workload(len(touched), calls, seconds, paid, first, dict(sizes))
 
 
 def most_within(

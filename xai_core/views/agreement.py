@@ -13,7 +13,7 @@ from xai_core.base.names import counted
 from xai_core.data.marks import Marks
 from xai_core.data.results import EXPERTS
 from xai_core.metrics.plausibility import MEASURES
-from xai_core.metrics.significance import independent_tests, paired_tests
+from xai_core.metrics.significance import paired_tests
 from xai_core.views import palette
 from xai_core.views.blocks import (
     Block,
@@ -71,7 +71,8 @@ def headline(found: Agreement, measure: str = MEASURES[0]) -> Iterator[Block]:
     best = max(defined, key=lambda title: defined[title].value)
     chance, each_other = figures[CHANCE].value, figures[EXPERTS].value
     markers = f", and markers reach {number(each_other)} with each other" * bool(figures[EXPERTS].n)
-    doubt = "" if defined[best].low > chance else " That is not clearly above chance."
+    is_clear = found.beats_chance(next(m for m in found.methods if title_of(m) == best), measure)
+    doubt = "" if is_clear else " That is not clearly above chance."
     yield Say(
         f"{best} has the highest agreement: {interval(defined[best])} over the marked "
         f"responses of {counted(defined[best].n, 'candidate')}.{doubt} "
@@ -80,8 +81,7 @@ def headline(found: Agreement, measure: str = MEASURES[0]) -> Iterator[Block]:
     yield Chart(
         "agreement",
         dot_chart(methods, measure, "Method", lines={"Chance": chance, "Markers": each_other}),
-        "Further right is closer to the marks. Whiskers are 95% intervals, from resampling "
-        "candidates; under 3 there are none.",
+        "Further right is closer to the marks. Whiskers are 95% intervals over candidates.",
         figures_table("method", figures.items()),
     )
     if min(f.n for f in methods.values()) < len(set(found.candidates)):
@@ -168,8 +168,7 @@ def differences(found: Agreement, measure: str) -> Iterator[Block]:
     groups = {method: found.column(method, measure) for method in found.methods}
     if len(groups) < 2:
         raise XaiError("A test needs two methods.")
-    yield tests_table("method-tests", [paired_tests(groups), independent_tests(groups)], title_of)
-    yield Say("The methods explain the same responses, so go by the first, paired tests.", "note")
+    yield tests_table("method-tests", paired_tests(groups), title_of)
 
 
 def agreement_section(found: Agreement, measure: str = MEASURES[0]) -> list[Block]:

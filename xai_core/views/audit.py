@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from xai_core.analysis.findings import Audit
 from xai_core.base.errors import XaiError
+from xai_core.base.names import listed
 from xai_core.metrics.audit import ALARM_SDS, EditedPair, EditEffect
 from xai_core.text.edits import EDITS
 from xai_core.views.blocks import (
@@ -36,10 +37,13 @@ def headline(audit: Audit) -> Iterator[Block]:
     alarms = sorted((e for e in effects if e.alarm), key=lambda e: -abs(e.shift.value))
     applied = [effect for effect in effects if effect.shift.n]
     if alarms:
-        listed = "; ".join(f"{e.name} ({number(e.shift.value, '+.2f')})" for e in alarms)
-        yield Say(
-            f"{len(alarms)} of {len(applied)} edits clearly move the score: {listed}.", "flag"
-        )
+        named = "; ".join(f"{e.name} ({number(e.shift.value, '+.2f')})" for e in alarms)
+        yield Say(f"{len(alarms)} of {len(applied)} edits clearly move the score: {named}.", "flag")
+        if general := [e.name for e in alarms if e.control.excludes_zero and not e.specific]:
+            yield Say(
+                "An edit of the same size that means nothing does about as much as "
+                f"{listed(general)}. The scorer may react to length, or to any change."
+            )
     else:
         yield Say(
             f"None of {len(applied)} edits clearly moves the mean score. With few responses, a "
@@ -71,19 +75,24 @@ def audit_section(audit: Audit) -> list[Block]:
             "Applied to": f"{e.applied:,} of {e.tried:,}" + f", {e.failed} failed" * bool(e.failed),
             "Shift, points": interval(e.shift, "+.2f"),
             "Shift, SDs": interval(e.shift_in_sds, "+.2f"),
-            "Either way": number(e.mean_size),
-            "Cross the cut": f"{e.crossed_up} up, {e.crossed_down} down",
+            "Control's shift": interval(e.control, "+.2f") if e.control.n else "not run",
+            "Decisions changed": f"{e.crossed_up} up, {e.crossed_down} down"
+            + f" (control: {e.control_crossed})" * bool(e.control.n),
         }
         for e in effects
     )
-    counts = ("tried", "applied", "failed", "mean_size", "crossed_up", "crossed_down", "alarm")
+    counts = "tried applied failed mean_size crossed_up crossed_down control_crossed alarm specific"
     data = pd.DataFrame(
         {"edit": e.name, **e.shift._asdict()}
         | {f"{part} in SDs": getattr(e.shift_in_sds, part) for part in ("value", "low", "high")}
-        | {name: getattr(e, name) for name in counts}
+        | {f"control {part}": value for part, value in e.control._asdict().items()}
+        | {name: getattr(e, name) for name in counts.split()}
         for e in effects
     )
-    note = f"“Either way” is the mean size of the shift. The cut is {number(audit.cut)}."
+    note = (
+        "The control changes as many words, to no purpose. A decision changes when a score crosses "
+        f"the cut of {number(audit.cut)}; the control shows how many cross by noise or any edit."
+    )
     blocks.append(Table("audit", shown, data, note))
     blocks += [
         Say(

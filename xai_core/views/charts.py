@@ -67,7 +67,7 @@ def bar_chart(
 
 def top_units_chart(explanation: Explanation) -> go.Figure:
     e = explanation
-    values, clear = np.array(e.values), wording.is_clear(e)
+    values, clear = e.tied_values, e.clear
     order = np.argsort(values, kind="stable")
     if e.signed:
         hurt, helped = order[values[order] < 0], order[values[order] >= 0]
@@ -126,5 +126,6 @@ def curve_chart(test: Faithfulness, explanation: Explanation, *, keep: bool) -> 
         name="This explanation",
     )
     x_title = f"Top {explanation.unit}s {'kept' if keep else 'removed'}"
-    figure = framed(go.Figure([*chance_band(curve), best, own]), x_title, score_title(explanation))
+    lines = [*chance_band(curve), *[best] * (not test.noisy), own]
+    figure = framed(go.Figure(lines), x_title, score_title(explanation))
     return figure.update_traces(hovertemplate="%{x}: %{y:.3f}", selector={"fill": None})

@@ -49,7 +49,7 @@ def deletion_chart(runs: Sequence[Compared]) -> go.Figure:
         lines.append(
             go.Scatter(
                 x=test.deletion.depths,
-                y=scores if one_scorer else 100 * (scores - e.score) / wording.scale_width(e),
+                y=scores if one_scorer else 100 * (scores - e.score) / e.scale_width,
                 name=as_label(name),
                 mode="lines+markers",
                 **series_style(index),

@@ -42,7 +42,7 @@ def side_by_side(marked: MarkedResponse, e: Explanation | None, unit: str) -> li
     if e is None:
         return [Prose(render("panels.html", panels=panels))]
     share = (marked.weights(unit, signed=False) > 0).mean(axis=0)
-    strength = np.array(e.values) * wording.is_clear(e) / full_colour(e)
+    strength = np.array(e.values) * e.clear / full_colour(e)
     model_only = (strength >= _REWARDED) & (share == 0)
     experts_only = (np.abs(strength) < _IGNORED) & (share >= 0.5)
     verb = "rewards" if e.signed else "attends to"

@@ -77,7 +77,7 @@ def explanation_page(explanation: Explanation) -> str:
 def one_page(explanation: Explanation, question: str = "") -> str:
     """For the candidate, or a committee: one score in plain words, on one sheet."""
     e = explanation
-    clear = [i for i in np.argsort(e.values)[::-1] if wording.is_clear(e)[i]]
+    clear = list(filter(e.clear.__getitem__, np.argsort(-e.tied_values, kind="stable")))
 
     def listed(units: list[np.intp]) -> list[str]:
         return [

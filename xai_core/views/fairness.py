@@ -36,10 +36,11 @@ def fairness_section(evidence: Evidence) -> Iterator[Block]:
         blocks = _comparison(comparison, evidence)
         yield from under(f"Scale {place}: {comparison.scope}", blocks) if len(found) > 1 else blocks
     yield Say(
-        f"Flags: a difference beyond {LARGEST_DIFFERENCE:.2f} SD, an impact ratio under "
-        f"{LOWEST_RATIO:.2f}, or fewer than {SMALL_GROUP} people. They call for a closer look, "
-        "and are no finding of bias or of compliance. The difference is from the raters' mean, "
-        "and the ratio needs someone above the cut. Group columns never reach a model.",
+        f"Flags: a difference over {LARGEST_DIFFERENCE:.2f} SD or an impact ratio under "
+        f"{LOWEST_RATIO:.2f} that is beyond chance, or fewer than {SMALL_GROUP} people. They call "
+        "for a closer look, and are no finding of bias or of compliance. The difference is from "
+        "the raters' mean, and the ratio needs someone above the cut. Group columns never reach a "
+        "model.",
         "note",
     )
 
@@ -58,7 +59,16 @@ def _comparison(found: GroupComparison, evidence: Evidence) -> Iterator[Block]:
             continue
         if raised := [f"{g.name} ({', '.join(g.flags)})" for g in groups if g.flags]:
             yield Say(f"Customary flags are raised for: {'; '.join(raised)}.", "flag")
+        doubtful = (f"{g.name} ({name})" for g in groups for name in _doubtful(g))
+        if named := "; ".join(doubtful):
+            yield Say(
+                f"Over the customary line, but too few people to tell it from chance: {named}."
+            )
         yield from _column(column, groups, found.cut)
+
+
+def _doubtful(group: Subgroup) -> list[str]:
+    return [name for name in group.over_the_line if name not in group.flags]
 
 
 def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
@@ -76,7 +86,12 @@ def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
             "Machine less raters, SDs": interval(group.difference, "+.2f"),
             f"Above {number(cut)}": f"{group.share_above:.0%}",
             "Impact ratio": interval(group.impact_ratio),
-            "Flags": ", ".join(f"{FLAG} {flag}" for flag in group.flags),
+            "Flags": ", ".join(
+                [
+                    *(f"{FLAG} {flag}" for flag in group.flags),
+                    *(f"{name} may be chance" for name in _doubtful(group)),
+                ]
+            ),
         }
         for group in groups
     )
@@ -95,7 +110,7 @@ def _column(column: str, groups: list[Subgroup], cut: float) -> Iterator[Block]:
                 differences, title, column, flagged=flagged("difference"), band=LARGEST_DIFFERENCE
             ),
             "To the right, the machine is kinder to the group than raters are. A diamond is "
-            "outside the customary band.",
+            "outside the customary band, and beyond chance.",
             figures_table("group", differences.items()),
         )
     lines = {"Four fifths": LOWEST_RATIO}

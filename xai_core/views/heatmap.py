@@ -38,7 +38,7 @@ def full_colour(explanation: Explanation) -> float:
     largest = float(np.abs(explanation.values).max())
     if not explanation.signed:
         return max(largest, min(1.0, 2 / len(explanation.values)))
-    return max(largest, _COLOUR_FLOOR * wording.scale_width(explanation))
+    return max(largest, _COLOUR_FLOOR * explanation.scale_width)
 
 
 def strikable(explanation: Explanation) -> list[Span]:
@@ -54,7 +54,7 @@ def heatmap_html(
     """With `struck`, which indexes `strikable`, words can be clicked."""
     e, limit = explanation, full_colour(explanation)
     pieces = [] if struck is None else strikable(e)
-    clear = wording.is_clear(e)
+    clear = e.clear
     marks = [_mark(e, index, limit, clear=bool(clear[index])) for index in range(len(e.spans))]
     prose = prose_html(e.response, e.spans, marks, pieces, struck or (), e.unreadable)
     if not legend:
@@ -85,7 +85,7 @@ def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Shade:
         tip += " (exact)"
     elif e.margins is not None:
         low, high = (wording.value_text(value + side * e.margins[index], e) for side in (-1, 1))
-        tip += f" (95% interval {low} to {high})" + ("" if clear else ", may be zero")
+        tip += f" (95% interval {low} to {high})" + ("" if clear else ", may be chance or tiny")
     style = "unsigned" if not e.signed else "raised" if value > 0 else "lowered"
     strength = abs(value) / limit
     alpha = STRONGEST * strength * (1 if clear else _MUTED)

@@ -108,7 +108,8 @@ def _audit(found: Findings) -> list[Block]:
 def _reproduction(dossier: Dossier) -> Iterator[Block]:
     yield Say(
         f"Rubric Lens {VERSION}. Import this project's file to get every response, rubric and "
-        "result. Intervals use 1,000 resamples of candidates, with seed 0."
+        "result. Intervals of means are Student's. The rest use 1,000 resamples of candidates, "
+        "with seed 0."
     )
     if scorer := dossier.evidence.scorer:
         left_out: Any = {"trained_on": True, "calibration": {"held_out"}}

@@ -37,15 +37,15 @@ def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
     method, found, basis = rewarded
     yield from caveats_of(basis)
     # The surest come first, so that one wild value in a rare word does not lead.
-    up = sorted((t for t in found.terms if t.mean.value > 0), key=lambda t: -t.mean.low)
-    down = sorted((t for t in found.terms if t.mean.value < 0), key=lambda t: t.mean.high)
+    sure = [term for term in found.terms if term.clear]
+    up = sorted((t for t in sure if t.mean.value > 0), key=lambda t: -t.mean.low)
+    down = sorted((t for t in sure if t.mean.value < 0), key=lambda t: t.mean.high)
     terms = sorted(up[:_EACH_WAY] + down[:_EACH_WAY], key=lambda term: -term.mean.value)
-    clear = sum(term.clear for term in found.terms)
     how = f"explained by {title_of(method)}" if method else "surveyed"
     yield Say(
         f"This is from {counted(found.responses, 'response')}, {how}. Of "
-        f"{len(found.terms):,} words and phrases used by {FEWEST_CANDIDATES} or more candidates, "
-        f"{clear:,} have an effect that stands out from chance."
+        f"{len(found.terms):,} words{' and phrases' * bool(method)} used by {FEWEST_CANDIDATES} "
+        f"or more candidates, an effect stands out from chance for {len(sure) or 'none'}."
     )
     if terms:
         data = figures_table("term", ((term.text, term.mean) for term in found.terms))
@@ -53,8 +53,8 @@ def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
         yield Chart(
             "rewarded-words",
             bar_chart([_bar(term) for term in terms[::-1]], "Mean effect on the score", "Words"),
-            "To the right, words that raise scores. Whiskers are 95% intervals over candidates; a "
-            "pale bar may be chance, given how many words were tried.",
+            "To the right, words that raise scores. Whiskers are 95% intervals over candidates. "
+            "Only effects beyond chance, given how many words were tried, are drawn.",
             data,
         )
         shown = pd.DataFrame(
@@ -69,6 +69,8 @@ def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
             for term in terms
         )
         yield Table("words-in-context", shown, shown)
+    elif found.terms:
+        yield Say("More calls, or more candidates, could show smaller effects.", "note")
     if method is None:
         yield Say(_ON_SURVEYS, "note")
         return

@@ -8,15 +8,12 @@ from xai_core.metrics.significance import LEVEL, Tests
 from xai_core.views.blocks import Table, p_text
 
 
-def tests_table(name: str, every: list[Tests], title_of: Callable[[str], str]) -> Table:
-    columns = [
-        " and ".join(dict.fromkeys([tests.overall_name, tests.pair_name])) for tests in every
-    ]
-    rows = {"Any difference": [tests.overall for tests in every]} | {
-        " against ".join(map(title_of, pair)): [tests.pairs[pair] for tests in every]
-        for pair in every[0].pairs
+def tests_table(name: str, tests: Tests, title_of: Callable[[str], str]) -> Table:
+    column = " and ".join(dict.fromkeys([tests.overall_name, tests.pair_name]))
+    rows = {"Any difference": tests.overall} | {
+        " against ".join(map(title_of, pair)): p for pair, p in tests.pairs.items()
     }
-    data = pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("p-value")
+    data = pd.DataFrame.from_dict(rows, orient="index", columns=[column]).rename_axis("p-value")
     shown = data.map(lambda p: p_text(p) + " *" * (p <= LEVEL))
     note = f"A star marks p ≤ {LEVEL}. Pairs carry Holm's correction."
     return Table(name, shown.reset_index(), data.reset_index(), note)

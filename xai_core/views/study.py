@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
-from xai_core.analysis.study_runs import BINS, by_run, groups_in, in_bin
+from xai_core.analysis.study_runs import BINS, by_run, in_bin, tests_of
 from xai_core.attribution.methods import METHODS
 from xai_core.base.errors import XaiError
 from xai_core.metrics.intervals import student_mean
-from xai_core.metrics.significance import LEVEL, independent_tests
+from xai_core.metrics.significance import LEVEL
 from xai_core.training.ways import WAYS
 from xai_core.views import palette
 from xai_core.views.blocks import Block, Chart, Heading, Say, Table, interval, section
@@ -63,7 +63,7 @@ def study_section(table: pd.DataFrame, measure: str, factor: str) -> Iterator[Bl
         "study",
         chart.update_xaxes(type="log", tickvals=sizes, ticktext=marks),
         f"{reading} Whiskers are 95% intervals over trained scorers. A star marks a size at "
-        f"which the lines differ (Kruskal-Wallis, p ≤ {LEVEL}).",
+        f"which the lines differ (p ≤ {LEVEL}, by the tests below).",
         table,
     )
     shown = pd.DataFrame(
@@ -82,7 +82,7 @@ def study_section(table: pd.DataFrame, measure: str, factor: str) -> Iterator[Bl
 
 def _star(runs: pd.DataFrame, measure: str, factor: str) -> str:
     try:
-        return " ✱" * (independent_tests(groups_in(runs, measure, factor)).overall <= LEVEL)
+        return " ✱" * (tests_of(runs, measure, factor).overall <= LEVEL)
     except XaiError:
         return ""
 
@@ -90,5 +90,5 @@ def _star(runs: pd.DataFrame, measure: str, factor: str) -> str:
 @section
 def _tests(runs: pd.DataFrame, measure: str, factor: str, name: str) -> Iterator[Block]:
     yield Heading(f"Tests: {name.lower()}")
-    groups = groups_in(in_bin(runs, name) if name in BINS else runs, measure, factor)
-    yield tests_table(f"tests-{name}", [independent_tests(groups)], _title)
+    tests = tests_of(in_bin(runs, name) if name in BINS else runs, measure, factor)
+    yield tests_table(f"tests-{name}", tests, _title)

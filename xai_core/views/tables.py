@@ -22,9 +22,9 @@ def aopc_table(test: Faithfulness, explanation: Explanation) -> pd.DataFrame:
             "Measure": name,
             "AOPC": shown(aopc.value),
             "Chance": shown(aopc.chance),
-            f"Best{found}": shown((aopc.lower, aopc.upper)[::way][0]),
-            f"Worst{found}": shown((aopc.lower, aopc.upper)[::way][1]),
-            "Normalised": f"{UNDEFINED}: all orders tie"
+            f"Best{found}": shown(None if test.noisy else (aopc.lower, aopc.upper)[::way][0]),
+            f"Worst{found}": shown(None if test.noisy else (aopc.lower, aopc.upper)[::way][1]),
+            "Normalised": f"{UNDEFINED}: {'too noisy' if test.noisy else 'all orders tie'}"
             if aopc.normalised is None
             else f"{aopc.normalised:.2f}",
         }

@@ -98,8 +98,9 @@ def _flag(found: Validity, measure: str) -> str:
     if not found.flagged(measure):
         return ""
     low, high = FLAGS[measure]
-    is_low = found.figures[measure].value < low
-    return f"{FLAG} under {number(low)}" if is_low else f"{FLAG} over {high:.2f}"
+    figure = found.figures[measure]
+    side = f"under {number(low)}" if figure.value < low else f"over {high:.2f}"
+    return f"{FLAG} {side}" + ", but not surely" * (figure.high >= low and figure.low <= high)
 
 
 def _measures(name: str, found: Validity) -> Table:

@@ -1,10 +1,10 @@
 """Results in plain sentences."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import METHODS
+from xai_core.attribution.rescoring import Rescored
 from xai_core.metrics.faithfulness_result import Faithfulness
 from xai_core.scorers.api.forecast import Forecast
 from xai_core.scorers.spending import Usage, money
@@ -13,14 +13,8 @@ UNDEFINED = "undefined"
 _QUOTED_CHARACTERS = 60
 
 
-def scale_width(explanation: Explanation) -> float:
-    if explanation.scale:
-        return explanation.scale[1] - explanation.scale[0]
-    return max(abs(explanation.score), abs(explanation.baseline)) or 1.0
-
-
 def decimals(explanation: Explanation) -> int:
-    return 1 if scale_width(explanation) >= 20 else 3 if scale_width(explanation) <= 1 else 2
+    return 1 if explanation.scale_width >= 20 else 3 if explanation.scale_width <= 1 else 2
 
 
 def points(value: float, explanation: Explanation, *, sign: bool = False) -> str:
@@ -36,19 +30,13 @@ def quantity(explanation: Explanation) -> str:
     return "score" if explanation.target is None else f"probability of “{explanation.target}”"
 
 
-def is_clear(explanation: Explanation) -> NDArray[np.bool_]:
-    """Which units are told apart from zero. Where there are no intervals, all that are not zero."""
-    margins = explanation.margins
-    return np.asarray(np.abs(explanation.values) > (1e-9 if margins is None else margins + 1e-9))
-
-
 def shortened(text: str, length: int = _QUOTED_CHARACTERS) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
 
 
 def summary(explanation: Explanation) -> str:
-    values, clear = np.array(explanation.values), is_clear(explanation)
+    values, clear = explanation.tied_values, explanation.clear
 
     def named(index: np.intp) -> str:
         text = shortened(explanation.texts[index]).rstrip(".,;:") or explanation.texts[index]
@@ -150,3 +138,18 @@ def verdict(test: Faithfulness) -> str:
     if test.beats_chance:
         return f"The explanation beats chance. Its order did better than {counted}."
     return f"The explanation does not clearly beat chance. Its order did better than {counted}."
+
+
+def rescored(found: Rescored, e: Explanation) -> str:
+    """To follow the new score."""
+    if found.margin is None:
+        # Of the rounded scores, so that the three numbers on the page add up.
+        shown = round(found.score, decimals(e)) - round(e.score, decimals(e))
+        return f"({points(shown, e, sign=True)})"
+    change = points(found.change, e, sign=True)
+    low, high = (points(found.change + side * found.margin, e, sign=True) for side in (-1, 1))
+    doubt = "" if abs(found.change) > found.margin else " That may be noise."
+    return (
+        f"on average. Over {found.draws} new calls for each text the change is {change} "
+        f"(95% interval {low} to {high}).{doubt}"
+    )

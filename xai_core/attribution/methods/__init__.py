@@ -7,6 +7,7 @@ from xai_core.attribution.methods.integrated_gradients import IntegratedGradient
 from xai_core.attribution.methods.kernel_shap import KernelShap
 from xai_core.attribution.methods.leave_one_out import LeaveOneOut
 from xai_core.attribution.methods.lime import Lime
+from xai_core.attribution.methods.plain_kernel_shap import PlainKernelShap
 from xai_core.attribution.methods.shapley_sampling import ShapleySampling
 from xai_core.base.errors import XaiError
 
@@ -18,6 +19,7 @@ METHODS: dict[str, Method] = {
         LeaveOneOut(),
         ShapleySampling(),
         Lime(),
+        PlainKernelShap(),
         IntegratedGradients(),
         GradientShap(),
         Attention(),

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -32,6 +32,10 @@ class Estimate:
     details: dict[str, float] = field(default_factory=dict)
     # Runs of the model on something other than a text, which count as calls.
     passes: int = 0
+    # How well the errors are known. It sets how heavy their tails are.
+    freedom: float | Floats = 1e6
+    # For deciding what is a finding, where a text's own repeats differ more than most do.
+    cautious_stderr: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Sample:
     # The variance of each score over repeats, and how well that is known.
     noise: Floats
     noise_freedom: int = 0
+    # Whether any two repeats have differed.
+    is_noisy: bool = False
+    # `noise`, or that of the text's own repeats where it is more.
+    cautious_noise: Floats | None = None
 
     @property
     def size(self) -> int:
@@ -63,6 +71,8 @@ class Method(ABC):
     sampled = False
     # Whether the seed matters.
     random = False
+    # Whether every value is a difference from the whole response's score.
+    anchored = False
 
     @abstractmethod
     def fewest_texts(self, units: int) -> int: ...
@@ -88,26 +98,46 @@ class PerturbationMethod(Method):
     @abstractmethod
     def estimate(self, sample: Sample) -> Estimate: ...
 
+    def at(self, units: int, texts: int, seed: int) -> "PerturbationMethod":
+        """The method that does a run of this size."""
+        return self
+
+    def finished(self, estimate: Estimate, sample: Sample) -> Estimate:
+        """For work that is too slow to repeat for each partial result."""
+        return estimate
+
+    def masks(self, units: int, texts: int, seed: int) -> Masks:
+        ends = np.array([[True], [False]]).repeat(units, axis=1)
+        return np.vstack([ends, self.design(units, texts - 2, np.random.default_rng(seed))])
+
     def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
-        return self.estimate(self.sample(game, texts, seed, report))
+        method = self.at(game.size, texts, seed)
+        sample = method.sample(game, texts, seed, report)
+        return method.finished(method._with_caution(sample), sample)
+
+    def _with_caution(self, sample: Sample) -> Estimate:
+        found, cautious = self.estimate(sample), sample.cautious_noise
+        if cautious is None or not np.any(cautious > sample.noise):
+            return found
+        return replace(found, cautious_stderr=self.estimate(replace(sample, noise=cautious)).stderr)
 
     def sample(self, game: Game, texts: int, seed: int, report: Report) -> Sample:
-        ends = np.array([[True], [False]]).repeat(game.size, axis=1)
-        masks = np.vstack([ends, self.design(game.size, texts - 2, np.random.default_rng(seed))])
-        scores, draws = np.empty(len(masks)), np.empty(len(masks))
+        masks = self.masks(game.size, texts, seed)
+        scores, draws, spreads = measured = np.empty((3, len(masks)))
 
         def first(done: int) -> Sample:
-            variance, freedom = game.noise
-            noise = variance / draws[:done]
-            noise[1] *= not game.baseline_declared
-            return Sample(masks[:done], scores[:done], noise, freedom)
+            noise = game.noise
+            usual, own = noise.variance / draws[:done], spreads[:done] / draws[:done]
+            usual[1] *= not game.baseline_declared
+            known = (noise.freedom, bool(noise.squares), np.maximum(usual, own))
+            return Sample(masks[:done], scores[:done], usual, *known)
 
         def estimate_from(done: int) -> Estimate:
-            return self.estimate(first(done))
+            return self._with_caution(first(done))
 
         for start in range(0, len(masks), game.scorer.stride):
             done = min(start + game.scorer.stride, len(masks))
-            scores[start:done], draws[start:done] = game.measure(masks[start:done])
+            measured[:, start:done] = game.measure(masks[start:done])
             usable = self.sampled and done >= self.fewest_texts(game.size)
             report(done, len(masks), partial(estimate_from, done) if usable else None)
         return first(len(masks))

@@ -11,21 +11,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice, zip_longest
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import inv
 
 from xai_core.attribution.methods.balance import balanced
-from xai_core.attribution.methods.base import Estimate, Report, Sample, SampledMethod, widened
+from xai_core.attribution.methods.base import Estimate, Sample, SampledMethod, widened
 from xai_core.attribution.methods.learned_surrogate import learned_fit
 from xai_core.attribution.methods.surrogate import prior_for
-from xai_core.attribution.perturbation import Game, Masks
+from xai_core.attribution.perturbation import Masks
 from xai_core.base.arrays import Floats
+from xai_core.base.ties import tied
 
 # A little under the jackknife (2), whose intervals are too wide at small budgets. Any lower, and
 # they fall short on erratic scores, although smooth ones would allow it.
 _LEVERAGE_POWER = 1.9
+# Noise is spread evenly over the texts, which allows a little less.
+_NOISY_LEVERAGE_POWER = 1.8
 # 0 shares pairs evenly over sizes, and 1 follows the kernel. Very short texts score erratically.
 _FAVOUR_ENDS = 0.4
 # The surrogate's cost grows with the cube of the pairs.
@@ -34,6 +38,25 @@ _MOST_PAIRS_FOR_SURROGATE = 2_000
 _MOST_TEXTS_FOR_LEARNING, _MOST_UNITS_FOR_LEARNING = 1_200, 150
 # Standard errors this small, as a share of the values, leave nothing to learn.
 _SETTLED = 0.01
+
+
+class Blend(NamedTuple):
+    """How the learned fit and the regression are joined. Fitted for coverage and narrowness on the
+    games of benchmarks/peers, and on made-up ones like those of benchmarks/calibration.
+    """
+
+    # How far the learned value is preferred where the two fits' errors are equal.
+    trust: float
+    # The weight of each sign of error in a value's variance.
+    doubt: float
+    jackknife: float
+    regression: float
+    gap: float
+
+
+_SMOOTH = Blend(8.0, 0.8, 0.18, 0.11, 0.15)
+# On scores that jump, the smooth process can be sure of a value that it has shrunk.
+_IN_STEPS, _MOST_STEPS = Blend(1.2, 0.0, 0.05, 0.85, 1.5), 11
 
 
 class KernelShap(SampledMethod):
@@ -63,9 +86,18 @@ class KernelShap(SampledMethod):
             firsts = balanced(firsts, _share_of_size(sizes, units), rng)
         return np.stack([firsts, ~firsts], axis=1).reshape(-1, units)
 
-    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
-        sample = self.sample(game, texts, seed, report)
-        return _refined(self.estimate(sample), sample)
+    def finished(self, estimate: Estimate, sample: Sample) -> Estimate:
+        """A scorer whose repeats differ keeps the regression, which accounts for its noise."""
+        if sample.is_noisy or estimate.noise_variance is None:
+            return estimate
+        if not sample.noise.any():
+            return _refined(estimate, sample)
+        # No repeat has differed yet, but one may.
+        quiet = replace(sample, noise=np.zeros(len(sample.noise)))
+        found = _refined(self.estimate(quiet), quiet)
+        unseen = widened(estimate.noise_variance, sample.noise_freedom)
+        stderr = None if found.stderr is None else np.sqrt(found.stderr**2 + unseen)
+        return replace(estimate, values=found.values, stderr=stderr)
 
     def estimate(self, sample: Sample) -> Estimate:
         units, pairs = sample.size, len(sample.masks) // 2 - 1
@@ -95,20 +127,22 @@ class KernelShap(SampledMethod):
         noise = from_ends + solver**2 @ pair_noise
         # Residuals already carry the noise of the share of a stratum that is not enumerated.
         variance = widened(from_ends + solver**2 @ (seen * pair_noise), sample.noise_freedom)
+        freedom = sample.noise_freedom if complete else pairs - units + 1
         if not complete:
             if pairs < units + 1:
                 return Estimate(values, None, noise_variance=noise)
-            left_out = residuals**2 / np.maximum(1 - leverage, 1e-3) ** _LEVERAGE_POWER
-            variance += widened(solver**2 @ ((1 - seen) * left_out), pairs - units + 1)
-        return Estimate(values, np.sqrt(variance), complete and not noise.any(), noise)
+            power = _NOISY_LEVERAGE_POWER if sample.is_noisy else _LEVERAGE_POWER
+            left_out = residuals**2 / np.maximum(1 - leverage, 1e-3) ** power
+            variance += widened(solver**2 @ ((1 - seen) * left_out), freedom)
+        return Estimate(
+            values, np.sqrt(variance), complete and not noise.any(), noise, freedom=freedom
+        )
 
 
 def _refined(first: Estimate, sample: Sample) -> Estimate:
-    """A scorer that is not repeatable keeps the regression, which accounts for its noise."""
     if (
         first.stderr is None
         or np.linalg.norm(first.stderr) <= _SETTLED * np.linalg.norm(first.values) + 1e-12
-        or sample.noise.any()
         or len(sample.masks) > _MOST_TEXTS_FOR_LEARNING
         or sample.size > _MOST_UNITS_FOR_LEARNING
     ):
@@ -117,11 +151,16 @@ def _refined(first: Estimate, sample: Sample) -> Estimate:
     masks, scores = np.delete(sample.masks, 1, axis=0), np.delete(sample.scores, 1)
     if np.ptp(scores) == 0:
         return first
-    values, moves = learned_fit(masks, scores, first.values)
-    jackknife = moves**2 @ (1 - _share_seen(masks[1::2].sum(axis=1), sample.size))
-    # The jackknife misses what learning gets wrong, and the regression's errors are too wide.
-    stderr = np.sqrt((jackknife + first.stderr**2) / 2)
-    return replace(first, values=first.values.mean() + values, stderr=stderr)
+    learned = learned_fit(masks, scores, first.values)
+    jackknife = learned.moves**2 @ (1 - _share_seen(masks[1::2].sum(axis=1), sample.size))
+    blend = _IN_STEPS if len(np.unique(tied(scores))) <= _MOST_STEPS else _SMOOTH
+    gap, regression = first.values - first.values.mean() - learned.values, first.stderr**2
+    odds = (jackknife / np.maximum(regression, 1e-12 * regression.max())) ** 2 / blend.trust
+    moved = learned.values + gap * odds / (1 + odds)
+    variance = np.array(blend[1:]) @ [learned.doubt, jackknife, regression, gap**2]
+    return replace(
+        first, values=first.values.mean() + moved - moved.mean(), stderr=np.sqrt(variance)
+    )
 
 
 def _share_seen(sizes: NDArray[np.int_], units: int) -> Floats:

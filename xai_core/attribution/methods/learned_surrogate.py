@@ -13,6 +13,7 @@ from scipy.linalg import cholesky, lapack
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
+from xai_core.attribution.methods.likeness import kept_likeness, paired_likeness
 from xai_core.attribution.methods.surrogate import prominence
 from xai_core.attribution.perturbation import Masks
 from xai_core.base.arrays import Floats
@@ -118,21 +119,37 @@ class Process:
         counts = np.array([float(comb(units, size)) for size in range(units + 1)])
         own = self.masks.T * (weight * shape.noise / counts)[sizes]
         by_size = weight[:, None] * shape.by_size[1][:, sizes]
-        values = linear + own + _kept_likeness(self.masks, shape.decays, by_size)
+        values = linear + own + kept_likeness(self.masks, shape.decays, by_size)
         return np.asarray(values - values.mean(axis=0))
 
+    def variances(self, shape: Shape) -> Floats:
+        """Of each Shapley value less their mean, before any score is seen."""
+        units, sizes = self.units, np.arange(self.units + 1)
+        weight = np.r_[0, units / (sizes * (units - sizes))[1:-1], 0]
+        slopes = shape.slopes * (1 - 2 / units) + shape.slopes.mean() / units
+        counts = np.array([float(comb(units, size)) for size in sizes])
+        own = (weight * shape.noise / counts).sum() / units
+        together = paired_likeness(shape.decays, np.outer(weight, weight) * shape.by_size[1])
+        return np.asarray(shape.by_size[0, 1:-1, 1:-1].mean() * slopes + own + together)
 
-def learned_fit(masks: Masks, scores: Floats, rough: Floats) -> tuple[Floats, Floats]:
-    """The values less their mean, and how far leaving out each pair of masks would move them.
 
-    Row 0 keeps every unit, and pairs follow. `rough` is a first estimate of the values.
-    """
+class Learned(NamedTuple):
+    # Less their mean.
+    values: Floats
+    # [units, pairs]: how far leaving out each pair of masks would move them.
+    moves: Floats
+    # What the process itself takes to be their variance.
+    doubt: Floats
+
+
+def learned_fit(masks: Masks, scores: Floats, rough: Floats) -> Learned:
+    """Row 0 keeps every unit, and pairs follow. `rough` is a first estimate of the values."""
     # numpy and scipy each have their own threads, and taking turns they get in each other's way.
     with threadpool_limits(1, "blas"):
         return _fit(masks, scores, rough)
 
 
-def _fit(masks: Masks, scores: Floats, rough: Floats) -> tuple[Floats, Floats]:
+def _fit(masks: Masks, scores: Floats, rough: Floats) -> Learned:
     process, centred = Process(masks, rough), scores - scores.mean()
     learned = minimize(
         process.surprise,
@@ -145,10 +162,12 @@ def _fit(masks: Masks, scores: Floats, rough: Floats) -> tuple[Floats, Floats]:
     )
     shape = process.shape(learned.x)
     precision, _ = _inverse(process.covariance(shape)[0])
-    solver, pairs = process.values(shape) @ precision, np.arange(1, len(masks)).reshape(-1, 2)
+    values = process.values(shape)
+    solver, pairs = values @ precision, np.arange(1, len(masks)).reshape(-1, 2)
     blocks = precision[pairs[:, :, None], pairs[:, None]]
     left_out = np.linalg.solve(blocks, (precision @ centred)[pairs, None])[..., 0]
-    return solver @ centred, (solver[:, pairs] * left_out).sum(axis=2)
+    doubt = (process.variances(shape) - (solver * values).sum(axis=1)).clip(0) * centred.var()
+    return Learned(solver @ centred, (solver[:, pairs] * left_out).sum(axis=2), doubt)
 
 
 def _inverse(covariance: Floats) -> tuple[Floats, float]:
@@ -157,32 +176,3 @@ def _inverse(covariance: Floats) -> tuple[Floats, float]:
     factor = cholesky(covariance, check_finite=False)
     upper, _ = lapack.dpotri(factor)
     return upper + np.triu(upper, 1).T, 2 * np.log(np.diag(factor)).sum()
-
-
-def _kept_likeness(masks: Masks, decays: Floats, by_size: Floats) -> Floats:
-    """[units, masks]: over all selections of a size, the mean of keeping the unit times likeness
-    to the mask; summed over sizes with the weights `by_size`.
-
-    The last of k units is in a share s/k of the selections of size s, so the means are built one
-    unit at a time, forwards and then backwards.
-    """
-    differing = np.exp(-decays)
-    if_kept, if_not = np.where(masks, 1, differing).T, np.where(masks, differing, 1).T
-
-    def steps(unit: int) -> tuple[Floats, Floats]:
-        share = np.arange(1, unit + 2)[:, None] / (unit + 1)
-        return share * if_kept[unit], share[::-1] * if_not[unit]
-
-    before = [np.ones((1, len(masks)))]
-    for unit in range(len(decays) - 1):
-        keep, drop = steps(unit)
-        means = np.zeros((unit + 2, len(masks)))
-        means[1:] = keep * before[-1]
-        means[:-1] += drop * before[-1]
-        before.append(means)
-    found, after = np.empty(if_kept.shape), by_size
-    for unit in reversed(range(len(decays))):
-        keep, drop = steps(unit)
-        found[unit] = (before[unit] * keep * after[1:]).sum(axis=0)
-        after = keep * after[1:] + drop * after[:-1]
-    return found

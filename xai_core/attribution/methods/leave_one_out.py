@@ -14,6 +14,7 @@ class LeaveOneOut(PerturbationMethod):
         "When two parts say the same thing, removing either changes little, "
         "so both look unimportant."
     )
+    anchored = True
 
     def fewest_texts(self, units: int) -> int:
         return units + 2 if units > 1 else 2
@@ -28,4 +29,5 @@ class LeaveOneOut(PerturbationMethod):
             stderr=np.sqrt(widened(noise, sample.noise_freedom)),
             exact=not noise.any(),
             noise_variance=noise,
+            freedom=sample.noise_freedom,
         )

@@ -61,4 +61,4 @@ class Lime(SampledMethod):
         sampling = solver**2 @ ((targets - rows @ values) ** 2 / (1 - leverage))
         unseen_noise = np.maximum(noise - solver**2 @ sample.noise[used], 0)
         variance = widened(sampling, freedom) + widened(unseen_noise, sample.noise_freedom)
-        return Estimate(values, np.sqrt(variance), noise_variance=noise)
+        return Estimate(values, np.sqrt(variance), noise_variance=noise, freedom=freedom)

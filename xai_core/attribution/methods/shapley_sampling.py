@@ -2,9 +2,17 @@
 
 import numpy as np
 
-from xai_core.attribution.methods.base import Estimate, Report, Sample, SampledMethod, widened
+from xai_core.attribution.methods.base import (
+    Estimate,
+    PerturbationMethod,
+    Sample,
+    SampledMethod,
+    widened,
+)
 from xai_core.attribution.methods.kernel_shap import KernelShap
-from xai_core.attribution.perturbation import Game, Masks
+from xai_core.attribution.noise import pooled
+from xai_core.attribution.perturbation import Masks
+from xai_core.base.ties import tied
 
 
 class ShapleySampling(SampledMethod):
@@ -19,10 +27,8 @@ class ShapleySampling(SampledMethod):
     def fewest_texts(self, units: int) -> int:
         return units + 1
 
-    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
-        if texts >= 2**game.size:
-            return KernelShap().run(game, texts, seed, report)
-        return super().run(game, texts, seed, report)
+    def at(self, units: int, texts: int, seed: int) -> PerturbationMethod:
+        return KernelShap() if texts >= 2**units else self
 
     def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
         orders = count // (units - 1)
@@ -46,8 +52,18 @@ class ShapleySampling(SampledMethod):
         if pairs < 2:
             return Estimate(gains.mean(axis=0), None, noise_variance=noise)
 
-        own = gains.reshape(pairs, 2, units).mean(axis=1).var(axis=0, ddof=1) / pairs
+        spread = gains.reshape(pairs, 2, units).mean(axis=1).var(axis=0, ddof=1)
+        # Equal gains do not show that the next is equal too, so one is taken to be the least seen.
+        sizes = np.abs(tied(gains.ravel()))
+        spread += (
+            (sizes[sizes > 0].min() / 2) ** 2 / pairs
+            if sizes.any() and not sample.noise.any()
+            else 0
+        )
+        own, freedom = pooled(spread / pairs, pairs - 1, noise, sample.noise_freedom)
         # Every order shares the two ends, so their noise does not show between orders.
         shared = (sample.noise[0] + sample.noise[1]) / units**2
-        variance = widened(own, pairs - 1) + widened(np.full(units, shared), sample.noise_freedom)
-        return Estimate(gains.mean(axis=0), np.sqrt(variance), noise_variance=noise)
+        variance = widened(own, freedom) + widened(np.full(units, shared), sample.noise_freedom)
+        return Estimate(
+            gains.mean(axis=0), np.sqrt(variance), noise_variance=noise, freedom=freedom
+        )

@@ -1,0 +1,61 @@
+"""How a scorer's repeats of one text differ."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from xai_core.base.arrays import Floats
+from xai_core.base.ties import step_of
+
+# False findings must stay under 5%. Whole numbers have heavier tails than the tests assume, so
+# the tests aim lower.
+LEVEL, POWER = 0.03, 0.8
+
+
+class Noise(NamedTuple):
+    # Pooled over texts.
+    squares: float = 0.0
+    freedom: int = 0
+    step: float = 0.0
+
+    @classmethod
+    def of(cls, draws: Collection[Sequence[float]]) -> "Noise":
+        repeated = [own for own in draws if len(own) > 1]
+        if not repeated:
+            return cls()
+        squares = sum(float(np.var(own)) * len(own) for own in repeated if np.ptp(own))
+        step = step_of([score for own in draws for score in own])
+        return cls(squares, sum(len(own) - 1 for own in repeated), step)
+
+    @property
+    def measured(self) -> float:
+        return self.squares / self.freedom if self.freedom else 0.0
+
+    @property
+    def variance(self) -> float:
+        """Equal repeats do not show that the next is equal too, so one more is taken to differ."""
+        return (self.squares + self.step**2) / (self.freedom + 1) if self.freedom else 0.0
+
+
+def pooled(
+    spread: Floats | float, freedom: float, noise: Floats | float, noise_freedom: float
+) -> tuple[Floats, Floats]:
+    """A variance from few values, and its degrees of freedom. They can agree by luck more closely
+    than their noise allows, so the noise counts too, as far as it could account for their spread.
+    """
+    weight = noise_freedom * noise / np.maximum(np.maximum(spread, noise), 1e-300)
+    return np.asarray((freedom * spread + weight * noise) / (freedom + weight)), np.asarray(
+        freedom + weight
+    )
+
+
+def one_point(width: float) -> float:
+    """The effect that a run should be able to find, on a scale this wide."""
+    return width / 4 if width < 3 else max(1.0, width / 10)
+
+
+def errors_to_find(tests: int) -> float:
+    """How many standard errors an effect must be, to be found among this many tests."""
+    return float(ndtri(1 - LEVEL / 2 / max(1, tests)) + ndtri(POWER))
