@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.project import columns_panel, import_panel
+from dashboard.project import columns_panel, import_panel, transcripts_panel
 from dashboard.session.example import draw_example_button
 from dashboard.shell.page import owner_page
 from dashboard.widgets.display import plain, select_next
@@ -15,7 +15,7 @@ from xai_core.projects.evidence import stamp_of
 from xai_core.projects.project import known_to
 from xai_core.scorers.settings import ScorerSettings
 
-TYPES = ["csv", "tsv", "txt", "xlsx", "xls", "xlsm", "ods", "jsonl", "json"]
+TYPES = "csv tsv txt xlsx xls xlsm ods jsonl json zip vtt srt docx pdf".split()
 
 
 def several(label: str, tip: str) -> list[str]:
@@ -23,21 +23,26 @@ def several(label: str, tip: str) -> list[str]:
     return list(filter(None, map(str.strip, typed.split(";"))))
 
 
-with owner_page("Import responses", "From a spreadsheet, a JSONL file or a Qualtrics export."):
-    file = st.file_uploader(
-        "A file with a row for each candidate, answer or rating",
+with owner_page("Import responses", "From a spreadsheet, a form's export, or transcripts."):
+    files = st.file_uploader(
+        "A table of candidates, answers or ratings; or a transcript of each interview",
         TYPES,
+        accept_multiple_files=True,
         help=f"Up to {limits.ROWS:,} rows.",
     )
-    if file is None:
+    if not files:
         st.caption("Columns for ids, items, dimensions, ratings and groups are optional.")
         draw_example_button("import")
         st.stop()
-    table, key = import_panel.pick_table(file)
+    uploaded = " ".join(file.file_id for file in files)
+    askers = transcripts_panel.named_interviewers(uploaded)
+    table, key = import_panel.pick_table(files, askers)
 
     st.subheader("1. Choose the project and rubric", anchor=False)
-    name, project = import_panel.pick_destination(file)
-    known, chosen = known_to(project.id) if project else Known(), columns_panel.corrections(key)
+    name, project = import_panel.pick_destination(files[0])
+    known = known_to(project.id) if project else Known()
+    table, key = transcripts_panel.confirm_transcripts(table, uploaded, key, list(known.questions))
+    chosen = columns_panel.corrections(key)
     asked = (key, repr(chosen), project and stamp_of(project.id))
     names = import_panel.kept(
         "items", asked, lambda: items_in(table, guess_layout(table, known, chosen))
@@ -48,12 +53,9 @@ with owner_page("Import responses", "From a spreadsheet, a JSONL file or a Qualt
     known = known.given({item: [d.name for d in r.dimensions] for item, r in rubrics.items()})
     layout = import_panel.kept("layout", (asked, known), lambda: guess_layout(table, known, chosen))
     editor = st.container()
-    with st.expander("Missing values, new items and transcripts"):
+    with st.expander("Missing values and new items"):
         missing = several("Codes for a missing value", "Such as 99, or “did not attend”.")
         more = several("Further items", "They are then on offer in the table above.")
-        askers = several(
-            "Interviewers' names", "Turns by “Interviewer:” or “Q:” are found already."
-        )
     with editor:
         columns_panel.draw_columns(table, layout, known, more, key)
     if any(role.doubt for role in layout.values()):

@@ -14,7 +14,7 @@ from dashboard.widgets.uploads import on_disk
 from xai_core import Project, Rubric
 from xai_core.base.names import counted, folded, listed
 from xai_core.data.intake import Imported, Intake
-from xai_core.files.layout import read_for_import
+from xai_core.files.sources import read_for_import
 from xai_core.files.table import FileTable
 from xai_core.projects import items
 from xai_core.projects.project import all_projects, free_name
@@ -34,22 +34,23 @@ def kept(name: str, inputs: object, work_out: Callable[[], Kept]) -> Kept:
     return found
 
 
-def pick_table(file: UploadedFile) -> tuple[FileTable, str]:
+def pick_table(files: Sequence[UploadedFile], askers: list[str]) -> tuple[FileTable, str]:
     """With a key that is its own."""
 
     def read(sheet: str | None) -> FileTable:
-        with on_disk([file]) as (path,):
-            return read_for_import(path, sheet)
+        with on_disk(files) as paths:
+            return read_for_import(paths, sheet, interviewers=askers)
 
-    table, sheet = kept("whole file", file.file_id, lambda: read(None)), None
+    key = " ".join(file.file_id for file in files)
+    table, sheet = kept("whole file", (key, askers), lambda: read(None)), None
     if len(table.sheets) > 1:
         options = [None, *table.sheets]
         sheet = st.selectbox(
             "Sheet", options, 0, lambda name: name or "All that belong together", width=360
         )
     if sheet:
-        table = kept("one sheet", (file.file_id, sheet), lambda: read(sheet))
-    return table, f"{file.file_id} {sheet}"
+        table = kept("one sheet", (key, sheet), lambda: read(sheet))
+    return table, f"{key} {sheet}"
 
 
 def pick_destination(file: UploadedFile) -> tuple[str, Project | None]:
@@ -79,16 +80,12 @@ def pick_rubrics(
         return None, {}
     st.caption("A rubric's dimensions help to tell the columns apart. It can also come later.")
     if len(bare) == 1 or not st.toggle(f"Each of the {len(bare):,} items has its own rubric"):
-        rubric = draw_rubric_editor(
-            key, None, (table.questions or {}).get(bare[0], "") * (len(bare) == 1)
-        )
+        rubric = draw_rubric_editor(key, None, table.questions.get(bare[0], "") * (len(bare) == 1))
         return rubric, dict.fromkeys(bare, rubric) if rubric else {}
     found = {}
     for name in bare[:_MOST_EDITORS]:
         with st.expander(plain(f"Rubric for {name}")):
-            if rubric := draw_rubric_editor(
-                f"{key} {name}", None, (table.questions or {}).get(name, "")
-            ):
+            if rubric := draw_rubric_editor(f"{key} {name}", None, table.questions.get(name, "")):
                 found[name] = rubric
     return None, found
 

@@ -1,14 +1,24 @@
 """Show how the rubric was understood, and let the visitor correct it."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 import streamlit as st
 
 from dashboard.session import workspace
+from dashboard.session.rubric_edits import (
+    EXPLAIN,
+    RubricEdits,
+    Understood,
+    corrections_toward,
+    edits_in,
+)
 from dashboard.widgets.display import KEPT, errors_shown, plain, show_html
+from dashboard.widgets.uploads import draw_text_upload
 from xai_core import Rubric, XaiError
+from xai_core.base.names import counted, folded
+from xai_core.files.rubrics import RUBRIC_FILES, rubric_text
 from xai_core.rubric import Dimension, Level
+from xai_core.rubric.choices import Choice
+from xai_core.rubric.corrections import Correction
 from xai_core.rubric.statements import plan_for
 from xai_core.views.explanation_page import dimension_html
 
@@ -18,7 +28,8 @@ def draw_rubric_review(rubric: Rubric) -> None:
     if len(rubric.dimensions) > 1:
         names = [dimension.name for dimension in rubric.dimensions]
         st.selectbox("Dimension to score", names, key="dimension", **KEPT)
-    _draw_understanding(rubric, [rubric.dimension(name)], st.session_state["rubric"], "explain")
+    typed = st.session_state["rubric"], st.session_state["question"]
+    _draw_understanding(edits_in(EXPLAIN).applied_to(*typed), EXPLAIN, name)
 
 
 def draw_rubric_editor(key: str, saved: Rubric | None, question: str = "") -> Rubric | None:
@@ -26,39 +37,73 @@ def draw_rubric_editor(key: str, saved: Rubric | None, question: str = "") -> Ru
     known = (saved.source or _as_text(saved), saved.question) if saved else ("", question)
     question = st.text_input("Interview question", known[1], key=f"question {key}")
     hint = "Paste levels, bullets, prose, or a table from Word or Excel."
-    text = st.text_area("Rubric", known[0], 170, key=f"rubric {key}", placeholder=hint)
+    box = f"rubric {key}"
+    is_new = f"rubric edits {key}" not in st.session_state
+    st.session_state.setdefault(box, known[0])
+    text = st.text_area("Rubric", height=170, key=box, placeholder=hint)
+    draw_text_upload("Open a rubric", box, RUBRIC_FILES, rubric_text)
+    edits = edits_in(key)
     with errors_shown():
+        if saved and is_new:
+            edits.corrections |= corrections_toward(saved, known[0])
         if text.strip():
-            rubric = workspace.corrected_rubric(text, question)
-            if saved and text == known[0] and not workspace.corrections(text):
-                rubric = saved.model_copy(update={"question": question.strip()})
-            _draw_understanding(rubric, rubric.dimensions, text, key)
-            return rubric
+            understood = edits.applied_to(text, question)
+            is_untouched = edits == RubricEdits(corrections_toward(saved, text) if saved else {})
+            if saved and text == known[0] and is_untouched:
+                kept = saved.model_copy(update={"question": question.strip()})
+                same = [d.name for d in saved.dimensions] == [
+                    d.name for d in understood.plain.dimensions
+                ]
+                understood = understood._replace(
+                    rubric=kept, plain=understood.plain if same else kept
+                )
+            _draw_understanding(understood, key)
+            return understood.rubric
     return None
 
 
 def _as_text(rubric: Rubric) -> str:
-    return "\n\n".join(f"{d.name}\n{d.as_text()}" for d in rubric.dimensions)
+    return "\n\n".join(
+        f"# {d.name} ({d.low:g} to {d.high:g})\n{d.as_text().removeprefix(d.name).strip()}"
+        for d in rubric.dimensions
+    )
 
 
-def _draw_understanding(rubric: Rubric, shown: Sequence[Dimension], text: str, key: str) -> None:
+def _draw_understanding(understood: Understood, key: str, only: str | None = None) -> None:
+    rubric, read, choices = understood
+    edits = edits_in(key)
+    for choice in choices:
+        _draw_choice(choice, edits, key)
     for note in rubric.notes:
-        st.caption(f":material/info: {plain(note)}")
-    corrections = workspace.corrections(text)
-    with st.expander("How the rubric was understood"):
-        for dimension in shown:
-            name, own = dimension.name, f"{key} {dimension.name}"
+        if note not in (choice.note for choice in choices):
+            st.warning(plain(note), icon=":material/info:")
+    left_over = f": {counted(len(rubric.unused), 'line')} not used" * bool(rubric.unused)
+    with st.expander(f"How the rubric was understood{left_over}"):
+        for dimension, plainly in zip(rubric.dimensions, read.dimensions, strict=True):
+            if only not in (None, dimension.name):
+                continue
+            name, own = plainly.name, f"{key} {plainly.name}"
             show_html(dimension_html(dimension), f"understood {own}")
             with st.container(horizontal=True):
                 if st.button("Correct it", f"correct {own}", icon=":material/edit:"):
-                    _correct(dimension, rubric.question, corrections)
-                if name in corrections:
-                    st.button(
-                        "Undo corrections", f"undo {own}", None, corrections.__delitem__, (name,)
-                    )
+                    _correct(dimension, plainly, rubric, edits)
+                if dimension != plainly:
+                    st.button("Undo corrections", f"undo {own}", None, edits.undo, (name,))
         if rubric.unused:
-            st.caption("Lines that are not used:")
+            st.caption("Lines that are not used. **Correct it** can add any that should be.")
             st.code("\n".join(rubric.unused), language=None, wrap_lines=True)
+
+
+def _draw_choice(choice: Choice, edits: RubricEdits, key: str) -> None:
+    own = f"choice {key} {choice.question}"
+    st.radio(
+        plain(choice.question),
+        [True, False],
+        int(not choice.answer),
+        lambda yes: f"{'Yes' if yes else 'No'}, they are {choice.readings[not yes]}",
+        key=own,
+        on_change=lambda: edits.answers.update({choice.question: st.session_state[own]}),
+    )
 
 
 def _lines(text: str) -> tuple[str, ...]:
@@ -66,10 +111,11 @@ def _lines(text: str) -> tuple[str, ...]:
 
 
 @st.dialog("Correct the rubric", width="large")
-def _correct(dimension: Dimension, question: str, corrections: dict[str, Dimension]) -> None:
-    plan = plan_for(dimension, question)
+def _correct(dimension: Dimension, read: Dimension, rubric: Rubric, edits: RubricEdits) -> None:
+    plan = plan_for(dimension, rubric.question)
     with st.form("correction", border=False):
-        left, right = st.columns(2)
+        first, left, right = st.columns([2, 1, 1])
+        name = first.text_input("Name", dimension.name).strip() or dimension.name
         low = left.number_input("Lowest score", value=dimension.low, step=1.0, format="%g")
         high = right.number_input("Highest score", value=dimension.high, step=1.0, format="%g")
         rows = [(level.score, level.label, level.descriptor) for level in dimension.levels[::-1]]
@@ -101,8 +147,10 @@ def _correct(dimension: Dimension, question: str, corrections: dict[str, Dimensi
         if levels["Score"].isna().any():
             raise XaiError("A level has no score. Give it one, or delete its row.")
         rewritten = _lines(statements) != plan.statements
-        corrections[dimension.name] = Dimension(
-            name=dimension.name,
+        if any(folded(d.name) == folded(name) for d in rubric.dimensions if d is not dimension):
+            raise XaiError(f"Another dimension is called “{name}”. Choose a name of its own.")
+        corrected = Dimension(
+            name=name,
             low=low,
             high=high,
             levels=tuple(
@@ -114,4 +162,5 @@ def _correct(dimension: Dimension, question: str, corrections: dict[str, Dimensi
             statements=_lines(statements) if rewritten else dimension.statements,
             needs_example=needs_example,
         )
+        edits.corrections[read.name] = Correction(read, corrected)
         st.rerun()

@@ -1,13 +1,15 @@
 """Uploaded files, for readers that take paths."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import sep
 from pathlib import Path, PureWindowsPath
 
+import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from dashboard.widgets.display import show_error
 from xai_core import XaiError
 
 
@@ -16,6 +18,8 @@ def on_disk(files: Sequence[UploadedFile]) -> Iterator[list[Path]]:
     with tempfile.TemporaryDirectory() as folder:
         # The browser chooses the name, so only its last part is used.
         paths = [Path(folder) / PureWindowsPath(file.name).name for file in files]
+        if len(set(paths)) < len(paths):
+            raise XaiError("Two of the files have the same name. Remove or rename one.")
         try:
             for path, file in zip(paths, files, strict=True):
                 path.write_bytes(file.getvalue())
@@ -25,3 +29,28 @@ def on_disk(files: Sequence[UploadedFile]) -> Iterator[list[Path]]:
             yield paths
         except XaiError as error:
             raise XaiError(str(error).replace(folder + sep, "")) from None
+
+
+def draw_text_upload(
+    label: str,
+    box: str,
+    types: Sequence[str],
+    read: Callable[[Path], str],
+    then: Callable[[], None] = lambda: None,
+) -> None:
+    """Puts a file's text into the box with that key, where it can be checked and edited."""
+    key = f"file for {box}"
+
+    def take() -> None:
+        try:
+            if file := st.session_state[key]:
+                with on_disk([file]) as (path,):
+                    st.session_state[box] = read(path)
+                then()
+        except XaiError as error:
+            st.session_state[f"error of {key}"] = error
+
+    with st.popover(label, icon=":material/upload_file:", type="tertiary"):
+        st.file_uploader(label, types, key=key, on_change=take, label_visibility="collapsed")
+        if error := st.session_state.pop(f"error of {key}", None):
+            show_error(error)

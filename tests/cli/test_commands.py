@@ -180,3 +180,24 @@ def test_ctrl_c_prints_the_rows_that_are_done(run, tmp_path):
         found = pd.read_csv(io.StringIO(process.communicate()[0]))
     assert (process.returncode, len(found), list(found.score.dropna())) == (130, 40, [4] * 10)
     assert set(found.error.dropna()) == {"The run was stopped before this row."}
+
+
+def test_score_keeps_other_columns_as_typed_and_credits_only_the_candidate(run, tiny, tmp_path):
+    spoken = "Interviewer: Why?|Candidate: I listened."
+    (tmp_path / "all.csv").write_text(f"id,response,version,change\n1,{spoken},1.10,-2\n")
+    (row,) = pd.read_csv(
+        io.StringIO(run("score", "all.csv", "--model", tiny("t5"))[1]), dtype=str
+    ).itertuples()
+    assert (row.response, row.version, row.change) == (spoken, "1.10", "-2")
+    (tmp_path / "answer.txt").write_text(spoken)
+    e = Explanation.from_json(run("explain", "answer.txt", "--model", tiny("t5"), "--json")[1])
+    assert list(e.texts) == ["I", "listened."]
+    assert float(row.score) == pytest.approx(e.score, abs=1e-4)
+
+
+def test_a_long_answer_is_explained_by_sentence(run, tmp_path):
+    (tmp_path / "answer.txt").write_text(f"{RESPONSE} " * 200)
+    with ScriptedServer(lambda request: reply("3")) as server:
+        (tmp_path / "api.toml").write_text(f'model = "openai:judge"\nbase_url = "{server.url}"')
+        code, _, err = run("explain", "answer.txt", "--settings", "api.toml", "--dry-run")
+    assert code == 0, err

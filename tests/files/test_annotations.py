@@ -1,9 +1,12 @@
 import json
+from contextlib import suppress
 
 import pytest
 
 from tests.conftest import ROOT
+from tests.support.mutation import mutated
 from tests.support.projects import answers, mark_words, project_of
+from xai_core import XaiError
 from xai_core.files.annotations import read_annotations
 from xai_core.files.export import to_csv
 from xai_core.projects import experts
@@ -105,3 +108,81 @@ def test_real_exports(public_data, name):
     found = read_annotations(public_data / name)
     assert marked_words(found)
     assert len(found.problems) <= len(found.sheets) / 20
+
+
+def region(text, words, **more):
+    start = text.index(words)
+    return {"start": start, "end": start + len(words), "text": words, "labels": ["Raises"], **more}
+
+
+def task(data, **views):
+    result = [{"to_name": view, "value": own} for view, own in views.items()]
+    return json.dumps([{"id": 1, "data": data, "annotations": [{"result": result}]}])
+
+
+FIXED, LEFT = "I fixed the till 🎉🎉 and told my manager.", "I left early that day."
+TALK = [{"author": "Interviewer", "text": "What then?"}, {"author": "Kim", "text": LEFT}]
+IN_TURN = {
+    "start": "1",
+    "end": "1",
+    "startOffset": 2,
+    "endOffset": 6,
+    "paragraphlabels": ["Lowers"],
+}
+OTHER_TOOLS = {
+    "units.jsonl": (json.dumps({"text": FIXED, "label": [[26, 33, "Raises"]]}), ["told my"]),
+    "points.jsonl": (json.dumps({"text": FIXED, "label": [[24, 31, "Raises"]]}), ["told my"]),
+    "unreached.jsonl": (
+        json.dumps({"text": FIXED, "label": []})
+        + "\n"
+        + json.dumps({"text": LEFT, "label": [[2, 6, "x"]]}),
+        ["left"],
+    ),
+    "min.json": (
+        json.dumps([{"id": 1, "essay": LEFT, "why": [region(LEFT, "early")], "annotation_id": 4}]),
+        ["early"],
+    ),
+    "table.csv": (
+        'annotation_id,annotator,label,text\n1,2,"'
+        + json.dumps([region(LEFT, "day")]).replace('"', '""')
+        + f'",{LEFT}',
+        ["day"],
+    ),
+    "fields.json": (task({"text": FIXED, "reply": LEFT}, view=region(LEFT, "early")), ["early"]),
+    "two.json": (
+        task({"a": FIXED, "b": LEFT}, a=region(FIXED, "fixed"), b=region(LEFT, "left")),
+        ["fixed", "left"],
+    ),
+    "dialogue.json": (task({"talk": TALK}, talk=IN_TURN), ["left"]),
+}
+
+
+@pytest.mark.parametrize("name", OTHER_TOOLS)
+def test_other_tools_ways(tmp_path, name):
+    content, expected = OTHER_TOOLS[name]
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    sheets = read_annotations(tmp_path / name).sheets
+    assert [own.span.text_in(s.response) for s in sheets for own in s.spans] == expected
+    assert [s.done for s in sheets] == [True] * len(expected)
+    for seed in range(60):
+        (tmp_path / name).write_bytes(mutated(content.encode(), seed))
+        with suppress(XaiError):
+            found = read_annotations(tmp_path / name)
+            assert all(own.span.text_in(s.response) for s in found.sheets for own in s.spans)
+
+
+def test_a_text_given_by_address_is_named_as_the_cause(tmp_path):
+    (tmp_path / "a.json").write_text(
+        task({"text": "s3://bucket/answer.txt"}, text=region(LEFT, "left"))
+    )
+    found = read_annotations(tmp_path / "a.json")
+    assert not found.sheets and "by an address" in found.problems[0].what
+
+
+def test_erasers_query_is_shown_and_not_credited(tmp_path):
+    (tmp_path / "docs.jsonl").write_text(json.dumps({"docid": "d", "document": "I left early ."}))
+    evidence = {"docid": "d", "start_token": 1, "end_token": 2}
+    record = {"annotation_id": "1", "query": "Did they stay ?", "evidences": [[evidence]]}
+    (tmp_path / "val.jsonl").write_text(json.dumps(record))
+    (sheet,) = read_annotations(tmp_path / "val.jsonl").sheets
+    assert [s[1:] for s in sheet.response] == [("I left early .", False), ("Did they stay ?", True)]

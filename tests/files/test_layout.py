@@ -9,8 +9,9 @@ from tests.support.interviews import CUES, long_table, wide_table
 from xai_core import XaiError, read_responses
 from xai_core.data.intake import Source
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import Known, guess_layout, read_for_import
+from xai_core.files.layout import Known, guess_layout
 from xai_core.files.roles import roles_from
+from xai_core.files.sources import read_for_import
 
 WITH_RUBRIC = Known(shared=list(CUES))
 LONG = long_table(4, 11, words=12)

@@ -40,7 +40,11 @@ def test_excel_and_json_lines(tmp_path):
     [
         ("a.csv", "who,what\n1,2\n", "no column named .*who, what"),
         ("a.csv", "id,response\n1,yes, and no\n", "Row 2 .* more cells"),
-        ("a.csv", 'id,response\n1,"open\n2,b\n3,c\n', "Row 2 .* never closes"),
+        ("a.csv", 'id,response,n\n1,"a "b"\nc",3\n2,d,4\n', "Row 2 .* does not pair up"),
+        ("a.csv", b"\x89PNG\0\0".decode("cp1252"), "not plain text"),
+        ("a.zip", "no zip", "cannot be unpacked"),
+        ("a.docx", "no Word file", "damaged or locked"),
+        ("a.vtt", "WEBVTT\n\nno cues", "subtitles cannot be read"),
         ("a.csv", "id,response\n", "no rows"),
         ("a.jsonl", '{"response": "a"}\n[1]', "Line 2"),
         ("a.xlsx", "not a workbook", "not a readable workbook"),

@@ -8,7 +8,8 @@ from tests.support import interviews
 from tests.support.projects import answers, cohort
 from xai_core import Project, Rubric, XaiError
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import Known, guess_layout, read_for_import
+from xai_core.files.layout import Known, guess_layout
+from xai_core.files.sources import read_for_import
 from xai_core.projects import importing, items
 from xai_core.projects.evidence import interview_of
 from xai_core.projects.project import all_projects

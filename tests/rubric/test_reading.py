@@ -154,7 +154,8 @@ def test_any_text_is_read_or_refused_clearly(text):
     except XaiError:
         return
     assert Rubric.from_json(rubric.to_json()) == rubric
-    assert all(plan_for(dimension).statements for dimension in rubric.dimensions)
+    is_said = any("only labels" in note for note in rubric.notes)
+    assert is_said or all(plan_for(dimension).statements for dimension in rubric.dimensions)
 
 
 def test_published_rubrics(public_data):

@@ -11,12 +11,12 @@ import numpy as np
 
 from xai_core.attribution.explanation import width_of
 from xai_core.attribution.perturbation import Game
-from xai_core.attribution.planning import units_of
 from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
 from xai_core.scorers.base import Scorer
 from xai_core.text.lexicon import bare
 from xai_core.text.response import Response, digest
+from xai_core.text.units import split
 
 PARTS = 4
 USUAL_BUDGET = 2_000
@@ -52,7 +52,8 @@ def size_within(budget: int, responses: int) -> SurveySize:
 
 
 def survey(response: Response, scorer: Scorer, calls: int) -> tuple[Survey, Game]:
-    spans = units_of(response, "word")
+    if not (spans := split(response, "word")):
+        raise XaiError("The response is empty.")
     texts = tuple(span.text_in(response) for span in spans)
     words, which = np.unique([bare(text).casefold() for text in texts], return_inverse=True)
     # Seeded by the text, so that dimensions share their calls and a larger budget reuses them.

@@ -13,6 +13,7 @@ from xai_core.base.errors import XaiError
 from xai_core.cli.options import (
     DimensionName,
     DryRun,
+    Interviewers,
     KindName,
     Model,
     PromptFile,
@@ -25,16 +26,17 @@ from xai_core.cli.options import (
     say,
     say_which_dimension,
 )
+from xai_core.files.documents import document_text
 from xai_core.files.export import write_file
-from xai_core.files.plain import read_text
 from xai_core.scorers.pool import ScorerPool
 from xai_core.text.response import as_response
+from xai_core.text.transcript import as_turns, guesses_note, transcript_in
 from xai_core.views import wording
 from xai_core.views.explanation_page import explanation_page
 
 
 def explain_command(
-    file: Annotated[Path, typer.Argument(help="The response, as a text file.")],
+    file: Annotated[Path, typer.Argument(help="The response: text, Word or subtitles.")],
     rubric: RubricFile = None,
     question: Question = "",
     model: Model = None,
@@ -59,17 +61,21 @@ def explain_command(
     repeats: Annotated[
         int | None, typer.Option(min=1, help="Calls for each text, for an API.")
     ] = None,
+    interviewer: Interviewers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     html: Annotated[Path | None, typer.Option(help="Also write the heatmap here.")] = None,
 ) -> None:
     """Explain one response's score."""
-    text = read_text(file)
-    response = as_response(
-        {"premise": text, "hypothesis": read_text(hypothesis)} if hypothesis else text
-    )
+    text = document_text(file)
+    if hypothesis:
+        response = as_response({"premise": text, "hypothesis": document_text(hypothesis)})
+    else:
+        response = as_turns(text, interviewer or ())
+        for note in guesses_note([transcript_in(text, interviewer or ())]):
+            say(f"Note: {note}")
     # Mistakes that need no model are reported before one is loaded.
     method_named(method)
-    planning.units_of(response, unit or "word")
+    planning.units_of(response, unit or planning.default_unit(response))
     if html and not html.parent.is_dir():
         raise XaiError(f"Cannot write {html}: its folder does not exist.")
     chosen = choose_scorer(

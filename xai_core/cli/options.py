@@ -14,12 +14,14 @@ from rich.console import Console
 from rich.progress import Progress as Bars
 
 from xai_core.base.errors import ScoringError, XaiError
+from xai_core.base.names import listed
 from xai_core.base.progress import Listener, Pace, Progress
 from xai_core.files.layout import Known, guess_layout
 from xai_core.files.plain import read_text
 from xai_core.files.responses import column_named
 from xai_core.files.roles import KINDS as ROLES
 from xai_core.files.roles import Layout, roles_from
+from xai_core.files.rubrics import rubric_text
 from xai_core.files.table import FileTable
 from xai_core.rubric import Rubric
 from xai_core.scorers import settings_from
@@ -36,7 +38,9 @@ from xai_core.scorers.spending import Meter
 from xai_core.text.response import Response
 from xai_core.views import wording
 
-RubricFile = Annotated[Path | None, typer.Option("--rubric", help="The rubric, as a text file.")]
+RubricFile = Annotated[
+    Path | None, typer.Option("--rubric", help="The rubric: text, Word, Excel, PDF, JSON or YAML.")
+]
 Question = Annotated[str, typer.Option(help="The interview question, if the rubric lacks it.")]
 Model = Annotated[str | None, typer.Option(help="A hub id, a folder, or openai:NAME.")]
 DimensionName = Annotated[
@@ -67,6 +71,14 @@ IdColumn = Annotated[str | None, typer.Option(help="Default: found by name.")]
 Sheet = Annotated[str | None, typer.Option(help="Default: all that belong together.")]
 MissingCodes = Annotated[
     list[str] | None, typer.Option("--missing", help="A code for no value, such as 99.")
+]
+Interviewers = Annotated[
+    list[str] | None,
+    typer.Option("--interviewer", help="Who asks in a transcript. Repeat it for each."),
+]
+Split = Annotated[
+    bool | None,
+    typer.Option(help="Split interviews into questions. Default: only those in their own files."),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Test the scorer and say what a run would take.")
@@ -105,9 +117,11 @@ def choose_scorer(
         if settings.model == DEFAULT_MODEL and not has_rubrics:
             raise XaiError("The default scorer needs a rubric. Give one with --rubric FILE.")
         return ChosenScorer(None, settings)
-    rubric = Rubric.from_text(read_text(rubric_file), question=question)
+    rubric = Rubric.from_text(rubric_text(rubric_file), question=question)
     for note in rubric.notes:
         say(f"Note: {note}")
+    if rubric.unused:
+        say(f"Note: These lines of the rubric are not used: {listed(rubric.unused)}.")
     return ChosenScorer(rubric, settings)
 
 

@@ -12,6 +12,7 @@ from xai_core.cli.options import (
     Columns,
     DimensionName,
     IdColumn,
+    Interviewers,
     KindName,
     MissingCodes,
     Model,
@@ -22,6 +23,7 @@ from xai_core.cli.options import (
     Scheduler,
     SettingsFile,
     Sheet,
+    Split,
     choose_scorer,
     layout_from,
     progress_bar,
@@ -33,8 +35,9 @@ from xai_core.data.interview import SavedScorer
 from xai_core.data.results import RESCORING, SCORING, USUAL
 from xai_core.files.export import to_csv_zip, to_excel, write_file
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import Known, read_for_import
+from xai_core.files.layout import Known
 from xai_core.files.score_columns import set_aside
+from xai_core.files.sources import read_for_import, with_questions
 from xai_core.jobs.workers import workers_at
 from xai_core.rubric import Rubric
 from xai_core.scorers import with_kind
@@ -86,6 +89,8 @@ def report_command(
     column: Columns = None,
     sheet: Sheet = None,
     missing: MissingCodes = None,
+    interviewer: Interviewers = None,
+    split: Split = None,
 ) -> None:
     """Score what is not yet scored, and write the evidence on a scorer. It resumes."""
     from xai_core.projects import scorers
@@ -104,7 +109,9 @@ def report_command(
         chosen = choose_scorer(rubric, question, prompt, settings, has_rubrics=not is_file, **flags)
     given = chosen.rubric if chosen else None
     if is_file:
-        table = read_for_import(source, sheet, response_column)
+        askers = interviewer or []
+        table = read_for_import(source, sheet, response_column, interviewers=askers)
+        table = with_questions(table, split, askers)
         names = [d.name for d in given.dimensions] if given else []
         layout = layout_from(table, Known(shared=names), column, response_column, id_column)
         layout = set_aside(layout, given.dimension(dimension).name if given and dimension else None)
@@ -113,9 +120,9 @@ def report_command(
             layout[scorer].by if scorer in layout and layout[scorer].kind == "outside" else scorer
         )
         project = _project_for(
-            Path(source).name, intake_of(table, layout, missing or ()), given, item
+            Path(source).name, intake_of(table, layout, missing or (), askers), given, item
         )
-    elif response_column or id_column or column or sheet or missing:
+    elif response_column or id_column or column or sheet or missing or interviewer or split:
         raise XaiError(f"The flags for columns and sheets need a file, and there is no {source}.")
     else:
         project = Project.open(source)

@@ -15,6 +15,7 @@ from xai_core.cli.options import (
     DimensionName,
     DryRun,
     IdColumn,
+    Interviewers,
     KindName,
     MissingCodes,
     Model,
@@ -24,6 +25,7 @@ from xai_core.cli.options import (
     RubricFile,
     SettingsFile,
     Sheet,
+    Split,
     announce,
     choose_scorer,
     layout_from,
@@ -32,14 +34,17 @@ from xai_core.cli.options import (
     say_which_dimension,
 )
 from xai_core.files.export import to_csv
-from xai_core.files.layout import Known, read_for_import
+from xai_core.files.layout import Known
 from xai_core.files.responses import as_frame
 from xai_core.files.roles import columns_of
+from xai_core.files.sources import read_for_import, with_questions
+from xai_core.files.transcripts import transcripts_in
 from xai_core.scorers.base import Scorer, Verdict
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.protocols import Billed
 from xai_core.scorers.versions import distinct, mixed_warning
-from xai_core.text.response import PLAIN_SEGMENT, Response, Segment, as_response
+from xai_core.text.response import PLAIN_SEGMENT, Response, Segment
+from xai_core.text.transcript import as_turns, guesses_note
 from xai_core.views import wording
 
 _STRIDES_PER_STEP = 4
@@ -54,7 +59,7 @@ class Asked(NamedTuple):
 
 
 def score_command(
-    file: Annotated[Path, typer.Argument(help="Responses, as CSV, TSV, Excel or JSONL.")],
+    file: Annotated[Path, typer.Argument(help="Responses: a table, a transcript or a zip.")],
     rubric: RubricFile = None,
     question: Question = "",
     model: Model = None,
@@ -68,16 +73,22 @@ def score_command(
     column: Columns = None,
     sheet: Sheet = None,
     missing: MissingCodes = None,
+    interviewer: Interviewers = None,
+    split: Split = None,
 ) -> None:
     """Score a file of responses, and print it as CSV with the scores added."""
-    table = read_for_import(file, sheet, response_column, related=False)
+    askers = interviewer or []
+    table = read_for_import(file, sheet, response_column, related=False, interviewers=askers)
+    table = with_questions(table, split, askers)
     layout = layout_from(table, Known(), column, response_column, id_column)
     if not (answers := columns_of(layout, "answer")):
         raise XaiError(f"Say with --response-column which holds the answers: {listed(layout)}.")
-    for note in table.notes:
+    spoken = [own for name in answers for own in transcripts_in(table, name, askers)]
+    for note in (*table.notes, *guesses_note(spoken)):
         say(f"Note: {note}")
     named = [n for n in columns_of(layout, "candidate") if id_column or column]
-    frame = as_frame(table, answers[0] if len(answers) == 1 else None, next(iter(named), None))
+    only = answers[0] if len(answers) == 1 else None
+    frame = as_frame(table, only, next(iter(named), None), as_typed=True)
     chosen = choose_scorer(
         rubric, question, prompt, settings, model=model, dimension=dimension, kind=kind
     )
@@ -89,15 +100,15 @@ def score_command(
         say_which_dimension(chosen)
     asked = {name: list(map(Asked, table.column(name), dimensions)) for name in answers}
     every = dict.fromkeys(one for own in asked.values() for one in own)
-    # A wide file leaves a cell empty where a question was not answered.
-    codes = {*(missing or ()), *[""] * (len(answers) > 1)}
+    # A wide file or a form leaves a cell empty where a question was not answered.
+    codes = {*(missing or ()), *[""] * (len(answers) > 1 or bool(table.own))}
     outcomes: dict[Asked, Verdict | ScoringError] = {
         one: _NO_ANSWER for one in every if one.text.strip() in codes
     }
     pool, waiting = ScorerPool(), [one for one in every if one not in outcomes]
     stopped: BaseException | None = None
     try:
-        for one, outcome in _as_scored(waiting, chosen, pool, dry_run=dry_run):
+        for one, outcome in _as_scored(waiting, chosen, pool, askers, dry_run=dry_run):
             outcomes[one] = outcome
     except (KeyboardInterrupt, Unavailable) as error:
         if len(outcomes) + len(waiting) == len(every):
@@ -143,7 +154,12 @@ def _work_of(
 
 
 def _as_scored(
-    waiting: list[Asked], chosen: ChosenScorer, pool: ScorerPool, *, dry_run: bool
+    waiting: list[Asked],
+    chosen: ChosenScorer,
+    pool: ScorerPool,
+    askers: list[str],
+    *,
+    dry_run: bool,
 ) -> Iterator[tuple[Asked, Verdict | ScoringError]]:
     scorers = {
         name: pool.scorer(chosen.rubric, chosen.settings.model_copy(update={"dimension": name}))
@@ -160,7 +176,7 @@ def _as_scored(
                 (o for o in waiting if o.dimension == name), key=lambda o: len(o.text)
             ):
                 try:
-                    usable[one] = as_response(one.text)
+                    usable[one] = as_turns(one.text, askers)
                 except XaiError as error:
                     yield one, ScoringError(str(error))
             order, step = list(usable), _STRIDES_PER_STEP * scorer.stride

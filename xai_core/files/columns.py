@@ -14,9 +14,10 @@ RESPONSE_NAMES = (
 ID_NAMES = "id responseid candidateid studentid essayid textid participantid textidkaggle".split()
 # "007" is an id, and "1,234" could be read in two ways.
 _NUMBER = re.compile(
-    r"-?(?:0|[1-9]\d{0,14})(?:\.\d+|,(?:\d{1,2}|\d{4,})|(?<=^0),\d+)?(?:[eE][-+]\d{1,2})?"
+    r"(?P<number>-?(?:0|[1-9]\d{0,14})(?:\.\d+|,(?:\d{1,2}|\d{4,})|(?<=^0),\d+)?"
+    r"(?:[eE](?:-\d{1,3}|\+\d{1,2}))?)(?:(?: ?/ ?| out of )(?P<most>[1-9]\d{0,2})(?:[.,]0+)?)?"
 )
-_NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "-", ".", "#n/a")
+_NO_VALUE = re.compile(r"|na|n/a|nan|null|none|\.|#n/a|--?(?: ?/ ?[\d.]+)?")
 
 
 def named(names: Sequence[str], wanted: Sequence[str]) -> str | None:
@@ -25,7 +26,7 @@ def named(names: Sequence[str], wanted: Sequence[str]) -> str | None:
 
 def is_blank(cell: str) -> bool:
     """For cells that should hold a number."""
-    return cell.strip().casefold() in _NO_VALUE
+    return bool(_NO_VALUE.fullmatch(cell.strip().casefold()))
 
 
 def is_number(cell: str) -> bool:
@@ -33,15 +34,21 @@ def is_number(cell: str) -> bool:
 
 
 def as_number(cell: str) -> float:
-    if not is_number(cell):
+    if not (match := _NUMBER.fullmatch(cell.strip())):
         raise XaiError(f"“{cell.strip()[:40]}” is not plainly a number.")
-    return float(cell.replace(",", "."))
+    return float(match["number"].replace(",", "."))
+
+
+def out_of(cell: str) -> str | None:
+    """The 5 of "4 / 5"."""
+    match = _NUMBER.fullmatch(cell.strip())
+    return match["most"] if match else None
 
 
 def typed(cells: list[str]) -> list[str] | list[float | None]:
     """Numbers where a whole column is plainly numbers, and otherwise the text as typed."""
-    filled = [cell for cell in cells if cell.strip()]
-    if not filled or not all(map(is_number, filled)):
+    filled = [cell for cell in cells if cell.strip() and not cell.startswith("-- /")]
+    if not filled or not all(map(is_number, filled)) or len({*map(out_of, filled)} - {None}) > 1:
         return cells
-    numbers = [as_number(cell) if cell.strip() else None for cell in cells]
+    numbers = [as_number(cell) if is_number(cell) else None for cell in cells]
     return [int(n) if n is not None and n.is_integer() else n for n in numbers]

@@ -4,22 +4,30 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Mapping
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xai_core.base import limits
 from xai_core.base.errors import XaiError
+from xai_core.files.columns import is_number
 
 if TYPE_CHECKING:
     import pandas as pd
 
+# Excel counts an emoji twice.
 _EXCEL_CELL = 32_767
-_STARTS_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_STARTS_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def as_text(cell: object) -> object:
     """An apostrophe is how spreadsheets are told that a cell is text."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_STARTS_FORMULA) else cell
+    is_risky = isinstance(cell, str) and _STARTS_FORMULA.match(cell) and not is_number(cell)
+    return f"'{cell}" if is_risky else cell
+
+
+def as_written(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell[:1] == "'" and _STARTS_FORMULA.match(cell) else cell
 
 
 def to_csv(table: "pd.DataFrame") -> str:
@@ -34,13 +42,31 @@ def to_excel(tables: Mapping[str, "pd.DataFrame"]) -> bytes:
     options = {"strings_to_formulas": False, "strings_to_urls": False}
     with pd.ExcelWriter(file, "xlsxwriter", engine_kwargs={"options": options}) as workbook:
         for name, table in zip(_file_names(tables), tables.values(), strict=True):
-            longest = table.map(lambda cell: len(str(cell))).to_numpy().max(initial=0)
-            limits.refuse_above(_EXCEL_CELL, longest, "characters for an Excel cell", "Use CSV.")
             # Text in the form of an array formula, {=A1}, is otherwise written as one.
             sheet = workbook.book.add_worksheet(name)
             sheet.add_write_handler(str, lambda s, *cell: s.write_string(*cell) if cell[2] else 0)
-            table.to_excel(workbook, sheet_name=name, index=False, freeze_panes=(1, 0))
+            _within_cells(table).to_excel(
+                workbook, sheet_name=name, index=False, freeze_panes=(1, 0)
+            )
     return file.getvalue()
+
+
+def _within_cells(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A text too long for one cell goes on in further columns."""
+    table, step = table.copy(), _EXCEL_CELL // 2
+
+    def piece(cell: object, number: int) -> object:
+        if isinstance(cell, str) and len(cell.encode("utf-16-le")) > 2 * _EXCEL_CELL:
+            return cell[number * step : (number + 1) * step]
+        return "" if number else cell
+
+    for name, cells in list(table.items()):
+        for number in count(1):
+            if not any(more := [piece(cell, number) for cell in cells]):
+                break
+            table[name] = [piece(cell, 0) for cell in cells]
+            table.insert(table.columns.get_loc(name) + number, f"{name} (part {number + 1})", more)
+    return table
 
 
 def to_csv_zip(tables: Mapping[str, "pd.DataFrame"]) -> bytes:

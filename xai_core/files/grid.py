@@ -1,22 +1,23 @@
 """A table file as rows of text, exactly as typed."""
 
-import csv
-import io
 import json
 import subprocess
 import sys
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
-from xai_core.files.plain import read_bytes, read_text
+from xai_core.files.delimited import delimited_rows
+from xai_core.files.export import as_written
+from xai_core.files.plain import read_packed, read_text
+from xai_core.text.response import well_formed
 
 # The number that a user would find the row by, and its cells.
 Row = tuple[int, list[str]]
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+JSON_FILES = {".json", ".jsonl", ".ndjson"}
 _SEPARATORS = ",;\t|"
 _WORKBOOK_READER = Path(__file__).with_name("workbook_reader.py")
 _UNREADABLE = 3
@@ -27,18 +28,20 @@ class Grid(NamedTuple):
     # In a workbook.
     sheet: str = ""
     hidden: bool = False
+    # Rows whose quotation marks do not pair up.
+    unpaired: tuple[int, ...] = ()
 
 
 def readings(path: Path) -> Iterator[Grid]:
     """Each way to read the file: one a sheet, or one a separator. Empty rows are left out."""
     suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         grids = _sheets(path)
-    elif suffix in (".json", ".jsonl", ".ndjson"):
+    elif suffix in JSON_FILES:
         grids = iter([Grid(_records(path))])
     else:
         text = read_text(path)
-        grids = (Grid(_delimited(text, separator)) for separator in _SEPARATORS)
+        grids = (_delimited(text, separator) for separator in _SEPARATORS)
     return (grid._replace(rows=without_empty(grid.rows)) for grid in grids)
 
 
@@ -46,22 +49,14 @@ def without_empty(rows: list[Row]) -> list[Row]:
     return [(number, cells) for number, cells in rows if any(cell.strip() for cell in cells)]
 
 
-def _delimited(text: str, separator: str) -> list[Row]:
-    csv.field_size_limit(limits.FILE_BYTES)
-    reader = csv.reader(io.StringIO(text), delimiter=separator)
-    return list(enumerate(reader, 1))
+def _delimited(text: str, separator: str) -> Grid:
+    read = list(enumerate(delimited_rows(text, separator), 1))
+    rows = [(number, list(map(as_written, cells))) for number, (cells, _) in read]
+    return Grid(rows, unpaired=tuple(number for number, (_, is_stray) in read if is_stray))
 
 
 def _sheets(path: Path) -> Iterator[Grid]:
-    content = io.BytesIO(read_bytes(path))
-    try:
-        if zipfile.is_zipfile(content):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
-            what = f"bytes in {path} once unpacked"
-            limits.refuse_above(limits.UNPACKED_BYTES, unpacked, what, "Save the sheet as CSV.")
-        yield from _rows_within_memory(content.getvalue(), path)
-    except zipfile.BadZipFile as error:
-        raise XaiError(f"{path} is not a readable workbook ({error}). Save it again.") from None
+    yield from _rows_within_memory(read_packed(path), path)
 
 
 def _rows_within_memory(content: bytes, path: Path) -> list[Grid]:
@@ -103,10 +98,10 @@ def _records(path: Path) -> list[Row]:
     records = json_records(path)
     names = list(dict.fromkeys(name for _, record in records for name in record))
     rows = [(n, [as_typed(record.get(name)) for name in names]) for n, record in records]
-    return [(0, names), *rows]
+    return [(0, list(map(as_typed, names))), *rows]
 
 
 def as_typed(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else str(cell)
+    return "" if cell is None else well_formed(str(cell))

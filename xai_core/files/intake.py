@@ -8,11 +8,12 @@ from itertools import pairwise
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, folded, listed
 from xai_core.data.intake import MISSING_CODES, Answer, Intake, Problem, Rating, Source, Who
-from xai_core.files.columns import as_number, is_blank, is_number
+from xai_core.files.columns import as_number, is_blank, is_number, out_of
 from xai_core.files.roles import SCORES, Layout, columns_of, refuse_doubts
 from xai_core.files.score_columns import ANY_RATER, taken_for_raters
 from xai_core.files.table import FileTable
-from xai_core.text.transcript import as_turns
+from xai_core.text.response import as_response
+from xai_core.text.transcript import Transcript, guesses_note, transcript_in
 
 # "None" is not here: it is a real answer to "Disability".
 _NO_GROUP = {
@@ -61,6 +62,8 @@ class _Reader:
         self._intake = Intake(problems=list(table.problems), notes=list(table.notes))
         self._answers: dict[tuple[Who, str], tuple[str, str]] = {}
         self._ratings: dict[tuple[Who, str, str | None], dict[Source, tuple[float, str]]] = {}
+        self._transcripts: list[Transcript | None] = []
+        self._out_of: dict[tuple[str, str, str | None], str] = {}
         self._row = ""
         self._unnamed: dict[object, int] = {}
         self._torn: set[tuple[Who, str]] = set()
@@ -85,7 +88,7 @@ class _Reader:
             for source, (score, _) in given.items()
         ]
         self._intake.ratings = sorted(ratings, key=lambda rating: order[rating.source])
-        self._intake.notes += self._remarks(order)
+        self._intake.notes += [*self._remarks(order), *guesses_note(self._transcripts)]
         return self._intake
 
     def _fault(self, what: str) -> None:
@@ -127,9 +130,10 @@ class _Reader:
             item = item or self._in_row("item", row)
             try:
                 if (earlier := self._answers.get((who, item))) is None:
-                    self._intake.answers.append(
-                        Answer(who, item, as_turns(text, self._interviewers))
-                    )
+                    found = transcript_in(text, self._interviewers)
+                    response = found.response if found else as_response(text)
+                    self._intake.answers.append(Answer(who, item, response))
+                    self._transcripts.append(found)
                     self._answers[who, item] = text, self._row
                 elif earlier[0].split() != text.split():
                     raise XaiError(f"Row {earlier[1]} has another answer by “{who}” to “{item}”.")
@@ -166,6 +170,10 @@ class _Reader:
             item = role.item or self._in_row("item", row)
             by_row = role.dimension is None and "dimension" in self._columns
             dimension = self._in_row("dimension", row) if by_row else role.dimension
+            most = out_of(cell)
+            if most and (usual := self._out_of.setdefault((name, item, dimension), most)) != most:
+                self._fault(f"Its {name} is out of {most}, not {usual}, and counts as missing.")
+                continue
             by = role.by or self._named("rater", row) or ANY_RATER
             is_outside = role.kind == "outside" or (not role.by and _MACHINE.search(by))
             source, score = Source(by, "outside" if is_outside else "rater"), as_number(cell)

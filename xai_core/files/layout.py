@@ -4,20 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from xai_core.base.errors import XaiError
 from xai_core.base.names import folded, listed, plain_name
 from xai_core.data.interview import DEFAULT_ITEM
 from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, is_blank, is_number, named
 from xai_core.files.headers import Header, item_number, spellings
 from xai_core.files.roles import SCORES, Chosen, Layout, Role, RoleKind, columns_of
 from xai_core.files.score_columns import ScoreColumns
-from xai_core.files.table import FileTable, read_table, table_from
-
-if TYPE_CHECKING:
-    import pandas as pd
+from xai_core.files.table import FileTable
 
 
 def _spelled(nouns: str, endings: str = "id number no code name") -> list[str]:
@@ -49,11 +44,6 @@ _WORDY = 8
 _GROUP = re.compile(
     r"gender|^sex$|^race|ethnic|^age(band|group|range)?$|^ses$|group|^l1$|disab|region"
 )
-# What Qualtrics records about a respondent is no answer.
-_QUALTRICS_OWN = re.compile(
-    r"(start|end|recorded)date|status|ipaddress|progress|duration.*|finished|responseset"
-    r"|recipient.*|external.*|location.*|distributionchannel|userlanguage|name|emailaddress|.*topics"
-)
 
 
 class Known(NamedTuple):
@@ -61,6 +51,13 @@ class Known(NamedTuple):
 
     items: Mapping[str, Sequence[str]] = {}
     shared: Sequence[str] = ()
+    # Items by their question.
+    questions: Mapping[str, str] = {}
+
+    def asking(self, question: str) -> str | None:
+        return next(
+            (i for q, i in self.questions.items() if plain_name(q) == plain_name(question)), None
+        )
 
     def given(self, rubrics: Mapping[str, Sequence[str]]) -> "Known":
         """With the dimensions that some items are about to get."""
@@ -68,22 +65,9 @@ class Known(NamedTuple):
         return self._replace(items={**kept, **rubrics})
 
 
-def read_for_import(
-    source: "str | Path | pd.DataFrame",
-    sheet: str | None = None,
-    response_column: str | None = None,
-    *,
-    related: bool = True,
-) -> FileTable:
-    import pandas as pd
-
-    if isinstance(source, pd.DataFrame):
-        return table_from(source)
-    if not isinstance(source, str | Path):
-        raise XaiError(f"Pass the path of a file, or a DataFrame; got {type(source).__name__}.")
-    wanted = [*RESPONSE_NAMES, *ID_NAMES, *_spelled(_PEOPLE, "id")]
-    wanted = [plain_name(response_column)] if response_column else wanted
-    return read_table(Path(source), wanted, None, sheet, related=related)
+def usual_names() -> list[str]:
+    """Those by which a header is known."""
+    return [*RESPONSE_NAMES, *ID_NAMES, *_spelled(_PEOPLE, "id")]
 
 
 def guess_layout(
@@ -121,12 +105,11 @@ class _Guess:
 
     @property
     def _free(self) -> list[str]:
-        is_survey = self._table.questions is not None
         return [
             name
             for name in self._table.header
             if name not in (*self._roles, self._table.sheet_column, self._only_answer)
-            and not (is_survey and _QUALTRICS_OWN.fullmatch(plain_name(name)))
+            and name not in self._table.own
         ]
 
     def _with(self, *kinds: str) -> list[str]:
@@ -139,13 +122,27 @@ class _Guess:
         self._place_sheets()
         self._name_items()
         scores = ScoreColumns(self._items, self._context)
-        free = [name for name in self._free if name in self._numeric]
-        self._roles |= scores.roles(free, self._with(*SCORES), self._chosen)
+        points = self._points()
+        free = [n for n in self._free if n in self._numeric and n not in self._table.points]
+        self._roles |= scores.roles(free, [*self._with(*SCORES), *points], points | self._chosen)
         if all(self._roles[name].by for name in self._with("rating")):
             guessed = [name for name in self._with("rater") if name not in self._chosen]
             self._roles |= dict.fromkeys(guessed, Role("ignored"))
         self._roles |= {n: Role("group") for n in self._free if _GROUP.search(plain_name(n))}
         return {name: self._roles.get(name, Role("ignored")) for name in self._table.header}
+
+    def _points(self) -> Chosen:
+        """A quiz's points for an answer. Its total stands for them only where there is one."""
+        answers, given = self._with("answer"), self._table.points
+        lone = answers[0] if len(answers) == 1 and not any(given.values()) else None
+        return {
+            name: {"kind": "rating", "item": self._roles[answer].item, "by": "Points"}
+            | self._chosen.get(name, {})
+            for name in self._free
+            if name in given
+            and name in self._numeric
+            and (answer := given[name] or lone) in answers
+        }
 
     def _find_one(self, kind: RoleKind, names: list[str]) -> None:
         if self._with(kind) or not (name := named(self._free, names)):
@@ -174,12 +171,15 @@ class _Guess:
         return max(Counter(keys).values(), default=0) > 1
 
     def _answers(self) -> list[str]:
+        if self._table.answers:
+            return [name for name in self._free if name in self._table.answers]
         if exact := self._only_answer or named(self._free, RESPONSE_NAMES):
             return [exact]
         texts = {n: c for n in self._free if n not in self._numeric and (c := self._filled[n])}
+        texts = {name: cells for name, cells in texts.items() if name not in self._table.points}
         words = {name: sum(len(cell.split()) for cell in c) / len(c) for name, c in texts.items()}
         wordiest = sorted(words, key=lambda name: -words[name])[:1]
-        if self._table.questions is not None:
+        if len(self._table.questions) >= len(self._table.header):
             return [name for name in words if name in wordiest or words[name] >= _WORDY]
         known = spellings(self._known.items)
 
@@ -242,6 +242,8 @@ class _Guess:
         ]
         own = header.without(ends).name if len(header.words) <= _LONGEST_LABEL else column
         names = spellings(name for name in known if name != DEFAULT_ITEM)
+        if asked := self._known.asking(self._table.questions.get(column, column)):
+            return asked
         whole = (names.get(Header(name).words) for name in (column, own))
         number = item_number(header.words)
         numbered = (name for name in known if number and Header(name).words == ("q", number))

@@ -1,14 +1,20 @@
 """Bytes and text from a path."""
 
+import io
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
 
-# What Excel, Notepad and Word save as. Wider guessing misreads short Western texts.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# What Excel, Notepad and Word save as. UTF-16 is known by its byte-order mark.
+_ENCODINGS = ["utf-8", "windows-1252"]
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -20,8 +26,49 @@ def read_bytes(path: str | Path) -> bytes:
         raise XaiError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
+def read_packed(path: Path) -> bytes:
+    """Of a file that may be a zip, as workbooks and Word files are."""
+    content = read_bytes(path)
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
+        size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        what = f"bytes in {path} once unpacked"
+        limits.refuse_above(limits.UNPACKED_BYTES, size, what, "Split it, or save it as CSV.")
+    return content
+
+
+@contextmanager
+def unpacked(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """The paths, with each zip's files in its place."""
+    with tempfile.TemporaryDirectory() as folder:
+        found = []
+        for number, path in enumerate(paths):
+            found += (
+                _extracted(path, Path(folder, str(number)))
+                if path.suffix.lower() == ".zip"
+                else [path]
+            )
+        try:
+            yield found
+        except XaiError as error:
+            raise XaiError(re.sub(rf"{re.escape(folder)}.\d+.", "", str(error))) from None
+
+
+def _extracted(path: Path, folder: Path) -> list[Path]:
+    content = io.BytesIO(read_packed(path))
+    try:
+        zipfile.ZipFile(content).extractall(folder)
+    # A damaged or locked archive fails in a dozen ways.
+    except Exception as error:
+        raise XaiError(f"{path} cannot be unpacked ({error}). Unpack it yourself.") from None
+    # macOS and Word leave hidden files of their own.
+    files = [f for f in sorted(folder.rglob("*")) if f.is_file() and f.name[0] not in ".~"]
+    if not files:
+        raise XaiError(f"{path} is empty.")
+    return files
+
+
 def read_text(path: str | Path) -> str:
-    decoded = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=0.5).best()
-    if decoded is None:
+    text = UnicodeDammit(read_bytes(path), user_encodings=_ENCODINGS).unicode_markup or ""
+    if "\0" in text:
         raise XaiError(f"{path} is not plain text. Save it as text, in UTF-8.")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

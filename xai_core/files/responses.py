@@ -1,36 +1,54 @@
 """A file of responses as a table, with its other columns beside them."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xai_core.base.errors import XaiError
-from xai_core.base.names import plain_name
+from xai_core.base.names import counted, plain_name, unused_name
 from xai_core.files import columns
 from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, named
 from xai_core.files.layout import answer_columns
-from xai_core.files.table import FileTable, read_table
+from xai_core.files.sources import read_for_import
+from xai_core.files.table import FileTable
+from xai_core.files.transcripts import TRANSCRIPT, transcripts_in
+from xai_core.text.transcript import guesses_note
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def read_responses(
-    path: str | Path, *, response_column: str | None = None, id_column: str | None = None
+    path: str | Path,
+    *,
+    response_column: str | None = None,
+    id_column: str | None = None,
+    interviewers: Sequence[str] = (),
 ) -> "pd.DataFrame":
-    """`id` and `response` as typed, then the file's other columns. docs/files.md has the rules."""
-    wanted = [plain_name(response_column)] if response_column else RESPONSE_NAMES
-    needs = (
-        f"“{response_column}”" if response_column else "“response”; name it with --response-column"
-    )
-    table = read_table(Path(path), wanted, needs)
+    """`id` and `response`, then the file's other columns. docs/files.md has the rules."""
+    interviewers = [interviewers] if isinstance(interviewers, str) else interviewers
+    table = read_for_import(path, None, response_column, related=False, interviewers=interviewers)
     answers = [column_named(table, response_column)] if response_column else answer_columns(table)
     if len(answers) != 1:
+        lack = "has several columns of answers" if answers else "has no column named “response”"
         choices = ", ".join(answers or table.header)
-        raise XaiError(f"Say with --response-column which holds the answers in {path}: {choices}.")
-    for note in table.notes:
+        raise XaiError(f"{path} {lack}. Name one with --response-column: {choices}.")
+    (answer,) = answers
+    notes = list(table.notes)
+    if table.own and not response_column and not named([answer], RESPONSE_NAMES):
+        at = table.header.index(answer)
+        if unanswered := [place for place, cells in table.rows if not cells[at].strip()]:
+            notes.append(f"Left out as unanswered: {counted(len(unanswered), 'row')}.")
+            table = table._replace(rows=[row for row in table.rows if row[1][at].strip()])
+    frame = as_frame(table, answer, column_named(table, id_column) if id_column else None)
+    if any(found := transcripts_in(table, answer, interviewers)):
+        frame[unused_name(TRANSCRIPT, frame)] = frame.response
+        texts = zip(found, frame.response, strict=True)
+        frame["response"] = [own.candidates_words if own else text for own, text in texts]
+    for note in (*notes, *guesses_note(found)):
         warnings.warn(note, stacklevel=2)
-    return as_frame(table, answers[0], column_named(table, id_column) if id_column else None)
+    return frame
 
 
 def column_named(table: FileTable, name: str) -> str:
@@ -39,7 +57,9 @@ def column_named(table: FileTable, name: str) -> str:
     raise XaiError(f"The file has no column “{name}”. It has: {', '.join(table.header)}.")
 
 
-def as_frame(table: FileTable, answers: str | None, key: str | None) -> "pd.DataFrame":
+def as_frame(
+    table: FileTable, answers: str | None, key: str | None, *, as_typed: bool = False
+) -> "pd.DataFrame":
     """Every row, or an error. Without `answers`, no column is renamed `response`."""
     import pandas as pd
 
@@ -49,7 +69,9 @@ def as_frame(table: FileTable, answers: str | None, key: str | None) -> "pd.Data
     key = key or named(table.header, ID_NAMES)
     ids = table.column(key) if key else map(str, range(1, len(table.rows) + 1))
     others = {
-        name + " (file)" * (name in ("id", "response")): columns.typed(table.column(name))
+        name + " (file)" * (name in ("id", "response")): table.column(name)
+        if as_typed
+        else columns.typed(table.column(name))
         for name in table.header
         if name not in (key, answers)
     }

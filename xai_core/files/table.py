@@ -1,6 +1,6 @@
 """The table inside a file: its header found, and its rows made as wide as the header."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,13 +9,12 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import listed, one_named, plain_name, unused_name
 from xai_core.data.intake import Problem
 from xai_core.files.columns import RESPONSE_NAMES, named
-from xai_core.files.grid import Grid, Row, as_typed, readings, without_empty
-from xai_core.files.plain import read_text
+from xai_core.files.forms import Form, as_form, is_qualtrics
+from xai_core.files.grid import JSON_FILES, Grid, Row, as_typed, readings, without_empty
+from xai_core.files.unnamed import TITLE_ROWS, with_header
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_TITLE_ROWS = 30
 
 
 class FileTable(NamedTuple):
@@ -24,13 +23,18 @@ class FileTable(NamedTuple):
     rows: list[tuple[str, list[str]]]
     # Rows that are left out.
     problems: list[Problem]
-    # In a Qualtrics export, the question that each column holds the answers to.
-    questions: dict[str, str] | None = None
+    # In a form's export, as in `Form`.
+    questions: Mapping[str, str] = {}
+    own: frozenset[str] = frozenset()
+    points: Mapping[str, str | None] = {}
     # Where sheets are stacked, the column that is added to say which each row is from.
     sheet_column: str | None = None
     # All of a workbook's sheets that hold anything, and what was done with them.
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    # Whether each row is a file, and the columns that transcripts were split into.
+    of_interviews: bool = False
+    answers: tuple[str, ...] = ()
 
     def column(self, name: str) -> list[str]:
         index = self.header.index(name)
@@ -55,7 +59,7 @@ def read_table(
     grids = [one_named(sheet, sheets, "sheet")] if sheet else [g for g in every if not g.hidden]
     found = [(g, start) for g in grids if (start := _header_in(g.rows, wanted)) is not None]
     if not found and grids and needs is None:
-        found = [(grid, _widest_row(grid.rows)) for grid in grids]
+        found = with_header(grids)
     if not found:
         seen = ", ".join(filter(None, grids[0].rows[0][1] if grids else []))[:200] or "nothing"
         raise XaiError(
@@ -72,9 +76,11 @@ def read_table(
     parts = {
         grid.sheet: table
         for grid in grids
-        if grid.sheet and (table := first if grid is main else _joining(path, grid, first, related))
+        if grid.sheet
+        and (table := first if grid.sheet == main.sheet else _joining(path, grid, first, related))
     }
-    table, notes = _stacked(parts) if len(parts) > 1 else first, []
+    table = _stacked(parts) if len(parts) > 1 else first
+    notes = list(first.notes)
     if len(parts) > 1:
         notes.append(f"These sheets were read together: {listed(parts)}.")
     if not sheet and (
@@ -99,23 +105,45 @@ def table_from(frame: "pd.DataFrame") -> FileTable:
 
 
 def _table_of(path: Path, grid: Grid, start: int) -> FileTable:
-    header, rows, questions = _without_qualtrics_rows(grid.rows[start][1], grid.rows[start + 1 :])
-    if not rows:
-        raise XaiError(f"{path} has a header but no rows.")
-    _refuse_open_quote(path, rows)
+    (header_row, header), *rows = grid.rows[start:]
     if len(header) == 1:
         rows = [(number, [",".join(cells)]) for number, cells in rows]
-    width = len(header)
+    notes, width = _on_unpaired_quotes(path, grid, rows, len(header)), len(header)
+    if header_row == 0 and path.suffix.lower() not in JSON_FILES:
+        notes.append(f"The file has no header, so its columns are called {listed(header)}.")
     too_wide = {number for number, cells in rows if _filled(cells[width:])}
+    problem = "It has more cells than the header. Put text with the separator in quotation marks."
+    problems = [Problem(f"Row {number}", problem) for number in sorted(too_wide)]
     rows = [(n, (cells + [""] * width)[:width]) for n, cells in rows if n not in too_wide]
+    header, rows, form = as_form(header, rows) if rows else (header, rows, Form())
+    if not rows and not problems:
+        raise XaiError(" ".join([f"{path} has a header but no rows.", *form.notes]))
     kept = [i for i in range(width) if header[i].strip() or any(cells[i] for _, cells in rows)]
     names = _distinct(header)
-    problem = "It has more cells than the header. Put text with the separator in quotation marks."
     return FileTable(
         [names[i] for i in kept],
         [(str(n), cells if len(kept) == width else [cells[i] for i in kept]) for n, cells in rows],
-        [Problem(f"Row {number}", problem) for number in sorted(too_wide)],
-        None if questions is None else dict(zip(names, questions, strict=False)),
+        problems,
+        {names[place]: question for place, question in form.questions.items()},
+        frozenset(names[place] for place in form.own),
+        {names[place]: None if of is None else names[of] for place, of in form.points.items()},
+        notes=(*notes, *form.notes),
+    )
+
+
+def _on_unpaired_quotes(path: Path, grid: Grid, rows: list[Row], width: int) -> list[str]:
+    """Such a row is trusted only if it and the next are as wide as the header."""
+    widths, unpaired = {number: len(cells) for number, cells in rows}, set(grid.unpaired)
+    strays = [number for number in widths if number in unpaired]
+    for number in strays:
+        if widths[number] < width or widths.get(number + 1, width) < width:
+            raise XaiError(
+                f"Row {number} of {path} has a quotation mark that does not pair up. Remove it, "
+                "or double each one inside a quoted cell."
+            )
+    places = ", ".join(map(str, strays[:20])) + " and more" * (len(strays) > 20)
+    return [f"A quotation mark does not pair up, and is kept as text, in row {places}."] * bool(
+        strays
     )
 
 
@@ -154,57 +182,18 @@ def _filled(cells: list[str]) -> int:
 
 
 def _header_in(grid: list[Row], wanted: Sequence[str]) -> int | None:
-    top = [cells for _, cells in grid[:_TITLE_ROWS]]
+    top = [cells for _, cells in grid[:TITLE_ROWS]]
     for index, cells in enumerate(top):
-        if _is_qualtrics(cells, top[index + 1 : index + 3]):
+        if is_qualtrics(cells, top[index + 1 : index + 3]):
             return index
     headers = [index for index, cells in enumerate(top) if named(cells, wanted)]
     # A title such as "Responses" stands alone on its row, above the real header.
     return next(iter([i for i in headers if _filled(top[i]) > 1] + headers), None)
 
 
-def _widest_row(grid: list[Row]) -> int:
-    """Prose splits at commas by chance, so a header must be as wide as the row below it."""
-    top = [cells for _, cells in grid[:_TITLE_ROWS]]
-    even = [
-        i for i in range(len(top) - 1) if _filled(top[i]) > 1 and len(top[i]) >= len(top[i + 1])
-    ]
-    return even[0] if even and all(len(cell) < 200 for cell in top[even[0]]) else 0
-
-
-def _is_qualtrics(header: list[str], below: list[list[str]]) -> bool:
-    names = [plain_name(name) for name in header]
-    legacy = names[:2] == ["v1", "v2"] and bool(below) and plain_name(below[0][0]) == "responseid"
-    return legacy or {"startdate", "responseid"} <= set(names)
-
-
-def _without_qualtrics_rows(
-    header: list[str], rows: list[Row]
-) -> tuple[list[str], list[Row], list[str] | None]:
-    """Below its header Qualtrics puts the questions, and in CSV its own ids."""
-    if not rows or not _is_qualtrics(header, [cells for _, cells in rows[:2]]):
-        return header, rows, None
-    questions = rows[0][1]
-    # People often delete those rows themselves.
-    if any(cell.startswith("R_") for cell in questions):
-        return header, rows, header
-    if plain_name(header[0]) == "v1":
-        header = [
-            q if name[:1] in "Vv" else name for name, q in zip(header, questions, strict=False)
-        ]
-    return header, [row for row in rows[1:] if "ImportId" not in row[1][0]], questions
-
-
-def _refuse_open_quote(path: Path, rows: list[Row]) -> None:
-    """A quotation mark that never closes swallows every later row into one cell."""
-    number, cells = rows[-1]
-    suspect = path.suffix.lower() in (".csv", ".tsv", ".txt") and cells[-1].count("\n") > 1
-    if suspect and read_text(path).endswith('"' + cells[-1]):
-        raise XaiError(f"Row {number} of {path} opens a quotation mark that never closes.")
-
-
 def _distinct(header: list[str]) -> list[str]:
     names: list[str] = []
     for position, name in enumerate(map(str.strip, header), 1):
-        names.append(name if name and name not in names else f"{name or 'column'} {position}")
+        own = name if name and name not in names else f"{name or 'column'} {position}"
+        names.append(unused_name(own, names))
     return names

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -19,8 +19,9 @@ from xai_core.data.intake import Imported, Intake
 from xai_core.data.results import SCORING
 from xai_core.files.export import write_file
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import Known, guess_layout, read_for_import
+from xai_core.files.layout import Known, guess_layout
 from xai_core.files.roles import roles_from
+from xai_core.files.sources import read_for_import, with_questions
 from xai_core.projects import experts, importing, items, scorers
 from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
 from xai_core.projects.items import set_weights
@@ -33,6 +34,7 @@ from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.pool import ScorerPool
 from xai_core.store.database import reading, writing
 from xai_core.store.tables import ProjectRow
+from xai_core.text.turns import asks
 from xai_core.views.report import report_html, sections_of
 
 _NO_RUBRIC, _NOT_SCORED = "Its item has no rubric.", "It has not been scored."
@@ -83,14 +85,22 @@ class Project:
         columns: Mapping[str, str | Mapping[str, str]] | None = None,
         sheet: str | None = None,
         missing: Iterable[str | float] = (),
+        interviewers: Sequence[str] = (),
+        split: bool | None = None,
     ) -> Imported:
         """A file or a table, wide or long. `columns` says what a column is, where the guess is
-        wrong or in doubt. `missing` lists codes that stand for no value.
+        wrong or in doubt. `missing` lists codes that stand for no value. `interviewers` names who
+        asks in transcripts, and `split` says whether each is split into its questions.
         """
-        table = read_for_import(source, sheet)
-        layout = guess_layout(table, known_to(self.id), roles_from(table, columns or {}))
+        askers, known = (
+            [interviewers] if isinstance(interviewers, str) else interviewers,
+            known_to(self.id),
+        )
+        table = read_for_import(source, sheet, interviewers=askers)
+        table = with_questions(table, split, askers, list(known.questions))
+        layout = guess_layout(table, known, roles_from(table, columns or {}))
         codes = [missing] if isinstance(missing, str | int | float) else missing
-        return importing.take_in(self.id, intake_of(table, layout, map(str, codes)))
+        return importing.take_in(self.id, intake_of(table, layout, map(str, codes), askers))
 
     def add_scorer(
         self, name: str, model: str | None = None, *, api_key: str | None = None, **options: Any
@@ -190,11 +200,14 @@ def project_for_file(name: str, intake: Intake) -> Project:
 def known_to(project_id: int) -> Known:
     """What a file's columns are read against."""
     shared = items.shared_rubric(project_id)
+    own = [item for item in items.items_of(project_id) if not item.name.startswith(PASTED)]
     return Known(
-        {
-            item.name: [d.name for d in item.dimensions if d.rubric or d.name != DEFAULT_NAME]
-            for item in items.items_of(project_id)
-            if not item.name.startswith(PASTED)
-        },
+        {i.name: [d.name for d in i.dimensions if d.rubric or d.name != DEFAULT_NAME] for i in own},
         [dimension.name for dimension in shared.dimensions] if shared else [],
+        {i.name: i.name for i in own if asks(i.name)}
+        | {
+            i.rubric.question: i.name
+            for i in own
+            if i.rubric and i.rubric.question and (len(own) == 1 or not i.shares_rubric)
+        },
     )

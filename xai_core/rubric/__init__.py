@@ -1,14 +1,15 @@
 """Rubrics: the interview question and the dimensions scored."""
 
-from dataclasses import replace
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
+from xai_core.rubric.choices import Choice
 from xai_core.rubric.dimension import Dimension, Level
-from xai_core.rubric.outline import Outline
-from xai_core.rubric.table import read_table
+from xai_core.rubric.reading import read_rubric
+from xai_core.text.response import well_formed
 
 __all__ = ["Dimension", "Level", "Rubric"]
 
@@ -24,35 +25,8 @@ class Rubric(Frozen):
 
     @classmethod
     def from_text(cls, text: str, *, question: str = "") -> Self:
-        """Read pasted prose, levels, bullets or a table."""
-        limits.refuse_above(
-            limits.RUBRIC_CHARACTERS,
-            len(text) + len(question),
-            "characters in the rubric and question",
-            "Paste one question's rubric at a time.",
-        )
-        cleaned = "\n".join(text.replace("\xa0", " ").lstrip("\ufeff").splitlines())
-        table = read_table(cleaned)
-        outline = Outline(table[1] if table else cleaned.split("\n"))
-        drafts = table[0] if table else outline.drafts
-        if not drafts:
-            raise XaiError(
-                "The rubric is empty. Paste the levels, or say what a good answer shows."
-            )
-        notes: list[str] = []
-        names = [draft.name for draft in drafts]
-        for number, name in enumerate(names):
-            if len(names) > 1 and (not name or names.count(name) > 1):
-                drafts[number] = replace(drafts[number], name=f"{name or 'Dimension'} {number + 1}")
-        dimensions = tuple(draft.finish(outline.scale, notes) for draft in drafts)
-        around_table = [line for line in table[1] if line] if table else None
-        return cls(
-            dimensions=dimensions,
-            question=question.strip() or outline.question,
-            source=text,
-            notes=tuple(dict.fromkeys(notes)),
-            unused=tuple(outline.left_over if around_table is None else around_table),
-        )
+        """Read prose, levels, bullets, tables, Markdown, CSV, JSON or YAML."""
+        return cls(**_fields_of(text, question, {})[0])
 
     def dimension(self, name: str | None = None) -> Dimension:
         """The dimension of that name, in any letter case; by default the first."""
@@ -61,3 +35,32 @@ class Rubric(Frozen):
                 return dimension
         names = ", ".join(dimension.name for dimension in self.dimensions)
         raise XaiError(f"The rubric has no dimension “{name}”. Choose one of: {names}.")
+
+
+def rubric_as_answered(
+    text: str, question: str, answers: Mapping[str, bool]
+) -> tuple[Rubric, tuple[Choice, ...]]:
+    """With the choices that its reading rests on. `answers` settles those, by their question."""
+    fields, choices = _fields_of(text, question, answers)
+    return Rubric(**fields), choices
+
+
+def _fields_of(
+    text: str, question: str, answers: Mapping[str, bool]
+) -> tuple[dict[str, Any], tuple[Choice, ...]]:
+    limits.refuse_above(
+        limits.RUBRIC_CHARACTERS,
+        len(text) + len(question),
+        "characters in the rubric and question",
+        "Paste one question's rubric at a time.",
+    )
+    text, question = well_formed(text), well_formed(question).strip()
+    reading = read_rubric(text, answers)
+    fields = reading._asdict()
+    del fields["choices"]
+    if question and reading.question.split() not in ([], question.split()):
+        fields["notes"] = (
+            *reading.notes,
+            f"The question given is used, not the rubric's own: “{reading.question}”",
+        )
+    return fields | {"question": question or reading.question, "source": text}, reading.choices

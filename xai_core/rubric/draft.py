@@ -23,6 +23,10 @@ class Draft:
     def is_empty(self) -> bool:
         return not (self.levels or self.indicators or self.prose)
 
+    @property
+    def has_labels_only(self) -> bool:
+        return bool(self.levels) and all(len(level.text.split()) < 2 for level in self.levels)
+
     def finish(self, shared_scale: Scale | None, notes: list[str]) -> Dimension:
         """Settle the scale, adding to `notes` whatever had to be assumed."""
         name = self.name or DEFAULT_NAME
@@ -44,6 +48,9 @@ class Draft:
             scores = self._spread_labels(low, high)
             if not stated:
                 notes.append(f"No scale is given, so {low:g} to {high:g} is assumed.")
+        best = self.levels[scores.index(max(scores))] if scores else None
+        if best and len(best.text.split()) < 2 and not (self.name or self.prose or self.indicators):
+            notes.append("The levels are only labels. Add a line that says what is rated.")
         levels = [
             Level(score=score, label=line.label, descriptor=line.text)
             for score, line in zip(scores, self.levels, strict=True)

@@ -49,6 +49,11 @@ _SCALE = re.compile(
     r"|(?:scored?|marked|marks?|rated?)\b[^\d\n.]{0,30}out of (?P<most>\d{1,4})\b",
     re.I,
 )
+_NUMBERS_OTHER_THINGS = re.compile(
+    r"q|questions?|steps?|part|section|item|task|example|domain|dimension|criterion|competency|trait"
+    r"|skill|area|round|stage|week|years?|page|table|note|pregunta|paso|frage|schritt|in|at|the|an?",
+    re.I,
+)
 _BRACKETED_SCALE = re.compile(r"\s*\((-?\d{1,3})\s*(?:-|–|/|to)\s*(\d{1,4})(?: points)?\)")
 
 
@@ -76,11 +81,36 @@ def read_level(line: str) -> LevelLine | None:
             listed = not (named or label) and (match["separator"] or "").strip() in (".", ")")
             return LevelLine(_ends(match), label, text.strip(), listed)
     match = _LABEL_THEN_NUMBER.fullmatch(line)
-    if match and (match["label"].lower() in RANK_OF_LABEL or match["rest"]):
+    # "Clarity (1-5): …" is a dimension with its scale, where "F (0-59): …" is a band.
+    is_scale = match and match["last"] and match["first"] in ("0", "1") and len(match["label"]) > 2
+    if match and (match["label"].lower() in RANK_OF_LABEL or (match["rest"] and not is_scale)):
         return LevelLine(_ends(match), match["label"], match["rest"].strip())
     if match := _LABELLED.fullmatch(line):
         return LevelLine((), match["label"], match["rest"].strip())
     return None
+
+
+def level_after_any_word(line: str) -> tuple[str, LevelLine] | None:
+    """As in "Nivel 4: …" or "4 Punkte: …", with that word."""
+    if match := re.fullmatch(r"([^\W\d]{1,12}) ?(\d.*)", line) or re.fullmatch(
+        r"(?=\d+ ?([^\W\d]{1,12})\b)(.*)", line
+    ):
+        rest = match[2] if line.startswith(match[1]) else match[2].replace(match[1], "", 1)
+        level = (
+            None
+            if _NUMBERS_OTHER_THINGS.fullmatch(match[1])
+            else read_level(f"Level {rest}".replace("：", ": "))
+        )
+        return (match[1].casefold(), level) if level else None
+    return None
+
+
+def scaled_name(line: str) -> tuple[str, str] | None:
+    """The heading and the description in "Clarity (1-5) - how easy it is to follow"."""
+    match = re.fullmatch(
+        rf"([^\W\d][\w &/-]{{0,50}}?{_BRACKETED_SCALE.pattern}){_SEPARATOR}(.+)", line
+    )
+    return (match[1], match.groups()[-1]) if match else None
 
 
 def _ends(match: re.Match[str]) -> tuple[float, ...]:

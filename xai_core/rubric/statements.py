@@ -3,14 +3,16 @@
 import re
 from typing import NamedTuple
 
-from xai_core.rubric.dimension import Dimension
+from xai_core.base.errors import XaiError
+from xai_core.rubric.dimension import DEFAULT_NAME, Dimension
 from xai_core.rubric.headings import read_scale
 from xai_core.text.units import sentences
 
 _COUNT_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _COUNTED = re.compile(
     rf"\b(?P<count>{'|'.join(_COUNT_WORDS)}|\d{{1,2}}|all)\b(?: or more)?(?: of the| \w+)?"
-    r" (?:key |listed |correct )?(?:elements?|points?|indicators?|criteria|ideas?)\b",
+    r" (?:key |listed |correct )?"
+    r"(?:elements?|points?|indicators?|criteria|ideas?|pieces? of information)\b",
     re.I,
 )
 _VERB_LED = re.compile(
@@ -37,15 +39,24 @@ _ABOUT_WEAK_ANSWERS = re.compile(
     r"(?:answer|response|candidate|score|one)s?\b",
     re.I,
 )
-_ASKS_HOW_WELL = re.compile(r"\b(?:how (?:well|\w+ly)|whether|extent to which) (?P<claim>.+)", re.I)
+_ASKS_HOW_WELL = re.compile(
+    r"\b(?:how (?:well|far|much|\w+ly)|whether|extent to which) (?P<claim>.+)", re.I
+)
+_NAMES_A_QUALITY = re.compile(
+    r"(?:rate|score|assess|judge|evaluate) (?:the \w+['’]s|their|the \w+ (?:on|for)) "
+    r"(?P<quality>.+?)(?:,? (?:on a scale|from \d).*|[.:]?$)",
+    re.I,
+)
 _TESTS_KNOWLEDGE = re.compile(
     r"The \w+ (?:\w+ly )?(?:explains|defines|states|names|lists|summari[sz]es|mentions"
     r"|calculates|argues|writes)\b"
 )
+_YES_OR_NO = re.compile(r"\b(Does|Did|Is|Can|Has) (?:it|the (\w+)) ([^.?]+)\?")
 _INDICATORS_PER_STATEMENT = 3
 
 
 class StatementPlan(NamedTuple):
+    # Empty where the rubric has only labels.
     statements: tuple[str, ...]
     # The lines of the rubric that the statements came from.
     lines: tuple[str, ...]
@@ -58,16 +69,20 @@ class StatementPlan(NamedTuple):
 def plan_for(dimension: Dimension, question: str = "") -> StatementPlan:
     top = max(dimension.levels, key=lambda level: level.score, default=None)
     descriptor = top.descriptor if top else ""
+    # A bare word such as “Superb” says nothing of what is rated, where a criterion does.
+    is_label = len(descriptor.split()) < 3 and bool(dimension.description)
     needed = _count_in(descriptor, len(dimension.indicators))
     if needed:
         lines = dimension.indicators
         statements = [_statement([line]) for line in lines]
-    elif len(descriptor.split()) >= 3 or (descriptor and not dimension.indicators):
+    elif len(descriptor.split()) >= 3 or (descriptor and not (dimension.indicators or is_label)):
         lines, statements = (descriptor,), [_statement(descriptor.split("\n"))]
     elif lines := dimension.indicators:
         # Each statement is a model call, and three indicators in one rank as well as apart.
         starts = range(0, len(lines), _INDICATORS_PER_STATEMENT)
         statements = [_statement(lines[i : i + _INDICATORS_PER_STATEMENT]) for i in starts]
+    elif not (dimension.description or dimension.statements) and dimension.name == DEFAULT_NAME:
+        return StatementPlan((), (), None, False)
     else:
         lines = _criteria_in(dimension.description) or (dimension.description or dimension.name,)
         statements = [" ".join(_statement([_claim_in(line)]) for line in lines)]
@@ -78,6 +93,16 @@ def plan_for(dimension: Dimension, question: str = "") -> StatementPlan:
         statements, lines = list(dimension.statements), dimension.statements
         needed = min(needed, len(statements)) if needed else None
     return StatementPlan(tuple(statements), tuple(lines), needed, needs_example)
+
+
+def judged_plan(dimension: Dimension, question: str) -> StatementPlan:
+    plan = plan_for(dimension, question)
+    if not plan.statements:
+        raise XaiError(
+            "The rubric has only labels, so there is nothing to judge an answer by. Add a line "
+            "that says what is rated, such as “How well does the candidate explain their idea?”"
+        )
+    return plan
 
 
 def _count_in(descriptor: str, indicators: int) -> int | None:
@@ -100,7 +125,11 @@ def _criteria_in(prose: str) -> tuple[str, ...]:
         clause
         for clause in clauses
         if not _ABOUT_WEAK_ANSWERS.match(clause)
-        and (_ASKS_HOW_WELL.search(clause) or not read_scale(clause))
+        and (
+            _ASKS_HOW_WELL.search(clause)
+            or _NAMES_A_QUALITY.match(clause)
+            or not read_scale(clause)
+        )
     )
 
 
@@ -109,14 +138,22 @@ def _claim_in(sentence: str) -> str:
         subject = "They " if strong["plural"] else "The speaker "
         return subject + sentence[strong.end() :]
     asks = _ASKS_HOW_WELL.search(sentence)
-    if asks and re.match(r"(rate|score|assess|judge|evaluate|on a)\b", sentence, re.I):
+    if asks and re.match(r"(rate|score|assess|judge|evaluate|on a|how|whether)\b", sentence, re.I):
         return re.split(r",? (?:on a scale|from \d)", asks["claim"])[0]
+    if rated := _NAMES_A_QUALITY.match(sentence):
+        return f"good {rated['quality']}"
     return sentence
+
+
+def _answered(line: str) -> str:
+    """ "Does it name the cause?" becomes "The answer does name the cause."."""
+    return _YES_OR_NO.sub(lambda m: f"The {m[2] or 'answer'} {m[1].lower()} {m[3]}.", line)
 
 
 def _statement(lines: tuple[str, ...] | list[str]) -> str:
     """Rubrics drop the subject ("Listens to others"), which a model needs."""
-    parts = [" ".join(line.split()).rstrip(".;,") for line in lines if line.strip()]
+    pieces = (" ".join(piece.split()) for line in lines for piece in line.split("•"))
+    parts = [_answered(piece).rstrip(".;,") or piece for piece in pieces if piece] or ["it"]
     if all(_is_verb_led(part) for part in parts):
         acts = [part[0].lower() + part[1:] for part in parts]
         listed = ", ".join(acts[:-1]) + ", and " + acts[-1] if len(acts) > 1 else acts[0]

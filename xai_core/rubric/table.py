@@ -1,84 +1,111 @@
-"""Rubrics pasted as tables: tabs from Word or Excel, or bars between cells."""
+"""Tables of levels: down the side, across the top, a row for each, or in groups of columns."""
 
-import csv
-import io
 import re
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from xai_core.base.errors import XaiError
+from xai_core.rubric.blocks import Row
 from xai_core.rubric.draft import Draft
-from xai_core.rubric.headings import RANK_OF_LABEL, LevelLine, read_level
+from xai_core.rubric.headings import RANK_OF_LABEL, LevelLine, level_after_any_word, read_level
+from xai_core.rubric.titles import DIMENSION_WORDS
 
-Row = list[str]
-_NOT_A_NAME = re.compile(
-    r"(descript(ion|or)s?|criteri(a|on)|definitions?|(behaviou?ral )?(anchors?|indicators?)|)", re.I
+# A column with such a heading describes the levels. Any other is a dimension.
+_DESCRIBES = re.compile(
+    r"(?:.*\b)?(?:descri(?:ptions?|ptors?|pción)|beschreibung|definitions?|anchors?|indicators?"
+    r"|examples?|meaning|looks? like|look for)(?: of .*)?|criteri(?:a|on)|behaviou?rs?|text|",
+    re.I,
 )
-_ASIDE = re.compile(r"(weight(ing)?|notes?|comments?|examples?( \w+)?|sample \w+|score|%)", re.I)
-_LABEL_COLUMN = re.compile(r"(label|rating|level|name|band|grade)", re.I)
+_ASIDE = re.compile(
+    r"(?:weight(?:ing)?|notes?|comments?|sample \w+|score|total|%)(?: ?\(%\))?", re.I
+)
+_LABEL_COLUMN = re.compile(r"(?:\w+ )?(?:label|rating|level|name|band|grade|title)", re.I)
+_POINTS_COLUMN = re.compile(r"(?:\w+ )?(?:points|score|value)(?:[ .]?\d+)?", re.I)
+_NAME_COLUMN = re.compile(rf"(?:{DIMENSION_WORDS}|criteria|competencies)s?(?: name)?", re.I)
 
 
-def read_table(text: str) -> tuple[list[Draft], list[str]] | None:
-    """The dimensions of a table of levels and the lines around it, or None if there is none."""
-    rows = _tabbed_rows(text) if "\t" in text else _barred_rows(text)
-    rows = [[" ".join(cell.split()) for cell in row] for row in rows]
-    rows = [row for row in rows if any(cell.strip("-: ") for cell in row)]
-    grid = [row for row in rows if len(row) > 1 and any(row[1:])]
-    around = [row[0] for row in rows if row not in grid]
+def read_table(grid: list[Row]) -> tuple[list[Draft], list[str]] | None:
+    """Its dimensions and the rows that are in none; or None if it has no levels."""
+    if drafts := _by_column_groups(grid):
+        return drafts, []
+    around: list[str] = []
     across = next((i for i, row in enumerate(grid) if len(_levels_in(row)) > 1), None)
-    if across is not None and _level_column(grid) is None:
-        around += [" ".join(row).strip() for row in grid[:across]]
-        grid = _transposed(grid[across:])
+    is_turned = across is not None and _level_column(grid) is None
+    if across is not None and is_turned:
+        grid, around = _with_one_header(grid, across)
+        grid = _transposed(grid)
     column = _level_column(grid)
     if column is None:
         return None
     level_rows = [row for row in grid if _bare_level(_cell(row, column))]
     first = grid.index(level_rows[0])
-    header = grid[first - 1] if first else []
-    around += [" ".join(row).strip() for row in grid if row not in level_rows and row != header]
-    if column and len({row[0] for row in level_rows} - {""}) < len(level_rows):
-        return _by_first_column(level_rows, column), around
-    return _by_header(level_rows, column, header), around
-
-
-def _tabbed_rows(text: str) -> list[Row]:
-    # Excel quotes cells that hold line breaks. Word quotes nothing, so its quotes may not pair up.
-    try:
-        rows = list(csv.reader(io.StringIO(text), delimiter="\t", strict=True))
-    except csv.Error:
-        rows = [line.split("\t") for line in text.split("\n")]
-    return _join_broken_rows([row for row in rows if row])
-
-
-def _join_broken_rows(rows: list[Row]) -> list[Row]:
-    """Word pastes a cell's second paragraph as a new line, which leaves rows short."""
-    width = max(map(len, rows), default=0)
-    joined: list[Row] = []
-    for row in rows:
-        last = joined[-1] if joined else []
-        fits = 1 < len(last) < width and len(last) + len(row) - 1 <= width
-        if fits and not _bare_level(row[0].strip()):
-            joined[-1] = [*last[:-1], f"{last[-1]} {row[0]}", *row[1:]]
+    header = grid[0 if is_turned else first - 1] if first else []
+    others = [row for row in grid if row not in level_rows and row is not header]
+    scores = [row[column] for row in level_rows]
+    if (column and len(set(scores)) < len(scores)) or (
+        column and not all(row[0] for row in level_rows)
+    ):
+        drafts = _by_named_rows(level_rows, column, header)
+    else:
+        drafts = _by_header(level_rows, column, header)
+    for row in others:
+        described = dict(zip(header[1:], row[1:], strict=False))
+        if row[0] and _DESCRIBES.fullmatch(row[0]) and any(d.name in described for d in drafts):
+            for draft in drafts:
+                draft.prose += filter(None, [described.get(draft.name)])
         else:
-            joined.append(row)
-    return joined
+            around.append(" ".join(row).strip())
+    return drafts, around
 
 
-def _barred_rows(text: str) -> list[Row]:
-    """Where rows end in a bar, a line that does not is a cell that goes on."""
-    lines = text.split("\n")
-    closed = [i for i, line in enumerate(lines) if line.rstrip().endswith("|")]
-    rows: list[Row] = []
-    pending = ""
-    for number, line in enumerate(lines):
-        pending = f"{pending} {line}"
-        if "|" in pending and closed and number < closed[-1] and number not in closed:
-            continue
-        rows.append(pending.strip().removesuffix("|").split("|"))
-        pending = ""
-    if all(not row[0].strip() for row in rows if len(row) > 1):
-        rows = [row[1:] or row for row in rows]
-    return rows
+def named_rows(grid: list[Row]) -> list[tuple[str, str]]:
+    """Dimensions with their definitions, from a table that has no levels."""
+    if len(grid) < 3 or not _NAME_COLUMN.fullmatch(grid[0][0]):
+        return []
+    return [(row[0], " ".join(row[1:]).strip()) for row in grid[1:] if row[0]]
+
+
+def _with_one_header(grid: list[Row], across: int) -> tuple[list[Row], list[str]]:
+    """Where labels and numbers head the columns on two rows, they become one."""
+    pair = grid[across : across + 2]
+    if len(pair) == 2 and len(_levels_in(pair[1])) > 1:
+        numbers, labels = sorted(pair, key=lambda row: not _levels_in(row)[0].ends)
+        header = [
+            f"{number} ({label})" if _bare_level(number) and _bare_level(label) else number or label
+            for number, label in zip_longest(numbers, labels, fillvalue="")
+        ]
+        grid = [*grid[:across], header, *grid[across + 2 :]]
+    return grid[across:], [" ".join(row).strip() for row in grid[:across]]
+
+
+def _by_column_groups(grid: list[Row]) -> list[Draft]:
+    """A row is a dimension, with a name, a description and points for each of its levels."""
+    header = grid[0]
+    points = [place for place, name in enumerate(header) if _POINTS_COLUMN.fullmatch(name)]
+    if len(points) < 2 or len(sizes := {b - a for a, b in pairwise(points)}) != 1:
+        return []
+    if (size := sizes.pop()) < 2:
+        return []
+    start = points[0] - (size - 1) * (points[-1] == len(header) - 1)
+    lead = list(enumerate(header[: max(start, 0)]))
+    named = next((place for place, name in lead if _NAME_COLUMN.fullmatch(name)), 0)
+    about = [
+        place for place, name in lead if place != named and name and _DESCRIBES.fullmatch(name)
+    ]
+    drafts = []
+    for row in grid[1:]:
+        draft = Draft(
+            _cell(row, named), prose=[text for place in about if (text := _cell(row, place))]
+        )
+        for first in range(start, len(row), size):
+            cells = {header[start + offset]: _cell(row, first + offset) for offset in range(size)}
+            level = _bare_level(cells.pop(header[points[0]], ""))
+            label = next((cells.pop(n) for n in list(cells) if _LABEL_COLUMN.fullmatch(n)), "")
+            draft.levels += (
+                [replace(level, label=label, text=" ".join(cells.values()))] if level else []
+            )
+        drafts.append(draft)
+    return drafts if start > 0 and all(draft.levels for draft in drafts) else []
 
 
 def _cell(row: Row, column: int) -> str:
@@ -86,7 +113,7 @@ def _cell(row: Row, column: int) -> str:
 
 
 def _bare_level(cell: str) -> LevelLine | None:
-    level = read_level(cell)
+    level = read_level(cell) or (level_after_any_word(cell) or (None, None))[1]
     if level and level.ends and len(level.text.split()) <= 3:
         return replace(level, label=level.label or level.text, text="")
     return level if level and not level.text else None
@@ -98,13 +125,20 @@ def _levels_in(cells: Row) -> list[LevelLine]:
 
 def _level_column(grid: list[Row]) -> int | None:
     """The leftmost column of levels; one with numbers wins over one with names."""
-    columns = _transposed(grid)[:3]
+    columns = _transposed(grid)[:4]
     found = {
         index: levels
         for index, column in enumerate(columns)
         if len(levels := _levels_in(column)) >= max(2, len(grid) / 2)
+        and (index == 0 or _are_in_order(levels))
     }
     return min(found, key=lambda index: (not found[index][0].ends, index), default=None)
+
+
+def _are_in_order(levels: list[LevelLine]) -> bool:
+    """Or they start again for each dimension. The numbers on a sheet of facts do neither."""
+    ends = [level.ends or (RANK_OF_LABEL.get(level.label.lower(), 0),) for level in levels]
+    return len(set(ends)) < len(ends) or sorted(ends) in (ends, ends[::-1])
 
 
 def _transposed(grid: list[Row]) -> list[Row]:
@@ -117,38 +151,52 @@ def _level_with(row: Row, column: int, text: str, label: str = "") -> LevelLine:
     return replace(level, text=text, label=level.label or label)
 
 
-def _by_first_column(rows: list[Row], column: int) -> list[Draft]:
+def _by_named_rows(rows: list[Row], column: int, header: Row) -> list[Draft]:
     """Rows of dimension, level and descriptor. A merged cell pastes as blanks below its name."""
-    drafts: dict[str, Draft] = {}
+    named = next((i for i, name in enumerate(header[:column]) if _NAME_COLUMN.fullmatch(name)), 0)
+    by_name: dict[str, list[Row]] = {}
     name = ""
     for row in rows:
-        name = row[0] or name
-        level = _level_with(row, column, " ".join(row[column + 1 :]).strip())
-        drafts.setdefault(name, Draft(name)).levels.append(level)
-    return list(drafts.values())
+        name = row[named] or name
+        by_name.setdefault(name, []).append(["", *row[named + 1 :]])
+    return [
+        replace(
+            _by_header(own, column - named, ["", *header[named + 1 :]], apart=False)[0], name=name
+        )
+        for name, own in by_name.items()
+    ]
 
 
-def _by_header(rows: list[Row], column: int, header: Row) -> list[Draft]:
+def _by_header(rows: list[Row], column: int, header: Row, *, apart: bool = True) -> list[Draft]:
+    """With `apart`, a column that has a name of its own is a dimension."""
     labels = [""] * len(rows)
-    described: list[tuple[str, Row]] = []
+    described: dict[str, list[Row]] = {}
     for index, cells in enumerate(_transposed(rows)):
         name = _cell(header, index)
-        if index == column or not any(cells) or _ASIDE.fullmatch(name):
+        are_numbers = all(re.fullmatch(r"[\d\W]*", cell) for cell in cells)
+        if index == column or are_numbers or _ASIDE.fullmatch(name):
             continue
-        if _LABEL_COLUMN.fullmatch(name) or all(c.lower() in RANK_OF_LABEL for c in cells):
+        is_short = all(len(cell.split()) <= 4 for cell in cells)
+        if (_LABEL_COLUMN.fullmatch(name) and is_short) or all(
+            c.lower() in RANK_OF_LABEL for c in cells
+        ):
             labels = cells
         else:
-            described.append(("" if _NOT_A_NAME.fullmatch(name) else name, cells))
-    if not described:
+            described.setdefault(
+                name if apart and not _DESCRIBES.fullmatch(name) else "", []
+            ).append(cells)
+    if not described and not (
+        any(labels) or all(level.label for level in _levels_in([r[column] for r in rows]))
+    ):
         raise XaiError("The table has levels but no descriptions. Copy its other columns too.")
-    return [
-        Draft(
-            name,
-            levels=[
-                _level_with(row, column, cell, label)
-                for row, cell, label in zip(rows, cells, labels, strict=True)
-                if cell
-            ],
-        )
-        for name, cells in described
-    ]
+    drafts = []
+    for name, columns in (described or {"": [[""] * len(rows)]}).items():
+        texts = ["\n".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
+        own = zip(rows, texts, labels, strict=True)
+        levels = [
+            _level_with(row, column, text, label)
+            for row, text, label in own
+            if text or not described
+        ]
+        drafts.append(Draft(name, levels=levels))
+    return drafts

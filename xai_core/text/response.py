@@ -1,6 +1,7 @@
 """A response: one string, or named segments of which some are context."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
@@ -42,7 +43,12 @@ def as_response(value: ResponseLike) -> Response:
         "characters in the response",
         "Take one answer at a time.",
     )
-    return tuple(segments)
+    return tuple(segment._replace(text=well_formed(segment.text)) for segment in segments)
+
+
+def well_formed(text: str) -> str:
+    """Half an emoji, as a cut-off export can hold, cannot be stored or sent. It becomes �."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def digest(response: Response, salt: str = "") -> str:

@@ -1,5 +1,6 @@
 """Units: character spans of the original text, counted in code points."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -90,7 +91,7 @@ def tiled_by_tokens(response: Response, tokens: Sequence[Span]) -> list[Span]:
 
 
 def _words_by_sentence(text: str) -> Iterator[list[Range]]:
-    ends = [found["end_index"] for found in get_sentence_boundaries("en", text)]
+    ends = sorted(found["end_index"] for found in get_sentence_boundaries("en", text))
     found = words(text)
     group: list[Range] = []
     for word, after in pairwise([*found, (len(text) + 1, 0)]):
@@ -98,7 +99,8 @@ def _words_by_sentence(text: str) -> Iterator[list[Range]]:
         gap = text[word[1] : after[0]]
         # A line break before a lower-case word is only a wrapped line.
         new_line = "\n" in gap and not text[after[0] : after[0] + 1].islower()
-        if word == found[-1] or new_line or any(word[1] <= end <= after[0] for end in ends):
+        at_end = bisect_left(ends, word[1]) < bisect_right(ends, after[0])
+        if word == found[-1] or new_line or at_end:
             # Transcripts often have no punctuation at all.
             yield from _shortened(text, group, _LONGEST_SENTENCE)
             group = []

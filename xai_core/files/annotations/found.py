@@ -84,14 +84,17 @@ class FoundMarks:
                 sheet.done = False
 
 
+def from_utf16(text: str, offset: int) -> int:
+    """In code points. An offset outside the text stays outside it."""
+    units = text.encode("utf-16-le")
+    inside = min(max(offset, 0), len(units) // 2)
+    return len(units[: 2 * inside].decode("utf-16-le", "ignore")) + offset - inside
+
+
 def fitted(response: Response, start: int, end: int, quoted: str | None, segment: int = 0) -> Span:
     """Tools that run in a browser count an emoji twice, which the quoted text gives away."""
     text = response[segment].text
-    tries = [(start, end)]
-    if quoted:
-        utf16 = text.encode("utf-16-le")
-        first, last = (len(utf16[: 2 * at].decode("utf-16-le", "ignore")) for at in (start, end))
-        tries.append((first, last))
+    tries = [(start, end), (from_utf16(text, start), from_utf16(text, end))][: 1 + bool(quoted)]
     for first, last in tries:
         there = text[first:last].split()
         if 0 <= first < last <= len(text) and there and (not quoted or there == quoted.split()):

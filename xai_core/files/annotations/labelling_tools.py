@@ -1,48 +1,34 @@
-"""Exports of Label Studio, doccano and Prodigy, and our own JSONL."""
+"""Exports of doccano and Prodigy, and our own JSONL."""
 
+import re
 from typing import Any
 
 from xai_core.base.errors import XaiError
 from xai_core.data.annotation import Annotation
-from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted
+from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted, from_utf16
 from xai_core.text.response import Segment, as_response
 
 Record = dict[str, Any]
-
-
-def label_studio(task: Record, place: str, found: FoundMarks) -> None:
-    for work in task.get("annotations") or task.get("completions") or [None]:
-        if not work or work.get("was_cancelled"):
-            with found.record(place):
-                raise XaiError("It was skipped, or not yet annotated.")
-            continue
-        who = work.get("completed_by") or ""
-        who = who.get("email") or who["id"] if isinstance(who, dict) else who
-        regions = [result for result in work["result"] if "start" in result.get("value", {})]
-        texts = {name: text for name, text in task["data"].items() if isinstance(text, str)}
-        named = [name for name in [r["to_name"] for r in regions] + ["text"] if name in texts]
-        text = texts[named[0]] if named else max(texts.values(), key=len)
-        sheet = MarkSet(place, as_response(text), str(who), str(task.get("id", "")))
-        found.sheets.append(sheet)
-        for value in (region["value"] for region in regions):
-            with found.record(place, sheet):
-                quoted = value.get("text") if isinstance(value.get("text"), str) else None
-                # It writes a line break inside a span as a backslash and an n.
-                quoted = quoted and (quoted if quoted in text else quoted.replace("\\n", "\n"))
-                span = fitted(sheet.response, value["start"], value["end"], quoted)
-                sheet.spans += [Labelled(span, label) for label in value.get("labels") or [""]]
 
 
 def doccano(record: Record, place: str, found: FoundMarks) -> None:
     sheet = MarkSet(place, as_response(record.get("text") or record["data"]))
     sheet.key = str(record.get("id", ""))
     listed = next(record[name] for name in ("entities", "label", "labels") if name in record)
+    if not listed:
+        raise XaiError("It has no marks, which is how doccano exports a text that nobody reached.")
+    fields = ("start_offset", "end_offset", "label")
+    entities = [[own[name] for name in fields] if isinstance(own, dict) else own for own in listed]
+    text, offsets = sheet.response[0].text, [at for own in entities for at in own[:2]]
+    # Its page counts an emoji twice, and its import counts it once. Marks end where words do.
+    edges = {at for word in re.finditer(r"\w+|\S", text) for at in word.span()}
+    as_units = [from_utf16(text, at) for at in offsets]
+    fits = sum(at in edges for at in as_units), sum(at in edges for at in offsets)
     found.sheets.append(sheet)
-    for entity in listed:
+    for start, end, label in entities:
         with found.record(place, sheet):
-            if isinstance(entity, dict):
-                entity = [entity[name] for name in ("start_offset", "end_offset", "label")]
-            start, end, label = entity
+            if fits[0] >= fits[1]:
+                start, end = from_utf16(text, start), from_utf16(text, end)
             sheet.spans.append(Labelled(fitted(sheet.response, start, end, None), str(label)))
 
 

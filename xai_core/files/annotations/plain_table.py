@@ -48,8 +48,6 @@ class PlainTable:
             names = [segment.name for segment in response]
             segment = names.index(cell("segment")) if cell("segment") else 0
             quoted = cell(*SELECTED).strip()
-            # Our own export guards a leading = or - with an apostrophe.
-            quoted = quoted if quoted in response[segment].text else quoted.removeprefix("'")
             if cell(*START).strip():
                 start, end = (int(as_number(cell(*names))) for names in (START, _END))
                 span = fitted(response, start, end, quoted, segment)

@@ -9,7 +9,7 @@ from xai_core.base.errors import XaiError
 from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted
 from xai_core.files.grid import json_records
 from xai_core.files.plain import read_text
-from xai_core.text.response import Response, as_response
+from xai_core.text.response import Response, Segment, as_response
 from xai_core.text.units import Span
 
 _PAIR = ("premise", "hypothesis")
@@ -41,6 +41,9 @@ class Eraser:
         titles = _PAIR if pair else names
         texts = dict(zip(titles, map(self._document, names), strict=True))
         response = as_response(texts if len(texts) > 1 else texts[titles[0]])
+        # The evidence answers the query. For a pair, that is the same in every record.
+        if (query := record.get("query")) and not pair:
+            response = as_response([*response, Segment("query", query, context=True)])
         sheet = MarkSet(place, response, key=key, label=record.get("classification"))
         found.sheets.append(sheet)
         for piece in evidence:

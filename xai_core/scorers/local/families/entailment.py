@@ -5,7 +5,7 @@ from torch import Tensor
 
 from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
-from xai_core.rubric.statements import plan_for
+from xai_core.rubric.statements import judged_plan
 from xai_core.scorers.local.families.classifier import HeadScorer
 from xai_core.scorers.local.families.statement_judge import (
     blank_offsets,
@@ -32,7 +32,7 @@ class EntailmentJudge(HeadScorer):
         self._entails = names.index("entailment")
         self._others = [i for i in range(len(names)) if i != self._entails]
         self._dimension = rubric.dimension(settings.dimension)
-        self._plan = plan_for(self._dimension, rubric.question)
+        self._plan = judged_plan(self._dimension, rubric.question)
         with torch.no_grad():
             blank = self.features_of(self.encode(as_response("")))
         self._offsets = blank_offsets(self._log_odds(blank), self._plan)

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from xai_core.base.errors import XaiError
 from xai_core.rubric import Rubric
-from xai_core.rubric.statements import plan_for
+from xai_core.rubric.statements import judged_plan
 from xai_core.scorers import prompts as wordings
 from xai_core.scorers.local.families.statement_judge import (
     blank_offsets,
@@ -34,7 +34,7 @@ class Seq2SeqJudge(LocalScorer):
         super().__init__(checkpoint)
         self._is_fast_t5 = checkpoint.is_fast and self._model.config.model_type == "t5"
         self._dimension = rubric.dimension(settings.dimension)
-        self._plan = plan_for(self._dimension, rubric.question)
+        self._plan = judged_plan(self._dimension, rubric.question)
         ours = wordings.JUDGE_EXAMPLE if self._plan.needs_example else wordings.JUDGE_CONTENT
         self._template = settings.prompt or (wordings.FIND_ELEMENT if self._plan.needed else ours)
         if "{statement}" not in self._template:

@@ -1,0 +1,139 @@
+"""Label Studio's exports: the full JSON, and JSON-MIN and CSV, which put marks beside the data."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from xai_core.base.errors import XaiError
+from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted
+from xai_core.files.columns import RESPONSE_NAMES, named
+from xai_core.text.response import Response, Segment, as_response
+from xai_core.text.transcript import transcript_of
+from xai_core.text.turns import Turn
+from xai_core.text.units import Span
+
+Record = dict[str, Any]
+_OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+_ADDRESS = re.compile(r"(?:\w+://|/data/)\S+")
+
+
+def full_task(task: Record, place: str, found: FoundMarks) -> None:
+    for work in task.get("annotations") or task.get("completions") or [None]:
+        with found.record(place):
+            if not work or work.get("was_cancelled"):
+                raise XaiError("It was skipped, or not yet annotated.")
+            views: dict[str, list[Record]] = {}
+            for result in work["result"]:
+                if "start" in result.get("value", {}):
+                    views.setdefault(result["to_name"], []).append(result["value"])
+            _add(task["data"], views, work.get("completed_by"), task.get("id"), place, found)
+
+
+def flat_task(task: Record, place: str, found: FoundMarks) -> None:
+    fields = {name: _parsed(value) for name, value in task.items() if name not in _OWN}
+    views = {name: value for name, value in fields.items() if _holds(value, "start", "end")}
+    if not views and not task.get("annotation_id"):
+        raise XaiError("It was skipped, or not yet annotated.")
+    data = {name: value for name, value in fields.items() if name not in views}
+    _add(data, views, task.get("annotator"), task.get("id"), place, found)
+
+
+def _parsed(value: object) -> Any:
+    is_list = isinstance(value, str) and re.match(r'\[\s*\{\s*"', value)
+    return json.loads(str(value)) if is_list else value
+
+
+def _holds(value: object, *keys: str) -> bool:
+    listed = value if isinstance(value, list) else []
+    return bool(listed) and all(isinstance(v, dict) and set(keys) <= set(v) for v in listed)
+
+
+def _add(
+    data: Record,
+    views: dict[str, list[Record]],
+    who: Any,
+    key: object,
+    place: str,
+    found: FoundMarks,
+) -> None:
+    """Each marked text is a response of its own."""
+    who = who.get("email") or who["id"] if isinstance(who, dict) else who or ""
+    texts = {
+        name: own
+        for name, own in data.items()
+        if _holds(own, "text") or (isinstance(own, str) and own)
+    }
+    by_field: dict[str, list[Record]] = {}
+    for view, regions in (views or {"": []}).items():
+        by_field.setdefault(_field_of(view, regions, texts), []).extend(regions)
+    for field, regions in by_field.items():
+        own_key = f"{'' if key is None else key}" + f" {field}" * (len(by_field) > 1)
+        sheet = MarkSet(place, _response(texts[field], regions), str(who), own_key.strip())
+        found.sheets.append(sheet)
+        for region in regions:
+            with found.record(place, sheet):
+                labels = next((v for k, v in region.items() if k.endswith("labels")), None) or [""]
+                spans = list(_spans(sheet.response, region))
+                sheet.spans += [Labelled(span, label) for span in spans for label in labels]
+
+
+def _field_of(view: str, regions: list[Record], texts: Record) -> str:
+    """A view's name need not be its field's. The quoted words tell which field it shows."""
+    usable = {n: own for n, own in texts.items() if not _ADDRESS.fullmatch(str(own))}
+
+    def fit(name: str) -> tuple[int, bool, bool, int]:
+        fitting = 0
+        for region in regions:
+            with suppress(XaiError, LookupError, ValueError):
+                fitting += bool(list(_spans(_response(usable[name], []), region)))
+        return fitting, name == view, bool(named([name], RESPONSE_NAMES)), len(str(usable[name]))
+
+    best, second, *_ = *sorted(usable, key=fit, reverse=True), None, None
+    if best is None or (len(usable) < len(texts) and regions and not fit(best)[0]):
+        raise XaiError(
+            "Its text is given by an address, not in the file. Import the texts into Label "
+            "Studio as text, and export again."
+        )
+    if (
+        regions
+        and second
+        and fit(best)[0]
+        and fit(best)[:3] == fit(second)[:3]
+        and usable[best] != usable[second]
+    ):
+        raise XaiError(f"Its marks fit both “{best}” and “{second}”. Name the field “{view}”.")
+    return best
+
+
+def _response(value: Any, regions: list[Record]) -> Response:
+    """In a dialogue, an interviewer's turn is context, unless it is marked."""
+    if isinstance(value, str):
+        return as_response(value)
+    turns = [Turn(str(own.get("author") or own.get("speaker") or ""), own["text"]) for own in value]
+    transcript = transcript_of(turns)
+    marked = {
+        n
+        for region in regions
+        for n in range(int(region["start"]), min(int(region["end"]) + 1, len(turns)))
+    }
+    segments = transcript.response if transcript else [Segment(*turn) for turn in turns]
+    return as_response(
+        [s._replace(context=s.context and n not in marked) for n, s in enumerate(segments)]
+    )
+
+
+def _spans(response: Response, region: Record) -> Iterator[Span]:
+    quoted = region.get("text") if isinstance(region.get("text"), str) else None
+    # It writes a line break inside a span as a backslash and an n.
+    if quoted and not any(quoted in segment.text for segment in response):
+        quoted = quoted.replace("\\n", "\n")
+    if "startOffset" not in region:
+        yield fitted(response, region["start"], region["end"], quoted)
+        return
+    first, last = int(region["start"]), int(region["end"])
+    for turn in range(first, last + 1):
+        start = region["startOffset"] if turn == first else 0
+        end = region["endOffset"] if turn == last else len(response[turn].text)
+        yield fitted(response, start, end, quoted if first == last else None, turn)

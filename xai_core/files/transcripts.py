@@ -1,0 +1,80 @@
+"""Transcripts as a table: a row for each interview, and on request a column for each question."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from xai_core.base import limits
+from xai_core.base.errors import XaiError
+from xai_core.base.names import counted, unused_name
+from xai_core.files.documents import DOCUMENTS, document_text
+from xai_core.files.table import FileTable
+from xai_core.text.questions import OPENING, by_question
+from xai_core.text.transcript import Transcript, guesses_note, transcript_in
+from xai_core.text.turns import ANSWERER
+
+TRANSCRIPT = "transcript"
+_ONE_TEXT = {".vtt", ".srt", ".md", ".doc", ".rtf", ".odt", *DOCUMENTS}
+
+
+def holds_one_interview(path: Path) -> bool:
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() in _ONE_TEXT
+    text = document_text(path)
+    first = text.lstrip().partition("\n")[0]
+    is_table = re.search(r"\w[,;\t][^\s\d]", first) and not re.search(r"\d:\d\d|: ", first)
+    return not is_table and transcript_in(text) is not None
+
+
+def table_of_interviews(paths: Sequence[Path], interviewers: Sequence[str]) -> FileTable:
+    """A candidate goes by their name in the transcript, or else by the file's."""
+    rows, taken = [], set[str]()
+    for number, path in enumerate(paths, 1):
+        text = document_text(path).strip()
+        try:
+            found = transcript_in(text, interviewers)
+        except XaiError as error:
+            raise XaiError(f"{path}: {error}") from None
+        name = found.candidate if found else ""
+        if re.fullmatch(rf"(?i)|{ANSWERER}|\w|(?:unknown )?(?:speaker|spk)[ _]?\w*|guest", name):
+            name = path.stem
+        taken.add(name := unused_name(name, taken))
+        rows.append((f"{number} ({path.name})", [name, text]))
+    return FileTable(["candidate id", TRANSCRIPT], rows, [], of_interviews=True)
+
+
+def transcripts_in(
+    table: FileTable, column: str, interviewers: Sequence[str]
+) -> list[Transcript | None]:
+    return [transcript_in(cell, interviewers) for cell in table.column(column)]
+
+
+def split_by_question(
+    table: FileTable, column: str, interviewers: Sequence[str], known: Sequence[str] = ()
+) -> FileTable:
+    """`known` are questions to expect. A table without any stays as it is."""
+    found = transcripts_in(table, column, interviewers)
+    parts = iter(by_question([own for own in found if own], known))
+    answers = [
+        next(parts) if own else {OPENING: cell}
+        for own, cell in zip(found, table.column(column), strict=True)
+    ]
+    questions = list(dict.fromkeys(q for own in answers for q, text in own.items() if text))
+    if not {*questions} - {OPENING}:
+        return table
+    limits.refuse_above(limits.ITEMS, len(questions), "different questions", "Do not split them.")
+    at = table.header.index(column)
+    rows = [
+        (place, [*cells[:at], *(own.get(q, "") for q in questions), *cells[at + 1 :]])
+        for (place, cells), own in zip(table.rows, answers, strict=True)
+    ]
+    asked = [question for question in questions if question != OPENING]
+    note = f"Split into {counted(len(asked), 'question')}. Follow-ups stay with theirs, as context."
+    return table._replace(
+        header=[*table.header[:at], *questions, *table.header[at + 1 :]],
+        rows=rows,
+        questions={question: question for question in asked},
+        own=table.own | {OPENING},
+        answers=tuple(asked),
+        notes=(*table.notes, note, *guesses_note(found)),
+    )
