@@ -4,6 +4,7 @@ A claim returns what went right or wrong, by name: `false` for any finding about
 effect, `found` for the planted effect, and `covered` for intervals that hold the truth.
 """
 
+from xai_core.attribution.noise import LEVEL
 import warnings
 from functools import cache
 
@@ -180,7 +181,7 @@ def cohort_flags(judge, seed, size=60):
         "group difference": any("difference" in group.flags for group in groups),
         "impact ratio": any("impact ratio" in group.flags for group in groups),
         "length": "Length" in flags,
-        "another scorer": match_of(runs, range(size)).p_value <= 0.05,
+        "another scorer": match_of(runs, range(size)).p_value <= LEVEL,
     }
 
 

@@ -1,5 +1,6 @@
 """Whether a scorer is the one that made a column of operational scores."""
 
+from xai_core.attribution.noise import LEVEL
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -59,7 +60,7 @@ def sameness(evidence: Evidence, column: str, again: Sequence[SavedResult]) -> S
         for name, own in parts.items()
         if own.candidate.nunique() >= _FEWEST_CANDIDATES
     }
-    differing = [name for name, match in matches.items() if match.p_value <= 0.05 / len(matches)]
+    differing = [name for name, match in matches.items() if match.p_value <= LEVEL / len(matches)]
     stale = int((both.stale | both.stale_again).sum())
     basis = Basis(
         len(rows), len(rows) - len(both), stale, distinct([*both.served, *both.served_again])
