@@ -1,4 +1,4 @@
-// Shows HTML made by xai_core.views, which escapes all text; adds tips and striking out.
+// Shows HTML made by xai_core.views, which escapes all text; adds tips, striking and lighting.
 export default function ({ parentElement, data, setTriggerValue }) {
   const host = parentElement.querySelector(".host");
   const tip = parentElement.querySelector(".tip");
@@ -33,15 +33,27 @@ export default function ({ parentElement, data, setTriggerValue }) {
     for (const part of host.querySelectorAll(`[data-piece="${piece.dataset.piece}"]`)) {
       part.setAttribute("aria-pressed", struck);
     }
-    const pressed = [...host.querySelectorAll('[aria-pressed="true"]')];
+    const pressed = [...host.querySelectorAll('.piece[aria-pressed="true"]')];
     setTriggerValue("struck", { pieces: pressed.map((part) => Number(part.dataset.piece)) });
+  };
+
+  const light = (row) => {
+    const button = row.querySelector("button");
+    const lit = button.getAttribute("aria-pressed") !== "true" ? row.dataset.lights.split(" ") : [];
+    for (const other of host.querySelectorAll("[data-lights] button")) {
+      other.setAttribute("aria-pressed", other === button && lit.length > 0);
+    }
+    for (const piece of pieces()) piece.classList.toggle("lit", lit.includes(piece.dataset.piece));
+    host.querySelector(".lit")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
 
   host.onpointerover = showTip;
   host.onpointerleave = () => (tip.hidden = true);
   host.onclick = ({ target }) => {
     const piece = target.closest(".piece");
+    const row = target.closest("[data-lights]");
     if (piece) strike(piece);
+    if (row) light(row);
   };
   host.onkeydown = (event) => {
     const all = pieces();

@@ -45,15 +45,21 @@ def shares(scorer, texts: list[str]) -> np.ndarray:
 def show(rows: list[dict]) -> None:
     table = pd.DataFrame(rows).set_index("item")
     table.loc["mean"] = table.mean()
-    print(table.round(2).to_string())
+    print(table.round(3).to_string())
 
 
 @app.command()
-def interviews(part: str = "test", model: str | None = None) -> None:
-    """Rank correlation with the intended level, and where non-answers and stuffing fall (0-1)."""
-    rows = []
+def interviews(
+    part: str = "held_out", model: str | None = None, kind: str | None = None, words: int = 200
+) -> None:
+    """Rank correlation with the intended level, as written and padded with small talk to so many
+    words; and where non-answers and stuffing fall (0-1).
+    """
+    rows, rng = [], np.random.default_rng(0)
     for item in items(part):
-        scorer = load_scorer(Rubric.from_text(item["rubric"], question=item["question"]), model)
+        scorer = load_scorer(
+            Rubric.from_text(item["rubric"], question=item["question"]), model, kind=kind
+        )
         levels, texts = map(np.array, zip(*item["answers"], strict=True))
         scores = shares(scorer, texts.tolist())
         strong = scores[levels == levels.max()]
@@ -61,6 +67,9 @@ def interviews(part: str = "test", model: str | None = None) -> None:
             {
                 "item": item["name"],
                 "spearman": spearmanr(levels, scores).statistic,
+                "padded": spearmanr(
+                    levels, scorer.score([lengthened(t, rng, words) for t in texts])
+                ).statistic,
                 "length alone": spearmanr(levels, [len(t.split()) for t in texts]).statistic,
                 "best non-answer": shares(scorer, NON_ANSWERS).max(),
                 "best stuffing": shares(scorer, item["stuffing"]).max(),
@@ -71,39 +80,14 @@ def interviews(part: str = "test", model: str | None = None) -> None:
     show(rows)
 
 
-def lengthened(answer: str, rng: np.random.Generator, words: int = 600) -> str:
+def lengthened(answer: str, rng: np.random.Generator, words: int) -> str:
     sentences = list(rng.choice(BACKGROUND, round((words - len(answer.split())) / 16.6)))
     sentences.insert(int(rng.integers(len(sentences) + 1)), answer)
     return " ".join(sentences)
 
 
 @app.command()
-def long_answers(part: str = "test", window: int = 150) -> None:
-    """Each answer buried in 600 words of small talk: read whole, or the best of its windows."""
-    rng = np.random.default_rng(0)
-    rows = []
-    for item in items(part):
-        scorer = load_scorer(Rubric.from_text(item["rubric"], question=item["question"]))
-        levels = [level for level, _ in item["answers"]]
-        texts = [lengthened(answer, rng) for _, answer in item["answers"]]
-        best_window = []
-        for words in map(str.split, texts):
-            starts = range(0, len(words) - window // 3, 2 * window // 3)
-            best_window.append(
-                scorer.score([" ".join(words[i : i + window]) for i in starts]).max()
-            )
-        rows.append(
-            {
-                "item": item["name"],
-                "whole": spearmanr(levels, scorer.score(texts)).statistic,
-                "windows": spearmanr(levels, best_window).statistic,
-            }
-        )
-    show(rows)
-
-
-@app.command()
-def khan(model: str | None = None, data: Path = PUBLIC_DATA) -> None:
+def khan(model: str | None = None, kind: str | None = None, data: Path = PUBLIC_DATA) -> None:
     """AUC against the raters' majority on Khan Academy's English items."""
     questions = pd.read_csv(data / "khan_saq/items.csv").query("domain == 'ELA'")
     labels = pd.read_csv(data / "khan_saq/human_labels.csv", keep_default_na=False)
@@ -111,7 +95,7 @@ def khan(model: str | None = None, data: Path = PUBLIC_DATA) -> None:
     for item in questions.itertuples():
         rubric = Rubric.from_text(item.criteria_for_scoring, question=item.question)
         answers = labels[labels["item"] == item.item]
-        scorer = load_scorer(rubric, model)
+        scorer = load_scorer(rubric, model, kind=kind)
         scores = scorer.score(answers.response)
         unseen = (answers.response_id % 2 == 1).to_numpy()
         rows.append(
@@ -127,7 +111,9 @@ def khan(model: str | None = None, data: Path = PUBLIC_DATA) -> None:
 
 
 @app.command()
-def essays(per_level: int = 8, data: Path = PUBLIC_DATA) -> None:
+def essays(
+    per_level: int = 8, model: str | None = None, kind: str | None = None, data: Path = PUBLIC_DATA
+) -> None:
     """Rank correlation with human scores on ASAP set 6, and on ELLIPSE essays of 450-700 words."""
     asap = pd.read_csv(data / "asap_sas/set6_val.csv").groupby("Score1").head(per_level)
     ellipse = pd.read_csv(data / "ellipse/essays.csv")
@@ -137,7 +123,9 @@ def essays(per_level: int = 8, data: Path = PUBLIC_DATA) -> None:
         ("asap", "asap_sas/set6_rubric.txt", asap.EssayText, asap.Score1),
         ("ellipse", "ellipse/rubric.txt", ellipse.full_text, ellipse.Overall),
     ]:
-        scorer = load_scorer(Rubric.from_text((data / rubric).read_text(encoding="utf-8")))
+        scorer = load_scorer(
+            Rubric.from_text((data / rubric).read_text(encoding="utf-8")), model, kind=kind
+        )
         rows.append(
             {
                 "item": name,

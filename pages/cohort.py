@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.project import cohort_panel, rewards_panel, sameness_panel
+from dashboard.project import cohort_panel, reasons_panel, rewards_panel, sameness_panel
 from dashboard.project.evidence_picker import evidence_or_stop, once
 from dashboard.project.job_panel import draw_jobs, offer_job
 from dashboard.project.project_picker import project_or_stop
@@ -19,6 +19,7 @@ VIEWS = (
     sameness_panel.VIEW,
     "Totals",
     "What it rewards",
+    reasons_panel.VIEW,
     "Agreement with raters",
     "Groups",
     "Calibration",
@@ -31,11 +32,14 @@ with owner_page("How does it score a cohort?", "One heatmap is an anecdote. This
         plan = plan_over(evidence.dimensions, [SCORING])
         offer_job(scorer, plan, "Score the responses", busy=busy)
     draw_blocks(warnings_of(evidence))
-    view = switch("Show", VIEWS, "view", label_visibility="collapsed")
+    views = [v for v in VIEWS if v != reasons_panel.VIEW or evidence.rows.rationale.any()]
+    view = switch("Show", views, "view", label_visibility="collapsed")
     if view == "Scores":
         cohort_panel.draw_scores(evidence)
     elif view == sameness_panel.VIEW:
         sameness_panel.draw_sameness(evidence, busy=busy)
+    elif view == reasons_panel.VIEW:
+        reasons_panel.draw_reasons(evidence, busy=busy)
     elif view == "Totals":
         cohort_panel.draw_totals(evidence)
     elif view == "What it rewards":

@@ -19,7 +19,7 @@ from dashboard.widgets.job_progress import STORED, watch
 from dashboard.widgets.preflight import allowance_of, cleared_to_run
 from dashboard.widgets.rubric_review import draw_rubric_review
 from xai_core import XaiError
-from xai_core.scorers.kinds import is_remote
+from xai_core.scorers.kinds import CRITERIA, CRITERIA_MODEL, is_remote
 from xai_core.scorers.settings import DEFAULT_MODEL
 
 # The example starts by itself, and gives way to its stored result.
@@ -49,7 +49,9 @@ with owner_page("Why this score?", "See which words drove a model's rubric score
         # The server's model may have changed. If it has not, nothing is bought again.
         jobs.forget(request.key)
         job = None
-    is_default = request.scorer.model == DEFAULT_MODEL and request.scorer.prompt is None
+    is_default = (
+        request.scorer.model in (DEFAULT_MODEL, CRITERIA_MODEL) and not request.scorer.prompt
+    )
     asked = pressed = pressed or st.session_state.pop("run_at_once", False)
     stored = stored_explanation(request)
     asked |= job is None and workspace.shows_an_example() and is_default and not stored
@@ -73,8 +75,9 @@ with owner_page("Why this score?", "See which words drove a model's rubric score
         elif job is None:
             allowed = allowance_of(request)
             st.info(
-                f"Press **Explain** to score this response and weigh its {request.chosen_unit}s, "
-                f"in about {allowed.calls:,} model calls.",
+                f"Press **Explain** to score this response and weigh its {request.chosen_unit}s"
+                + f", in about {allowed.calls:,} model calls" * (request.scorer.kind != CRITERIA)
+                + ".",
                 icon=":material/play_circle:",
             )
             if allowed.warning:
@@ -85,7 +88,10 @@ with owner_page("Why this score?", "See which words drove a model's rubric score
         elif job.error:
             show_error(job.error)
         elif job.result:
-            draw_explanation(job.result.explanation, request, job.result.prompts)
+            found = job.result
+            draw_explanation(
+                found.explanation, request, found.prompts, found.criteria, is_live=True
+            )
             draw_save_button(job.result.explanation, request)
         else:
             st.info(

@@ -13,7 +13,7 @@ from xai_core.files.layout import Known, guess_layout, items_in
 from xai_core.projects import importing, scorers
 from xai_core.projects.evidence import stamp_of
 from xai_core.projects.project import known_to
-from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.kinds import suited_to
 
 TYPES = "csv tsv txt xlsx xls xlsm ods jsonl json zip vtt srt docx pdf".split()
 
@@ -76,7 +76,7 @@ with owner_page("Import responses", "From a spreadsheet, a form's export, or tra
         project = Project.open(name, create=True)
         imported = importing.take_in(project.id, intake, rubrics, shared=for_all)
         if rubrics and not scorers.scorers_of(project.id):
-            scorers.keep_scorer(project.id, ScorerSettings())
+            scorers.keep_scorer(project.id, suited_to(next(iter(rubrics.values())))[0])
         if imported.changes_anything or (key, name) not in done:
             done[key, name] = imported.summary
         select_next("project", project.id)

@@ -12,6 +12,7 @@ from xai_core.base.version import VERSION as __version__
 from xai_core.files.responses import read_responses
 from xai_core.metrics.faithfulness import faithfulness
 from xai_core.metrics.faithfulness_result import Faithfulness
+from xai_core.metrics.rationale_check import check_rationale
 from xai_core.rubric import Rubric
 from xai_core.scorers import load_scorer
 from xai_core.text.response import Segment
@@ -27,6 +28,7 @@ __all__ = [
     "Segment",
     "XaiError",
     "__version__",
+    "check_rationale",
     "explain",
     "faithfulness",
     "load_scorer",

@@ -24,7 +24,8 @@ def _games(exact_only: bool):
     for name, table in games.exact_tables().items():
         yield name, games.table_game(table), Reference(shapley_by_definition(table)), _EXACT_SEEDS
     for model, note, text in () if exact_only else _LONG_GAMES:
-        yield model + note, games.word_game(model, text), long_run(model, text), _LONG_SEEDS
+        play = games.word_game(model, text)
+        yield model + note, play, long_run(play, 50, 8_000), _LONG_SEEDS
 
 
 def errors(exact_only: bool = False) -> None:

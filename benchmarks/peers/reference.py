@@ -5,11 +5,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.peers import cases, estimators, games
+from benchmarks.peers import cases, estimators
 from tests.support.games import text_of
 from xai_core import explain
-
-CALLS = {cases.ENCODER: 8_000, cases.CLASSIFIER: 8_000, cases.DEFAULT: 3_600, cases.DECODER: 3_600}
 
 
 class Reference(NamedTuple):
@@ -25,13 +23,13 @@ class Reference(NamedTuple):
         return self.error_of(np.zeros(1))
 
 
-def long_run(model: str, text: str = cases.FIFTY_WORDS) -> Reference:
+def long_run(play: cases.Play, units: int, calls: int) -> Reference:
     """Random masks and a plain fit, so that it shares no bias with the estimator under test."""
-    scorer = estimators.on_text(games.word_game(model, text), 50)
+    scorer = estimators.on_text(play, units)
     with (
         patch("xai_core.attribution.methods.balance._MOST_UNITS", 0),
         patch("xai_core.attribution.methods.kernel_shap._MOST_PAIRS_FOR_SURROGATE", 0),
         patch("xai_core.attribution.methods.kernel_shap._MOST_TEXTS_FOR_LEARNING", 0),
     ):
-        e = explain(text_of(50), scorer, unit="word", budget=CALLS[model], seed=99)
+        e = explain(text_of(units), scorer, unit="word", budget=calls, seed=99)
     return Reference(np.array(e.values), float(np.mean(np.square(e.stderr))))

@@ -108,11 +108,11 @@ def draw_totals(evidence: Evidence) -> None:
         download("Data", lambda: csv_bytes(table), "totals.csv")
 
 
-def pick_sample_size(evidence: Evidence, key: str) -> int:
+def pick_sample_size(evidence: Evidence, key: str, usual: int = _USUAL_SAMPLE) -> int:
     most = max(1, len(evidence.unseen))
     tip = "A random sample. A larger one holds every smaller one, so no work is lost."
     return st.number_input(
-        "Responses", 1, most, min(most, _USUAL_SAMPLE), 10, key=f"{key} {most}", help=tip, width=200
+        "Responses", 1, most, min(most, usual), 10, key=f"{key} {most}", help=tip, width=200
     )
 
 

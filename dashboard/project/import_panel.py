@@ -58,7 +58,12 @@ def pick_destination(file: UploadedFile) -> tuple[str, Project | None]:
     known = {folded(project.name): project for project in all_projects()}
     left, right = st.columns(2)
     into = left.selectbox(
-        "Into", [None, *known], 0, lambda n: known[n].name if n else "A new project", key="into", placeholder="A new project"
+        "Into",
+        [None, *known],
+        0,
+        lambda n: known[n].name if n else "A new project",
+        key="into",
+        placeholder="A new project",
     )
     usual = kept("project name", file.file_id, lambda: free_name(PurePath(file.name).stem))
     name = into or right.text_input("Its name", usual, key=f"name {file.file_id}")

@@ -56,8 +56,10 @@ def _add_scorer(project: Project) -> None:
         known = [s for s in scorers.scorers_of(project.id) if folded(s.name) == folded(name)]
         if known:
             st.caption(f"With other settings, this becomes its version {known[-1].version + 1}.")
-        dimension = pick_dimension(interview_for(project).dimensions, "scored", everything=True)
-        settings = pick_scorer(pick_kind()).model_copy(update={"dimension": dimension})
+        every = interview_for(project).dimensions
+        dimension = pick_dimension(every, "scored", everything=True)
+        rubric = next((d.rubric for d in every if d.rubric and dimension in (None, d.name)), None)
+        settings = pick_scorer(pick_kind(rubric)).model_copy(update={"dimension": dimension})
         if st.button("Add it", type="primary"):
             if name:
                 select_scorer(scorers.add_scorer(project.id, name, settings))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.response.explanation_panel import draw_prompts
 from dashboard.widgets.display import download, errors_shown, plain, show_chart, show_html
 from xai_core import Explanation
 from xai_core.attribution.interactions import Interactions
@@ -21,6 +22,8 @@ def draw_heatmaps(explanations: dict[str, Explanation]) -> None:
             label.caption(plain(f"{score_title(e)} {wording.points(e.score, e)}"))
             with text:
                 show_html(heatmap_html(e), f"compared {number}", compact=True)
+                with st.expander(plain(wording.provenance(e)), type="compact"):
+                    draw_prompts(e, e.scorer.prompts)
                 for warning in e.warnings:
                     st.caption(f":material/warning: {plain(warning)}")
 

@@ -2,18 +2,21 @@
 
 import streamlit as st
 
+from dashboard.response.follow_ups import FollowUps
 from dashboard.session import workspace
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.session.model_calls import ModelCalls
 from dashboard.shell.access import is_owner
 from dashboard.widgets.display import KEPT, download, errors_shown, plain, show_chart, show_html
 from xai_core import Explanation
+from xai_core.attribution.by_criterion import ByCriterion
 from xai_core.attribution.explaining import EXPECTED_SCORE
 from xai_core.attribution.rescoring import DRAWS
 from xai_core.files.export import csv_bytes
 from xai_core.rubric.statements import plan_for
+from xai_core.scorers.kinds import CRITERIA
 from xai_core.text.removal import Remover
-from xai_core.text.response import Response
+from xai_core.text.response import Response, digest
 from xai_core.text.units import split
 from xai_core.views import wording
 from xai_core.views.charts import top_units_chart
@@ -32,30 +35,46 @@ _kept_chart = st.cache_resource(
 def draw_partial(explanation: Explanation) -> None:
     show_html(score_html(explanation, with_summary=False), "score so far")
     show_html(heatmap_html(explanation), "heatmap so far")
-    st.caption(f"A first look, by {explanation.unit}. It sharpens as more texts are scored.")
+    alone = explanation.stderr is None and explanation.unit == "sentence"
+    st.caption(
+        "A first look: what each sentence scores alone. The explanation follows."
+        if alone
+        else f"So far, by {explanation.unit}. It sharpens as more texts are scored."
+    )
 
 
 def draw_explanation(
-    explanation: Explanation, request: ExplainRequest, prompts: tuple[str, ...]
+    explanation: Explanation,
+    request: ExplainRequest,
+    prompts: tuple[str, ...],
+    criteria: ByCriterion | None = None,
+    *,
+    is_live: bool = False,
 ) -> None:
+    """One that `is_live` has its model at hand."""
     if explanation.scorer.classes:
         _draw_target_picker(explanation, request)
-    _draw_result(explanation, request, prompts)
+    _draw_result(explanation, request, prompts, criteria, is_live)
 
 
 @st.fragment
 def _draw_result(
-    explanation: Explanation, request: ExplainRequest, prompts: tuple[str, ...]
+    explanation: Explanation,
+    request: ExplainRequest,
+    prompts: tuple[str, ...],
+    criteria: ByCriterion | None,
+    is_live: bool,
 ) -> None:
     """A strike or an edit draws this again, and leaves the rest of the page alone."""
     if not is_owner():
         st.rerun()
     struck_key = f"struck {request.key} {explanation.unit}"
     struck: set[int] = st.session_state.get(struck_key, set())
+    more = FollowUps(request, explanation, criteria)
     with st.container(border=True):
         show_html(score_html(explanation), "score")
         show_html(
-            heatmap_html(explanation, struck=struck),
+            heatmap_html(explanation, struck=struck) + more.tables,
             "heatmap",
             on_strike=lambda pieces: st.session_state.update({struck_key: pieces}),
         )
@@ -71,12 +90,15 @@ def _draw_result(
             with st.container(horizontal=True, vertical_alignment="center"):
                 _draw_new_score("With the struck words removed", edited, explanation, request)
                 st.button("Restore", on_click=st.session_state.pop, args=(struck_key,))
+        if explanation.complete:
+            more.draw_offers()
+            more.draw_closer_look(unasked=is_live)
     draw_caveats(explanation)
     chart, edit, scorer = st.tabs(["What mattered most", "Try an edit", "What the model was asked"])
     with chart:
         draw_top_units(explanation)
     with edit:
-        _draw_edit(edited, explanation, request)
+        _draw_edit(explanation, request)
     with scorer:
         _draw_scorer(explanation, request, prompts)
     draw_downloads(explanation, request.rubric.question if request.rubric else "")
@@ -151,10 +173,15 @@ def _draw_new_score(
             st.warning(plain(found.warning), icon=":material/warning:")
 
 
-def _draw_edit(start: Response, explanation: Explanation, request: ExplainRequest) -> None:
+def _draw_edit(explanation: Explanation, request: ExplainRequest) -> None:
+    start, own = explanation.response, digest(explanation.response)
     edited = tuple(
-        segment._replace(text=st.text_area(f"Edit the {segment.name}", segment.text, "content"))
-        for segment in start
+        s._replace(
+            text=st.text_area(
+                plain(f"Edit the {s.name}"), s.text, "content", key=f"edit {own} {n}", **KEPT
+            )
+        )
+        for n, s in enumerate(start)
     )
     st.button("Score the edit", help="Leaving the box scores it too.")
     if edited != start:
@@ -175,6 +202,15 @@ def _draw_scorer(
         st.caption(
             f"The score is {how}, put on the scale.{story * (len(prompts) > len(plan.statements))}"
         )
+    if explanation.scorer.kind == CRITERIA:
+        st.caption(
+            "Each sentence is paired with each criterion, and the best sentence counts. Change the "
+            "criteria under **How the rubric was understood**."
+        )
+    draw_prompts(explanation, prompts)
+
+
+def draw_prompts(explanation: Explanation, prompts: tuple[str, ...]) -> None:
     if prompts:
         st.markdown(f"**The exact prompt{'s' * (len(prompts) > 1)}**")
     for prompt in prompts:

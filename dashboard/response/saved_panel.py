@@ -3,7 +3,12 @@
 import streamlit as st
 
 from dashboard.project.job_panel import offer_job
-from dashboard.response.explanation_panel import draw_caveats, draw_downloads, draw_top_units
+from dashboard.response.explanation_panel import (
+    draw_caveats,
+    draw_downloads,
+    draw_prompts,
+    draw_top_units,
+)
 from dashboard.session.api_access import visitor_pool
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.shell.page import link_to
@@ -17,7 +22,7 @@ from xai_core.projects import results, saved_explanations
 from xai_core.projects.plans import missing, plan_over, run_plan
 from xai_core.projects.project import all_projects
 from xai_core.scorers.kinds import is_remote
-from xai_core.views.explanation_page import score_html
+from xai_core.views.explanation_page import dimension_html, score_html
 from xai_core.views.heatmap import heatmap_html
 
 _FIRST_PROJECT = "My project"
@@ -46,6 +51,8 @@ def draw_saved(result_id: int) -> None:
         st.caption(
             plain(f"{response.item} · {response.candidate} · {scorer.title}{version} · stored")
         )
+        if rubric and rubric.rubric.question:
+            st.markdown(f"**{plain(rubric.rubric.question)}**")
         show_html(score_html(explanation), "score")
         show_html(heatmap_html(explanation), "heatmap")
     if not is_current:
@@ -53,6 +60,11 @@ def draw_saved(result_id: int) -> None:
     draw_caveats(explanation)
     with st.expander("What mattered most"):
         draw_top_units(explanation)
+    with st.expander("The rubric, and what the model was asked"):
+        for own in rubric.rubric.dimensions if rubric else ():
+            if explanation.scorer.dimension in ("", own.name):
+                show_html(dimension_html(own), f"saved rubric {own.name}")
+        draw_prompts(explanation, explanation.scorer.prompts)
     draw_downloads(explanation, rubric.rubric.question if rubric else "")
     st.caption("This link reopens it:")
     st.code(link_to("saved", id=result_id), language=None)

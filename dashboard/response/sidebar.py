@@ -1,5 +1,6 @@
 """The settings that every page shares, and the request that they make up."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -30,7 +31,10 @@ class Choices(NamedTuple):
 def draw_sidebar() -> Choices:
     workspace.open_workspace()
     with st.sidebar:
-        kind = pick_kind(saved=True)
+        rubric = None
+        with suppress(XaiError):
+            rubric = workspace.current_rubric()
+        kind = pick_kind(rubric, saved=True)
         try:
             scorer: ScorerSettings | XaiError = pick_scorer(kind)
         except XaiError as error:
@@ -71,7 +75,8 @@ def _pick_method(scorer: ScorerSettings) -> dict[str, Any]:
         ],
         "unit",
         format_func=str.capitalize,
-        help="Automatic: words for a short answer, phrases up to 150 words, then sentences.",
+        help="Automatic: words for a short answer, phrases up to 150 words, then sentences. "
+        "The criteria scorer goes by sentences.",
     )
     options: dict[str, Any] = {"method": method, "unit": None if unit == "automatic" else unit}
     if Offer.MASK in offers:

@@ -3,10 +3,12 @@
 import streamlit as st
 
 from dashboard.session import workspace
+from dashboard.session.draft import restore_draft
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.widgets.display import ASSETS, select_next
 from xai_core import Explanation, Faithfulness
-from xai_core.data.results import SpecKind
+from xai_core.attribution.by_criterion import ByCriterion
+from xai_core.data.results import BY_CRITERION, Spec
 from xai_core.projects import archive, results, saved_explanations
 from xai_core.projects.project import Project, all_projects
 
@@ -26,6 +28,7 @@ def open_example() -> None:
         project = example_project()
         select_next("project", project.id if project else archive.import_project(file))
     # Nothing that was typed is replaced.
+    restore_draft()
     if "response" not in st.session_state or workspace.shows_an_example():
         workspace.load_example(next(iter(workspace.examples())))
 
@@ -42,7 +45,7 @@ def draw_example_button(key: str, *, primary: bool = False) -> None:
 
 
 def _stored(
-    request: ExplainRequest, kind: SpecKind, value: type[results.Value]
+    request: ExplainRequest, spec: Spec, value: type[results.Value]
 ) -> results.Value | None:
     if (project := example_project()) is None:
         return None
@@ -50,13 +53,18 @@ def _stored(
     dimension, response, scorer = saved_explanations.match(project.id, *asked)
     if not (dimension and response and scorer):
         return None
-    return results.value_for(scorer.id, request.spec.as_kind(kind), dimension, response.id, value)
+    return results.value_for(scorer.id, spec, dimension, response.id, value)
 
 
 def stored_explanation(request: ExplainRequest) -> Explanation | None:
-    return _stored(request, "explanation", Explanation)
+    return _stored(request, request.spec, Explanation)
+
+
+def stored_criteria(request: ExplainRequest) -> ByCriterion | None:
+    return _stored(request, BY_CRITERION, ByCriterion)
 
 
 def stored_test(request: ExplainRequest) -> tuple[Explanation, Faithfulness] | None:
-    explanation, test = stored_explanation(request), _stored(request, "curves", Faithfulness)
+    explanation = stored_explanation(request)
+    test = _stored(request, request.spec.as_kind("curves"), Faithfulness)
     return (explanation, test) if explanation and test else None

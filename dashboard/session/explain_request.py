@@ -8,6 +8,7 @@ from xai_core.attribution.methods import DEFAULT_METHOD, METHODS
 from xai_core.base.frozen import Frozen
 from xai_core.data.results import Spec
 from xai_core.rubric import Rubric
+from xai_core.scorers import offers_of
 from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.settings import PACING, ScorerSettings
 from xai_core.text.response import Response
@@ -39,7 +40,9 @@ class ExplainRequest(Frozen):
 
     @property
     def chosen_unit(self) -> str:
-        return self.unit or planning.default_unit(self.response, self.sentence)
+        return self.unit or planning.default_unit(
+            self.response, self.sentence, offers_of(self.scorer)
+        )
 
     @property
     def unit_count(self) -> int:

@@ -1,6 +1,7 @@
 """Every model call that the pages make, behind Streamlit's caches."""
 
 import time
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -9,20 +10,21 @@ from dashboard.session.api_access import visitor_pool
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.session.visitor_jobs import visitor_jobs
 from xai_core import Explanation, Faithfulness, XaiError, explain, faithfulness
+from xai_core.attribution.by_criterion import ByCriterion, by_criterion
+from xai_core.attribution.explaining import column_of
 from xai_core.attribution.interactions import Interactions, interactions
-from xai_core.attribution.methods import METHODS
+from xai_core.attribution.long_answers import first_looks, sentences_that_matter, words_within
 from xai_core.attribution.rescoring import Rescored, rescore
-from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.base.progress import Listener, Progress
 from xai_core.jobs.runner import Job
 from xai_core.metrics.faithfulness_result import Direction
-from xai_core.scorers.base import Scorer, evaluated_on_this_thread
+from xai_core.metrics.rationale_check import RationaleCheck, rationale_check
+from xai_core.scorers.base import Offer, Scorer, evaluated_on_this_thread
 from xai_core.scorers.kinds import is_remote
 from xai_core.text.response import Response
-from xai_core.text.units import split
 from xai_core.views.comparison import Compared
 
 _MEGABYTE = 10**6
-_PREVIEW_SENTENCES = 6
 _CACHED_RESULTS = 500
 
 
@@ -31,6 +33,8 @@ class Explained(NamedTuple):
     prompts: tuple[str, ...]
     seconds: float
     new_texts: int
+    # Where the scorer's own table gives it at no cost.
+    criteria: ByCriterion | None
 
 
 class ModelCalls:
@@ -42,12 +46,27 @@ class ModelCalls:
         self._warned: set[str] = st.session_state.setdefault("too noisy", set())
 
     def scorer(self, request: ExplainRequest, job: Job[Any] | None = None) -> Scorer:
-        def on_download(done: int, total: int) -> None:
-            if job and not job.stopped:
-                job.stage = "Downloading the model, once only (MB)"
-                job.report(Progress(done // _MEGABYTE, total // _MEGABYTE))
+        return self._pool.scorer(request.rubric, request.scorer, partial(_on_download, job))
 
-        return self._pool.scorer(request.rubric, request.scorer, on_download)
+    def by_criterion(self, request: ExplainRequest, e: Explanation, job: Job[Any]) -> ByCriterion:
+        job.begin("Matching sentences to criteria")
+        matcher = self._pool.matcher(request.rubric, request.scorer, partial(_on_download, job))
+        scorer = self.scorer(request, job)
+        return by_criterion(e.response, scorer, matcher, column_of(scorer, e.target))
+
+    def reasons(self, request: ExplainRequest, job: Job[Any]) -> RationaleCheck:
+        job.begin("Taking out what it cites")
+        return rationale_check(request.response, self.scorer(request), on_progress=job.report)
+
+    def closer(self, request: ExplainRequest, e: Explanation, job: Job[Any]) -> list[Explanation]:
+        found: list[Explanation] = []
+        for sentence in sentences_that_matter(e):
+            job.begin(f"Weighing the words of sentence {sentence + 1}")
+            job.partial = found = [
+                *found,
+                words_within(e, self.scorer(request), sentence, job.report),
+            ]
+        return found
 
     def explain(self, request: ExplainRequest, job: Job[Any], *, live: bool = False) -> Explained:
         """With `live`, the job shows the score first, then a heatmap that sharpens."""
@@ -75,7 +94,7 @@ class ModelCalls:
             job.subject = name
             explained[name] = self.explain(run, job)
             job.partial = {name: done.explanation for name, done in explained.items()}
-        for name, (explanation, _, seconds, new_texts) in explained.items():
+        for name, (explanation, _, seconds, new_texts, _) in explained.items():
             job.subject = name
             test = self.test(runs[name], "raised", budgets[name], job)[1]
             compared.append(Compared(name, explanation, test, seconds, new_texts))
@@ -98,6 +117,12 @@ class ModelCalls:
         )
 
 
+def _on_download(job: Job[Any] | None, done: int, total: int) -> None:
+    if job and not job.stopped:
+        job.stage = "Downloading the model, once only (MB)"
+        job.report(Progress(done // _MEGABYTE, total // _MEGABYTE))
+
+
 def _key_of(request: ExplainRequest, scorer: Scorer) -> str:
     """The same request gives another result once a server has changed its model."""
     return f"{request.key} {scorer.info.fingerprint}"
@@ -115,9 +140,11 @@ def _explained(
     _warned: set[str],
 ) -> Explained:
     began, known = time.perf_counter(), evaluated_on_this_thread()
-    if _live and (preview := _preview_of(_request)):
+    # Nothing is bought beyond the forecast.
+    if _live and _request.sentence is None and not is_remote(_request.scorer):
         _job.begin("Scoring")
-        _job.partial = _run(preview, _scorer, ignore).model_copy(update={"complete": False})
+        for _job.partial in first_looks(_request.response, _scorer, _request.target):
+            _job.report(Progress(0, 0))
 
     def listen(progress: Progress) -> None:
         if progress.warning and key not in _warned:
@@ -135,20 +162,10 @@ def _explained(
     _job.begin("Explaining")
     explanation = _run(_request, _scorer, listen)
     prompts = _scorer.prompt_texts(_request.response)
-    return Explained(
-        explanation, prompts, time.perf_counter() - began, evaluated_on_this_thread() - known
-    )
-
-
-def _preview_of(request: ExplainRequest) -> ExplainRequest | None:
-    """Leaving out each sentence takes few calls, and the main run scores those texts anyway."""
-    sentences = len(split(request.response, "sentence"))
-    if request.sentence is not None or sentences > _PREVIEW_SENTENCES:
-        return None
-    # Nothing is bought beyond the forecast, and attention is done sooner than a preview.
-    if is_remote(request.scorer) or not METHODS[request.method].signed:
-        return None
-    return request.but(method="leave_one_out", unit="sentence", budget=None)
+    spent = time.perf_counter() - began, evaluated_on_this_thread() - known
+    has_table = Offer.CRITERIA in _scorer.offers
+    criteria = by_criterion(_request.response, _scorer, _scorer.underlying) if has_table else None
+    return Explained(explanation, prompts, *spent, criteria)
 
 
 def _run(request: ExplainRequest, scorer: Scorer, listener: Listener) -> Explanation:

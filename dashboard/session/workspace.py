@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from dashboard.session.draft import keep_draft, restore_draft
 from dashboard.session.rubric_edits import EXPLAIN, edits_in
 from dashboard.widgets.display import KEPT, asset
 from dashboard.widgets.uploads import draw_text_upload
@@ -36,8 +37,10 @@ def examples() -> dict[str, Demo]:
 
 
 def open_workspace() -> None:
+    restore_draft()
     if "response" not in st.session_state:
         load_example(next(iter(examples())))
+    keep_draft()
 
 
 def load_example(name: str) -> None:

@@ -4,6 +4,8 @@ import os
 
 import streamlit as st
 
+from dashboard.session.draft import forget_draft
+from dashboard.shell.cookies import set_cookie
 from dashboard.widgets.display import errors_shown, plain
 from xai_core import XaiError
 from xai_core.base.home import PUBLIC_URL_VARIABLE
@@ -63,7 +65,9 @@ def require_owner() -> None:
     """Ends the page here for anyone else."""
     gate = _gate()
     if "pass" in st.session_state:
-        _keep_in_browser(st.session_state["pass"])
+        # So that a refresh or a second tab stays signed in.
+        shown = st.session_state["pass"]
+        set_cookie(_COOKIE, shown, passphrase.PASS_SECONDS if shown else 0)
     if is_owner():
         return
     with st.container(width=480):
@@ -93,18 +97,6 @@ def _draw_sign_in(gate: passphrase.Gate) -> None:
                     st.rerun()
 
 
-def _keep_in_browser(shown: str) -> None:
-    """So that a refresh or a second tab stays signed in. A pass is digits and hex only."""
-    lasts = passphrase.PASS_SECONDS if shown else 0
-    with st.container(key="unseen"):
-        st.html(
-            f'<script>document.cookie = "{_COOKIE}={shown}; max-age={lasts}; path=/; '
-            'samesite=strict" + (location.protocol == "https:" ? "; secure" : '
-            '"")</script>',
-            unsafe_allow_javascript=True,
-        )
-
-
 def draw_passphrase_form(button: str) -> None:
     with st.form("passphrase", width=480):
         hint = f"At least {passphrase.SHORTEST} characters. Three or four words do well."
@@ -120,6 +112,7 @@ def draw_passphrase_form(button: str) -> None:
 
 
 def sign_out() -> None:
+    forget_draft()
     st.session_state.clear()
     st.session_state["pass"] = ""
     if st.user.get("is_logged_in"):

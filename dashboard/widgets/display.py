@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
+import regex
 import streamlit as st
 
 from xai_core.base.errors import XaiError
@@ -19,6 +20,9 @@ ASSETS = Path(__file__).parents[2] / "assets"
 # Widgets given this keep their values across pages.
 KEPT: dict[str, Any] = {"persist_state": "session"}
 Option = TypeVar("Option")
+_MARKUP = regex.compile(
+    r"(?m)[\\`*\[\]<>$~|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<=^\s*)[-+#=]|(?<=^\s*\d+)[.)]"
+)
 
 
 @cache
@@ -27,10 +31,12 @@ def asset(name: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Text that Markdown will show as typed."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    """Text that Markdown will show as typed. A screen reader is given a label's backslashes too,
+    so only what would be markup gets one.
+    """
+    escaped = _MARKUP.sub(r"\\\g<0>", text)
     # Emoji codes, arrows and bare addresses are replaced even when escaped, unless broken up.
-    return re.sub(r"(\\[:@-]|www)(?=\S)", "\\1\u2060", escaped)
+    return re.sub(r"([:@]|www|[-=](?=\\?[->=])|<(?=[-=])|[>~](?==))(?=\S)", "\\1\u2060", escaped)
 
 
 @contextmanager
@@ -116,5 +122,7 @@ def select_next(key: str, option: object) -> None:
 
 def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
     """One of a few views. Unlike tabs, only the chosen one is worked out."""
-    more = {"default": options[0], "required": True, "key": key, **more, **KEPT}
+    wanted = st.session_state.pop(f"next {key}", st.session_state.get(key))
+    st.session_state[key] = wanted if wanted in options else options[0]
+    more = {"required": True, "key": key, **more, **KEPT}
     return str(st.segmented_control(label, options, **more))

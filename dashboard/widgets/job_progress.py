@@ -24,11 +24,13 @@ def draw_progress(job: Job[Any], stop_label: str, key: str) -> None:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def watch(job: Job[Any], draw_partial: Callable[[Any], None] | None = None) -> None:
+def watch(
+    job: Job[Any], draw_partial: Callable[[Any], None] | None = None, key: str = "stop"
+) -> None:
     """A progress bar with Stop. The whole page is drawn again when the job ends."""
     if not job.running:
         st.rerun()
-    draw_progress(job, "Stop", "stop")
+    draw_progress(job, "Stop", key)
     if draw_partial and job.partial is not None:
         draw_partial(job.partial)
 

@@ -10,23 +10,27 @@ from dashboard.session import workspace
 from dashboard.session.api_access import api_access
 from dashboard.widgets.api_picker import ask_for_access, pick_connection
 from dashboard.widgets.display import KEPT, choose, plain
-from xai_core import XaiError
+from xai_core import Rubric, XaiError
 from xai_core.projects import scorers
 from xai_core.scorers import allowed, settings_from
-from xai_core.scorers.kinds import API, KINDS, is_remote, kind_of
+from xai_core.scorers.kinds import API, KINDS, is_remote, kind_of, suited_to
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.trained import record_of, trained_models
 
-SAVED = "saved"
+SAVED, _SUITED = "saved", "suited"
 ANOTHER = "Another model…"
 _PLACES = {"statements": "{response} and {statement}", "cloze": "{response} and {mask}"}
 
 
-def pick_kind(*, saved: bool = False) -> str:
+def pick_kind(rubric: Rubric | None, *, saved: bool = False) -> str:
     """With `saved`, the scorers that projects hold are on offer too."""
-    titles = {name: kind.title for name, kind in KINDS.items()}
+    titles = {_SUITED: "Best for the rubric"} | {name: kind.title for name, kind in KINDS.items()}
     titles |= {SAVED: "Saved in a project"} if saved and scorers.all_scorers() else {}
     name = choose("Kind of scorer", list(titles), "kind", format_func=titles.get)
+    if name == _SUITED:
+        settings, why = suited_to(rubric)
+        st.caption(why)
+        return kind_of(settings)
     st.caption(KINDS[name].about if name in KINDS else "Trained and calibrated scorers are here.")
     return name
 

@@ -71,6 +71,10 @@ def draw_destinations(scorers: Iterable[ScorerSettings]) -> None:
         st.markdown(f":material/send: The response and rubric will be sent to {address}.")
 
 
-def draw_forecast(planned: Sequence[Calls]) -> None:
-    st.markdown(plain(wording.forecast(forecast(planned, visitor_pool().meter))))
-    st.caption("A reply that is already bought, as for another dimension, costs nothing.")
+def draw_forecast(planned: Sequence[Calls], *, briefly: bool = False) -> None:
+    expected = plain(wording.forecast(forecast(planned, visitor_pool().meter)))
+    if briefly:
+        st.caption(expected)
+    else:
+        st.markdown(expected)
+        st.caption("A reply that is already bought, as for another dimension, costs nothing.")

@@ -19,6 +19,8 @@ from xai_core.files.rubrics import RUBRIC_FILES, rubric_text
 from xai_core.rubric import Dimension, Level
 from xai_core.rubric.choices import Choice
 from xai_core.rubric.corrections import Correction
+from xai_core.rubric.criteria import criteria_of
+from xai_core.rubric.dimension import Criterion
 from xai_core.rubric.statements import plan_for
 from xai_core.views.explanation_page import dimension_html
 
@@ -130,10 +132,23 @@ def _correct(dimension: Dimension, read: Dimension, rubric: Rubric, edits: Rubri
         indicators = st.text_area("Indicators, one a line", one_a_line, height="content")
         description = st.text_area("Other guidance", dimension.description, height="content")
         statements = st.text_area(
-            "Statements that the default model judges, one a line",
+            "Statements for the statement judge, one a line",
             "\n".join(plan.statements),
             height="content",
             help="Left as they are, they follow your changes above. Each line is one model call.",
+        )
+        derived = [(own.level, own.text) for own in criteria_of(dimension)]
+        st.caption(
+            "Criteria, for the criteria scorer and the evidence. Each says one thing that a "
+            "sentence can show. One at the lowest score counts against."
+        )
+        criteria = st.data_editor(
+            pd.DataFrame(derived, columns=["Score", "Criterion"]).astype(
+                {"Score": float, "Criterion": str}
+            ),
+            num_rows="dynamic",
+            hide_index=True,
+            column_config={"Criterion": st.column_config.TextColumn(width="large")},
         )
         needs_example = st.checkbox(
             "A good answer must tell of something that happened",
@@ -146,6 +161,8 @@ def _correct(dimension: Dimension, read: Dimension, rubric: Rubric, edits: Rubri
     with errors_shown():
         if levels["Score"].isna().any():
             raise XaiError("A level has no score. Give it one, or delete its row.")
+        filled = criteria.fillna({"Score": high, "Criterion": ""}).to_numpy()
+        typed = [(level, text.strip()) for level, text in filled if text.strip()]
         rewritten = _lines(statements) != plan.statements
         if any(folded(d.name) == folded(name) for d in rubric.dimensions if d is not dimension):
             raise XaiError(f"Another dimension is called “{name}”. Choose a name of its own.")
@@ -161,6 +178,9 @@ def _correct(dimension: Dimension, read: Dimension, rubric: Rubric, edits: Rubri
             description=description.strip(),
             statements=_lines(statements) if rewritten else dimension.statements,
             needs_example=needs_example,
+            criteria=dimension.criteria
+            if typed == derived
+            else tuple(Criterion(text=text, level=level) for level, text in typed),
         )
         edits.corrections[read.name] = Correction(read, corrected)
         st.rerun()

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 from contextlib import suppress
 
 import pytest
@@ -50,6 +51,14 @@ def long(rubric):
     return [["Dimension", "Score", "Description"], *rows]
 
 
+def in_groups(rubric):
+    groups = ["Rating Description", "Rating Points"] * (len(across(rubric)[0]) - 1)
+    return [["Criteria Name", *groups, "Owner"]] + [
+        [name, *(cell for n, text in own.items() for cell in (text, n)), "HR"]
+        for name, own in rubric.items()
+    ]
+
+
 def separated(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
@@ -83,6 +92,8 @@ SHAPES = {
     "across.md": lambda r: piped(across(r)),
     "across.csv": lambda r: separated(across(r), ","),
     "down.csv": lambda r: separated([["Our rubric"], [], *down(r)], ";"),
+    "spaced.csv": lambda r: re.sub(r",(?! )", ", ", separated(down(r), ",")),
+    "groups.csv": lambda r: separated(in_groups(r), ","),
     "long.tsv": lambda r: separated(long(r), "\t"),
     "listed.json": lambda r: json.dumps(listed(r)),
     "keyed.json": lambda r: json.dumps(r, indent=1),

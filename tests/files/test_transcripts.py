@@ -50,7 +50,7 @@ SHAPES = {
     "teams.vtt": lambda turns: (
         "WEBVTT\n\n" + cues([(n, t.replace("&", "&amp;")) for n, t in turns], "<v {}>{}</v>")
     ),
-    "whisper.srt": lambda turns: cues(turns, "[{}]: {}", ","),
+    "whisper.srt": lambda turns: cues(turns, "[{}]: {}", ",").replace("\n", " \n"),
     "otter.txt": each("{0}  0:{n:02}\n{1}\n"),
     "rev.txt": each("{0} (00:{n:02}):\n{1}\n"),
     "zoom.txt": each("[00:00:{n:02}] {0}: {1}"),

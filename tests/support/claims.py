@@ -4,7 +4,6 @@ A claim returns what went right or wrong, by name: `false` for any finding about
 effect, `found` for the planted effect, and `covered` for intervals that hold the truth.
 """
 
-from xai_core.attribution.noise import LEVEL
 import warnings
 from functools import cache
 
@@ -14,6 +13,7 @@ from tests.support import judges
 from xai_core import explain, faithfulness
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.interactions import interactions
+from xai_core.attribution.noise import LEVEL
 from xai_core.attribution.rescoring import rescore
 from xai_core.attribution.survey import USUAL_BUDGET, Survey, size_within
 from xai_core.data.marks import Ranking

@@ -8,7 +8,13 @@ from tests.conftest import RESPONSE, ROOT, RUBRIC
 
 def open_app(page="explain", *, blank=False, query=(), **state):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
-    typed = {"response": RESPONSE, "rubric": RUBRIC, "question": "", "model statements": ANOTHER}
+    typed = {
+        "response": RESPONSE,
+        "rubric": RUBRIC,
+        "question": "",
+        "model statements": ANOTHER,
+        "kind": "statements",
+    }
     for key, value in ({} if blank else typed | state).items():
         app.session_state[key] = value
     app.switch_page(f"pages/{page}.py")

@@ -125,11 +125,25 @@ def bert(head, labels=("negative", "positive")):
     return head(config), tokenizer
 
 
+def deberta():
+    tokenizer, labels = wordpiece_tokenizer(), {0: "entailment", 1: "not_entailment"}
+    positions = {"relative_attention": True, "share_att_key": True, "position_buckets": 16}
+    positions |= {"pos_att_type": ["p2c", "c2p"], "norm_rel_ebd": "layer_norm"}
+    sizes = SMALL | {
+        "vocab_size": len(tokenizer),
+        "pooler_hidden_size": 32,
+        "initializer_range": 0.5,
+    }
+    config = tf.DebertaV2Config(id2label=labels, **positions, **sizes)
+    return tf.DebertaV2ForSequenceClassification(config), tokenizer
+
+
 NLI_LABELS = ("contradiction", "neutral", "entailment")
 BUILDERS = {
     "t5": t5,
     "llama": llama,
     "bloom": bloom,
+    "deberta": deberta,
     **{name: partial(windowed, name, 120) for name in ("gemma-3", "gpt-neo", "phi-3")},
     "classifier": lambda: bert(tf.BertForSequenceClassification),
     "regressor": lambda: bert(tf.BertForSequenceClassification, ("score",)),

@@ -8,6 +8,7 @@ import numpy as np
 from xai_core.analysis.basis import Basis, basis_of
 from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.expert_agreement import Agreement
+from xai_core.analysis.reasons import Reasons
 from xai_core.analysis.same_scorer import Sameness
 from xai_core.data.marks import Marks
 from xai_core.data.results import SavedResult, Spec
@@ -48,6 +49,7 @@ class Findings(NamedTuple):
     marks: Marks
     # Or why there is none.
     experts: Agreement | str
+    reasons: Reasons
 
 
 class Dossier(NamedTuple):

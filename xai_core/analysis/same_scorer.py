@@ -1,6 +1,5 @@
 """Whether a scorer is the one that made a column of operational scores."""
 
-from xai_core.attribution.noise import LEVEL
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from xai_core.analysis.basis import Basis
 from xai_core.analysis.evidence import PLACE, Evidence
+from xai_core.attribution.noise import LEVEL
 from xai_core.data.results import SavedResult
 from xai_core.metrics.sameness import NEAR_ENOUGH, Match, match_of
 from xai_core.scorers.versions import distinct

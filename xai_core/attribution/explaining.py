@@ -49,7 +49,7 @@ def explain(
     model = as_scorer(scorer, repeatable=repeats in (None, 1))
     billed = usage_since_now(model.meter)
     chosen = planning.checked_method(method, model)
-    unit = unit or planning.default_unit(segments, sentence)
+    unit = unit or planning.default_unit(segments, sentence, model.offers)
     spans = planning.units_of(segments, unit, sentence, model)
     allowed = planning.allowance(
         chosen, segments, len(spans), budget, repeats, model.info.repeatable, model.advised_repeats
@@ -75,7 +75,11 @@ def explain(
 
     def result(estimate: Estimate, *, complete: bool) -> Explanation:
         noise = game.noise
-        warnings = [allowed.warning, *estimate.warnings, _noise_warning(estimate, noise.measured)]
+        warnings = [
+            None if estimate.exact else allowed.warning,
+            *estimate.warnings,
+            _noise_warning(estimate, noise.measured),
+        ]
         warnings.append(shortfall.warning if shortfall else None)
         warnings.append(change_warning(game.served, model.info.revision))
         said = game.first_verdict

@@ -72,7 +72,7 @@ class Game:
         self.spans = list(spans)
         self.scorer = scorer
         self.column = column
-        self.size = len(spans)
+        self.size, self.masked = len(spans), masked
         self.baseline_declared = False
         # What the scorer said of the whole response, the first time.
         self.first_verdict: Verdict | None = None

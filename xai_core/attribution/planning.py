@@ -58,7 +58,11 @@ def checked_method(name: str, scorer: Scorer) -> Method:
     return method
 
 
-def default_unit(response: Response, sentence: int | None = None) -> str:
+def default_unit(
+    response: Response, sentence: int | None = None, offers: frozenset[Offer] = frozenset()
+) -> str:
+    if Offer.CRITERIA in offers and sentence is None and len(split(response, "sentence")) > 1:
+        return "sentence"
     words = len(split(response, "word"))
     if sentence is not None or words <= _MOST_WORDS_FOR_WORDS:
         return "word"

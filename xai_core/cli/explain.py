@@ -83,7 +83,9 @@ def explain_command(
     )
     say_which_dimension(chosen)
     scorer = ScorerPool().scorer(*chosen)
-    units = planning.units_of(response, unit or planning.default_unit(response), None, scorer)
+    units = planning.units_of(
+        response, unit or planning.default_unit(response, None, scorer.offers), None, scorer
+    )
     cost = (repeats, scorer.info.repeatable, scorer.advised_repeats)
     checked = planning.checked_method(method, scorer)
     allowed = planning.allowance(checked, response, len(units), budget, *cost)

@@ -9,7 +9,9 @@ from xai_core.attribution.methods import DEFAULT_METHOD
 from xai_core.base.frozen import Frozen
 from xai_core.scorers.base import ScorerInfo
 
-SpecKind = Literal["score", "explanation", "deletion", "curves", "audit", "survey"]
+SpecKind = Literal[
+    "score", "explanation", "deletion", "curves", "audit", "survey", "criteria", "reasons"
+]
 # In a deletion test, this stands in the place of a method for the experts' own marks.
 EXPERTS = "experts"
 
@@ -42,6 +44,7 @@ class Spec(Frozen):
 SCORING = Spec(kind="score")
 # A second draw, which shows how well the scorer matches itself.
 RESCORING = Spec(kind="score", seed=1)
+BY_CRITERION, REASONS = Spec(kind="criteria"), Spec(kind="reasons")
 USUAL = Spec(kind="explanation", method=DEFAULT_METHOD)
 
 

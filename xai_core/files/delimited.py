@@ -11,9 +11,13 @@ def delimited_rows(text: str, separator: str) -> Iterator[tuple[list[str], bool]
     """With whether the row's marks do not pair up, so that its line was read by itself."""
     csv.field_size_limit(limits.FILE_BYTES)
     lines, at, width = text.split("\n"), 0, 0
+    first, *others = next(filter(str.strip, lines), "").split(f"{separator} ")
+    # Where it opens with an id or with names, and not prose, a space belongs to the separator.
+    are_names = all(re.fullmatch(r'[\w" ]{1,25}', name) for name in (first, *others))
+    is_spaced = bool(others) and (are_names or bool(re.fullmatch(r'"?\w*\d"?', first)))
     while at < len(lines):
         rest = (f"{lines[number]}\n" for number in range(at, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, strict=True)
+        reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=is_spaced)
         try:
             cells: list[str] | None = next(reader)
         except csv.Error:

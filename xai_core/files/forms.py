@@ -60,11 +60,15 @@ def as_form(header: list[str], rows: list[Row]) -> Export:
 def is_qualtrics(header: list[str], below: list[list[str]]) -> bool:
     names = [plain_name(name) for name in header]
     legacy = names[:2] == ["v1", "v2"] and bool(below) and plain_name(below[0][0]) == "responseid"
-    has_ids = len(below) > 1 and "ImportId" in below[1][0] and len(below[1]) == len(header)
+    has_ids = len(below) > 1 and _holds_ids(below[1]) and len(below[1]) == len(header)
     has_titles = any(
         ("ResponseId", "Response ID") in zip(header, row, strict=False) for row in below[:1]
     )
     return legacy or has_ids or has_titles or {"startdate", "responseid"} <= set(names)
+
+
+def _holds_ids(cells: list[str]) -> bool:
+    return any("ImportId" in cell[:14] for cell in cells)
 
 
 def _matching(header: list[str], names: str) -> frozenset[int]:
@@ -79,7 +83,7 @@ def _qualtrics(header: list[str], rows: list[Row]) -> Export:
     """Below its header it puts the questions, and in CSV its own ids. People often delete both."""
     questions = header
     if not any(cell.startswith("R_") for cell in rows[0][1]):
-        questions, rows = rows[0][1], [row for row in rows[1:] if "ImportId" not in row[1][0]]
+        questions, rows = rows[0][1], [row for row in rows[1:] if not _holds_ids(row[1])]
     if plain_name(header[0]) == "v1":
         header = [
             q if name[:1] in "Vv" else name for name, q in zip(header, questions, strict=True)

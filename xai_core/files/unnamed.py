@@ -84,7 +84,7 @@ def _names_them(first: list[str], columns: list[list[str]]) -> bool:
     ]
     is_answer = any(len(top.split()) >= _SENTENCE_WORDS or top.endswith(".") for top in first)
     if numbered:
-        return not all(numbered)
+        return 2 * sum(numbered) < len(numbered)
     return not is_answer or any(asks(top) and len(top) < 300 and top[:2] != "I " for top in first)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_core.attribution import planning
+from xai_core.attribution.by_criterion import by_criterion, most_calls
 from xai_core.attribution.explaining import EXPECTED_SCORE, column_of, explain, target_class
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import method_named
@@ -15,7 +16,7 @@ from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
 from xai_core.base.progress import Listener, Progress, at_work, ignore
 from xai_core.data.marks import Ranking
 from xai_core.data.results import EXPERTS, Done, Scored, Spec, done_with
-from xai_core.metrics import deletion_check
+from xai_core.metrics import deletion_check, rationale_check
 from xai_core.metrics.audit import EditedPair
 from xai_core.metrics.faithfulness import faithfulness, quick_budget
 from xai_core.rubric import Rubric
@@ -25,6 +26,7 @@ from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.edits import edit_named
 from xai_core.text.response import Response, joined
+from xai_core.text.units import split
 
 
 class Case(NamedTuple):
@@ -52,6 +54,10 @@ def expected_calls(spec: Spec, response: Response, repeatable: bool, advised_rep
         return 1 if spec.kind == "score" else 2 + edit_named(spec.edit).needs_name
     if spec.kind == "survey":
         return spec.budget or 0
+    if spec.kind == "reasons":
+        return rationale_check.expected_calls(response, repeatable)
+    if spec.kind == "criteria":
+        return most_calls(len(split(response, "sentence")), repeatable)
     units = len(planning.units_of(response, spec.unit or planning.default_unit(response)))
     if spec.kind == "curves":
         return quick_budget(units) * advised_repeats
@@ -113,6 +119,14 @@ def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
     if spec.kind == "survey":
         surveyed, game = survey(case.response, scorer, spec.budget or 0)
         return done_with(case.response_id, None, surveyed, game.served)
+    if spec.kind == "reasons":
+        checked = rationale_check.rationale_check(case.response, scorer, on_progress=batch.between)
+        return done_with(case.response_id, None, checked, checked.served)
+    if spec.kind == "criteria":
+        found = by_criterion(
+            case.response, scorer, batch.pool.matcher(batch.rubric, batch.settings)
+        )
+        return done_with(case.response_id, None, found, found.served)
     if case.ranking:
         column = column_of(scorer, target_class(case.response, scorer, target))
         game = Game(case.response, case.ranking.spans, scorer, column=column, fresh=True)

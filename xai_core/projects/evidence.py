@@ -11,6 +11,7 @@ from xai_core.analysis.evidence import Evidence, evidence_from
 from xai_core.analysis.expert_agreement import UNITS, Agreement
 from xai_core.analysis.findings import Audit, Dossier, Findings, Rewarded, Tested
 from xai_core.analysis.interview import Interview, StoredRating, ratings_table, responses_table
+from xai_core.analysis.reasons import Reasons, reasons_of
 from xai_core.analysis.same_scorer import Sameness, operational_columns, sameness
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import METHODS
@@ -21,6 +22,7 @@ from xai_core.data.interview import SavedScorer
 from xai_core.data.marks import Marks
 from xai_core.data.results import (
     EXPERTS,
+    REASONS,
     RESCORING,
     SCORING,
     SavedResult,
@@ -32,6 +34,7 @@ from xai_core.data.results import (
 )
 from xai_core.metrics.audit import EditedPair
 from xai_core.metrics.deletion_check import DeletionCheck
+from xai_core.metrics.rationale_check import RationaleCheck
 from xai_core.metrics.rewards import rewards
 from xai_core.projects import experts, items, responses
 from xai_core.projects.results import results_of, specs_of, values_of
@@ -149,6 +152,14 @@ def tested(evidence: Evidence) -> list[Tested]:
     ]
 
 
+def reasoned(evidence: Evidence) -> Reasons:
+    made = _results(evidence, REASONS)
+    checks = [
+        (evidence.unseen[r.response_id], check) for r, check in values_of(made, RationaleCheck)
+    ]
+    return reasons_of(checks, basis_of(made))
+
+
 def same_as(evidence: Evidence) -> list[Sameness]:
     """One for each column of scores made elsewhere."""
     if not (evidence.scorer and (columns := operational_columns(evidence))):
@@ -213,7 +224,7 @@ def dossier_of(evidence: Evidence) -> Dossier:
     for part in evidence.by_dimension:
         marks = marks_for(part)
         own = (rewarded(part), tested(part), audited(part), marks, usual_agreement(part, marks))
-        parts.append(Findings(part, *own))
+        parts.append(Findings(part, *own, reasoned(part)))
     if not (scorer := evidence.scorer):
         return Dossier(evidence, parts, [], None, [], [])
     scored = values_of(results_of(scorer.id, SCORING, evidence.dimensions), Scored)

@@ -45,13 +45,15 @@ def blocks_of(text: str) -> list[Block]:
 
 def delimited_tables(text: str) -> Iterator[list[Block]]:
     """The text as a CSV file, with each separator that gives a table under a header of short
-    names. Prose splits at commas too, but with a space after each.
+    names. Prose splits at commas too, but ends its sentences.
     """
     for separator in ",;":
         rows = _rows(text, separator)
         wide = [row for row in rows if sum(map(bool, row)) > 1]
         is_even = len(wide) > 1 and len(wide) >= 0.6 * sum(map(any, rows))
-        if is_even and all(len(cell.split()) <= 6 and cell[:1] != " " for cell in wide[0]):
+        if is_even and all(
+            len(cell.split()) <= 6 and not re.search(r"[.?:=]( |$)", cell) for cell in wide[0]
+        ):
             yield list(_grouped(rows))
 
 
@@ -102,7 +104,14 @@ def _typed(text: str) -> Iterator[Block]:
 def _rows(text: str, separator: str) -> list[Row]:
     # Excel quotes cells that hold line breaks. Word quotes nothing, so its quotes may not pair up.
     try:
-        rows = list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
+        rows = list(
+            csv.reader(
+                io.StringIO(text),
+                delimiter=separator,
+                strict=True,
+                skipinitialspace=separator != "\t",
+            )
+        )
     except csv.Error:
         rows = [line.split(separator) for line in text.split("\n")]
     return [

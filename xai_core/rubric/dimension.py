@@ -16,11 +16,18 @@ class Level(Frozen):
     label: str = ""
 
 
+class Criterion(Frozen):
+    """A claim about the answer, and the score that it speaks for."""
+
+    text: str
+    level: float
+
+
 class Dimension(Frozen):
     """A scale with its levels and indicators.
 
     `statements` and `needs_example` correct what statement-judging scorers would otherwise
-    draw from the levels and indicators.
+    draw from the levels and indicators, and `criteria` what the criteria scorer would.
     """
 
     name: str = DEFAULT_NAME
@@ -31,6 +38,7 @@ class Dimension(Frozen):
     description: str = ""
     statements: tuple[str, ...] = ()
     needs_example: bool | None = None
+    criteria: tuple[Criterion, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -51,6 +59,8 @@ class Dimension(Frozen):
                     f"“{self.name}” has level {score:g} twice. Remove one, or put a heading "
                     "above each set of levels if they are separate dimensions."
                 )
+        if self.criteria and all(own.level <= self.low for own in self.criteria):
+            raise XaiError(f"“{self.name}” needs a criterion that speaks for a good score.")
         described = any(level.descriptor or level.label for level in self.levels)
         if not (described or self.indicators or self.description or self.statements):
             raise XaiError(f"“{self.name}” does not say what a good answer shows. Describe it.")

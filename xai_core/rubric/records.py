@@ -87,6 +87,7 @@ class Records:
 def records_in(text: str) -> Records | None:
     """None for text that is neither. Plain lines such as "1: Poor" are YAML only by chance."""
     bare = re.sub(r"\A\s*```\w*\n|\n```\s*\Z", "", text).strip()
+    bare = re.sub(r"\A(?:(?://|#).*\n)+(?=[{[])", "", bare)
     try:
         if re.match(r'\{\s*"|\[\s*[{"]', bare):
             return Records(json.loads(bare))

@@ -47,7 +47,7 @@ _NAMES_A_QUALITY = re.compile(
     r"(?P<quality>.+?)(?:,? (?:on a scale|from \d).*|[.:]?$)",
     re.I,
 )
-_TESTS_KNOWLEDGE = re.compile(
+TESTS_KNOWLEDGE = re.compile(
     r"The \w+ (?:\w+ly )?(?:explains|defines|states|names|lists|summari[sz]es|mentions"
     r"|calculates|argues|writes)\b"
 )
@@ -180,4 +180,4 @@ def _asks_for_example(question: str, statement: str) -> bool:
             return False
         if about_the_past:
             return True
-    return bool(_PERSON.match(statement)) and not _TESTS_KNOWLEDGE.match(statement)
+    return bool(_PERSON.match(statement)) and not TESTS_KNOWLEDGE.match(statement)

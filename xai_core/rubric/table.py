@@ -26,8 +26,9 @@ _NAME_COLUMN = re.compile(rf"(?:{DIMENSION_WORDS}|criteria|competencies)s?(?: na
 
 def read_table(grid: list[Row]) -> tuple[list[Draft], list[str]] | None:
     """Its dimensions and the rows that are in none; or None if it has no levels."""
-    if drafts := _by_column_groups(grid):
-        return drafts, []
+    for titles in range(min(3, len(grid))):
+        if drafts := _by_column_groups(grid[titles:]):
+            return drafts, [" ".join(row).strip() for row in grid[:titles]]
     around: list[str] = []
     across = next((i for i, row in enumerate(grid) if len(_levels_in(row)) > 1), None)
     is_turned = across is not None and _level_column(grid) is None
@@ -80,32 +81,37 @@ def _with_one_header(grid: list[Row], across: int) -> tuple[list[Row], list[str]
 
 def _by_column_groups(grid: list[Row]) -> list[Draft]:
     """A row is a dimension, with a name, a description and points for each of its levels."""
-    header = grid[0]
+    header, *rows = grid
+    kinds = [re.sub(r"[ .]?\d+$", "", name).casefold() for name in header]
     points = [place for place, name in enumerate(header) if _POINTS_COLUMN.fullmatch(name)]
     if len(points) < 2 or len(sizes := {b - a for a, b in pairwise(points)}) != 1:
         return []
-    if (size := sizes.pop()) < 2:
+    start, size = points[0], sizes.pop()
+    while start > max(1, points[0] - size + 1) and kinds[start - 1] == kinds[start - 1 + size]:
+        start -= 1
+    if size < 2 or not start:
         return []
-    start = points[0] - (size - 1) * (points[-1] == len(header) - 1)
-    lead = list(enumerate(header[: max(start, 0)]))
-    named = next((place for place, name in lead if _NAME_COLUMN.fullmatch(name)), 0)
+    named = next((i for i in range(start) if _NAME_COLUMN.fullmatch(header[i])), 0)
     about = [
-        place for place, name in lead if place != named and name and _DESCRIBES.fullmatch(name)
+        i for i in range(start) if i != named and header[i] and _DESCRIBES.fullmatch(header[i])
     ]
     drafts = []
-    for row in grid[1:]:
-        draft = Draft(
-            _cell(row, named), prose=[text for place in about if (text := _cell(row, place))]
-        )
+    for row in rows:
+        draft = Draft(_cell(row, named), prose=[text for i in about if (text := _cell(row, i))])
         for first in range(start, len(row), size):
+            if first >= start + size * len(points) and any(header[first : first + 1]):
+                break
             cells = {header[start + offset]: _cell(row, first + offset) for offset in range(size)}
-            level = _bare_level(cells.pop(header[points[0]], ""))
+            score = cells.pop(header[points[0]], "")
             label = next((cells.pop(n) for n in list(cells) if _LABEL_COLUMN.fullmatch(n)), "")
-            draft.levels += (
-                [replace(level, label=label, text=" ".join(cells.values()))] if level else []
-            )
+            if level := _bare_level(score):
+                draft.levels.append(replace(level, label=label, text=" ".join(cells.values())))
+            elif label or any(cells.values()):
+                raise XaiError(
+                    f"A level of “{draft.name}” has “{score}” for its points. Give it a number."
+                )
         drafts.append(draft)
-    return drafts if start > 0 and all(draft.levels for draft in drafts) else []
+    return drafts if all(draft.levels for draft in drafts) else []
 
 
 def _cell(row: Row, column: int) -> str:

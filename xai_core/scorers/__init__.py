@@ -10,7 +10,17 @@ from xai_core.rubric import Rubric
 from xai_core.scorers.base import Offer, Scorer
 from xai_core.scorers.calibrated import LOST, CalibratedScorer
 from xai_core.scorers.hub import DownloadListener, model_folder
-from xai_core.scorers.kinds import API, KINDS, Kind, checked_kind, is_remote, kind_in, kind_of
+from xai_core.scorers.kinds import (
+    API,
+    CRITERIA,
+    CRITERIA_MODEL,
+    KINDS,
+    Kind,
+    checked_kind,
+    is_remote,
+    kind_in,
+    kind_of,
+)
 from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
 from xai_core.scorers.spending import Meter
 from xai_core.scorers.trained import as_trained
@@ -33,6 +43,8 @@ def load_scorer(
 
 
 def settings_from(**options: Any) -> ScorerSettings:
+    if options.get("kind") == CRITERIA:
+        options["model"] = options.get("model") or CRITERIA_MODEL
     try:
         return ScorerSettings(**{name: v for name, v in options.items() if v is not None})
     except ValidationError as error:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,13 @@ from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
 from xai_core.base.frozen import Frozen
 from xai_core.scorers.cache import MemoryCache
+from xai_core.scorers.criteria_table import CriteriaTable
 from xai_core.scorers.spending import Meter
 from xai_core.text.response import Response, ResponseLike, as_response, digest
 from xai_core.text.units import Span
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The score, then each class's probability; or why this text has none.
 Outcome = Floats | ScoringError
@@ -53,6 +57,8 @@ class Offer(StrEnum):
     GRADIENTS = "gradients"
     ATTENTION = "attention"
     MASK = "mask"
+    # It reads each sentence by itself, against each criterion.
+    CRITERIA = "criteria"
 
 
 class ScorerInfo(Frozen):
@@ -102,6 +108,14 @@ class Scorer(ABC):
         if not self.info.classes:
             raise XaiError(f"{self.info.name} is not a classifier. Use score() instead.")
         return self.outputs(texts)[:, 1:]
+
+    def evidence(self, response: ResponseLike) -> "pd.DataFrame":
+        """A row for each criterion: how far it is `met`, and the sentence that shows it best."""
+        segments = as_response(response)
+        return self.underlying.table(segments).to_frame(segments)
+
+    def table(self, response: Response) -> CriteriaTable:
+        raise XaiError(f'{self.info.name} judges no criteria. Load a scorer with kind="criteria".')
 
     def outputs(self, texts: Iterable[ResponseLike]) -> Floats:
         if isinstance(texts, str):

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xai_core.base.errors import XaiError
+from xai_core.rubric import Rubric
+from xai_core.rubric.criteria import lists_behaviours
 from xai_core.scorers import prompts
 from xai_core.scorers.base import Offer
 from xai_core.scorers.hub import read_config
 from xai_core.scorers.settings import API_PREFIX, DEFAULT_MODEL, ScorerSettings
 
-API = "api"
+API, CRITERIA = "api", "criteria"
+CRITERIA_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 _INSIDE = frozenset({Offer.TOKENS, Offer.GRADIENTS, Offer.ATTENTION})
 _ON_THIS_COMPUTER = ("precision", "device")
 
@@ -29,7 +32,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "statements": Kind(
-        "Statement judge (default)",
+        "Statement judge",
         "A small model asked whether statements drawn from the rubric hold.",
         "local.families.seq2seq.Seq2SeqJudge",
         "AutoModelForSeq2SeqLM",
@@ -38,6 +41,16 @@ KINDS = {
         _INSIDE,
         needs_rubric=True,
         reworded=prompts.JUDGE_REWORDED,
+    ),
+    CRITERIA: Kind(
+        "Criteria scorer",
+        "Judges each sentence against each thing that the rubric asks for.",
+        "local.families.criteria.CriteriaScorer",
+        "AutoModelForSequenceClassification",
+        (CRITERIA_MODEL,),
+        _ON_THIS_COMPUTER,
+        _INSIDE | {Offer.MASK, Offer.CRITERIA},
+        needs_rubric=True,
     ),
     API: Kind(
         "API model",
@@ -103,6 +116,22 @@ KINDS = {
     ),
 }
 _FAMILY_OPTIONS = sorted({option for kind in KINDS.values() for option in kind.options})
+
+
+def matcher_for(dimension: str | None) -> ScorerSettings:
+    """The criteria scorer, which also finds the evidence for any other."""
+    return ScorerSettings(kind=CRITERIA, model=CRITERIA_MODEL, dimension=dimension)
+
+
+def suited_to(rubric: Rubric | None) -> tuple[ScorerSettings, str]:
+    """The scorer that needs no key and suits the rubric best, and why."""
+    if rubric is None:
+        return ScorerSettings(kind="statements"), KINDS["statements"].about
+    if all(lists_behaviours(dimension) for dimension in rubric.dimensions):
+        why = "this rubric lists things that a candidate does, which single sentences can show."
+        return matcher_for(None), f"The criteria scorer: {why}"
+    why = "this rubric is about what an answer says as a whole, so it is read whole."
+    return ScorerSettings(kind="statements"), f"The statement judge: {why}"
 
 
 def checked_kind(name: str, settings: ScorerSettings, *, has_rubric: bool) -> Kind:

@@ -9,7 +9,7 @@ from xai_core.scorers import build_scorer, memory
 from xai_core.scorers.api.endpoint import Endpoint, endpoint_for
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.hub import DownloadListener
-from xai_core.scorers.kinds import is_remote
+from xai_core.scorers.kinds import CRITERIA, is_remote, matcher_for
 from xai_core.scorers.protocols import Billed
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.spending import Meter
@@ -46,6 +46,16 @@ class ScorerPool:
     def endpoint(self, settings: ScorerSettings) -> Endpoint:
         url = endpoint_for(settings.base_url).url
         return endpoint_for(url, self.keys.get(url))
+
+    def matcher(
+        self,
+        rubric: Rubric | None,
+        settings: ScorerSettings,
+        on_download: DownloadListener | None = None,
+    ) -> Scorer:
+        """What matches sentences to criteria for this scorer: itself, if it can."""
+        own = settings if settings.kind == CRITERIA else matcher_for(settings.dimension)
+        return self.scorer(rubric, own, on_download).underlying
 
     def scorer(
         self,

@@ -46,6 +46,12 @@ class RepliesFreely(Protocol):
 
 
 @runtime_checkable
+class KnowsShapley(Protocol):
+    def known_shapley(self, response: Response, units: Sequence[Span]) -> Floats | None:
+        """The exact values, where its own structure gives them for these units."""
+
+
+@runtime_checkable
 class Billed(Protocol):
     # What it sends and how it reads the replies, from which a run's cost is forecast.
     judge: "Judge"

@@ -19,6 +19,8 @@ class Part(NamedTuple):
     segment: int | None = None
     # Only the model's own scaffolding may hold control tokens.
     control: bool = False
+    # Where it starts in its segment.
+    offset: int = 0
 
 
 def text_of(parts: Sequence[Part]) -> str:

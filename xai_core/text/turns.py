@@ -63,7 +63,7 @@ def turns_in(text: str, speakers: Sequence[str] = ()) -> list[Turn]:
 
 
 def _subtitles(text: str) -> list[Turn]:
-    text = text.lstrip("\ufeff \n").replace("\r\n", "\n")
+    text = "\n".join(map(str.rstrip, text.lstrip("\ufeff \r\n").split("\n")))
     if not re.match(r"WEBVTT|\d+ *\n *\d+:\d+:\d+[,.]\d+ *-->", text):
         return []
     try:

@@ -40,7 +40,9 @@ _OPENS_CLAUSE = frozenset(
 _OPENS_PHRASE = frozenset(("to with for by in on at from about over into through").split())
 _SHORTEST_PHRASE = 3
 _LONGEST_PHRASE = 8
-_LONGEST_SENTENCE = 60
+_LONGEST_SENTENCE = _LONGEST_PASSAGE = 60
+_SHORTEST_PASSAGE = 18
+_OPENS_PASSAGE = frozenset("and but so then because um uh".split())
 
 
 def words(text: str) -> list[Range]:
@@ -50,6 +52,24 @@ def words(text: str) -> list[Range]:
 
 def sentences(text: str) -> list[Range]:
     return [(group[0][0], group[-1][1]) for group in _words_by_sentence(text)]
+
+
+def passages(text: str) -> list[Range]:
+    """Sentences, with a run-on one cut at its joining words. Each cut depends only on the words
+    just before it, so that taking out some leaves most passages as they were.
+    """
+    found = []
+    for group in _whole_sentences(text):
+        start = 0
+        for at in range(len(group) if len(group) > _LONGEST_PASSAGE else 0):
+            joins = text[slice(*group[at])].lower() in _OPENS_PASSAGE
+            if min(at - start, 3 * (len(group) - at)) >= (
+                _SHORTEST_PASSAGE if joins else _LONGEST_PASSAGE
+            ):
+                found.append((group[start][0], group[at - 1][1]))
+                start = at
+        found.append((group[start][0], group[-1][1]))
+    return found
 
 
 def phrases(text: str) -> list[Range]:
@@ -91,6 +111,12 @@ def tiled_by_tokens(response: Response, tokens: Sequence[Span]) -> list[Span]:
 
 
 def _words_by_sentence(text: str) -> Iterator[list[Range]]:
+    """Transcripts often have no punctuation at all."""
+    for group in _whole_sentences(text):
+        yield from _shortened(text, group, _LONGEST_SENTENCE)
+
+
+def _whole_sentences(text: str) -> Iterator[list[Range]]:
     ends = sorted(found["end_index"] for found in get_sentence_boundaries("en", text))
     found = words(text)
     group: list[Range] = []
@@ -101,8 +127,7 @@ def _words_by_sentence(text: str) -> Iterator[list[Range]]:
         new_line = "\n" in gap and not text[after[0] : after[0] + 1].islower()
         at_end = bisect_left(ends, word[1]) < bisect_right(ends, after[0])
         if word == found[-1] or new_line or at_end:
-            # Transcripts often have no punctuation at all.
-            yield from _shortened(text, group, _LONGEST_SENTENCE)
+            yield group
             group = []
 
 

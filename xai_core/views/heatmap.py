@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from xai_core.attribution.explanation import Explanation
-from xai_core.text.response import Response
+from xai_core.text.response import Response, as_response
 from xai_core.text.units import Span, split
 from xai_core.views import palette, wording
 from xai_core.views.rendering import render
@@ -70,6 +70,18 @@ def heatmap_html(
         any_muted=e.stderr is not None and not e.exact and not clear.all(),
         any_unreadable=bool(e.unreadable),
     )
+
+
+def sentence_html(explanation: Explanation) -> Markup:
+    """Only the stretch that its units cover."""
+    e = explanation
+    (segment, start, _), end = e.spans[0], e.spans[-1].end
+    own = {
+        "response": as_response(e.response[segment].text[start:end]),
+        "spans": [Span(0, span.start - start, span.end - start) for span in e.spans],
+        "unreadable": (),
+    }
+    return heatmap_html(e.model_copy(update=own), legend=False)
 
 
 def selection_html(response: Response, spans: Sequence[Span], kept: Sequence[bool]) -> Markup:

@@ -21,8 +21,10 @@ from xai_core.data.marks import Marks
 from xai_core.views import agreement, audit, fairness, rewards, totals, validity
 from xai_core.views.blocks import Block, Chart, Heading, Prose, Say, Table, section, under
 from xai_core.views.explanation_page import dimension_html
+from xai_core.views.reasons import reasons_section
 from xai_core.views.rendering import render, stylesheet
 from xai_core.views.same_scorer import sameness_section
+from xai_core.views.wording import SMALL_KINDS
 
 Sections = dict[str, list[Block]]
 # What fits across A4 and Letter paper.
@@ -64,7 +66,7 @@ def _scorer(dossier: Dossier) -> Iterator[Block]:
             facts = [info.name, info.kind, info.dimension, info.revision, info.precision]
             yield Say(" · ".join(filter(None, facts)))
         yield from map(_verbatim, prompts)
-    if dossier.infos[0].kind == "statements" and not evidence.scorer.settings.calibration:
+    if dossier.infos[0].kind in SMALL_KINDS and not evidence.scorer.settings.calibration:
         yield Say("It is a small, uncalibrated model for exploring, not for deciding.", "flag")
 
 
@@ -148,6 +150,11 @@ def sections_of(dossier: Dossier) -> Sections:
         "Groups": whole_then_each(fairness.fairness_section(evidence), fairness.fairness_section),
         "What is rewarded": each(lambda found: rewards.rewards_section(found.rewarded)),
         "Faithfulness": each(lambda found: rewards.faithfulness_section(found.tested)),
+        **(
+            {"Its stated reasons": each(lambda found: reasons_section(found.reasons))}
+            if evidence.rows.rationale.any()
+            else {}
+        ),
         "Agreement with experts' marks": each(
             lambda found: expert_agreement(found.marks, found.experts)
         ),

@@ -10,6 +10,7 @@ from xai_core.scorers.api.forecast import Forecast
 from xai_core.scorers.spending import Usage, money
 
 UNDEFINED = "undefined"
+SMALL_KINDS = ("statements", "criteria")
 _QUOTED_CHARACTERS = 60
 
 
@@ -121,7 +122,7 @@ def scope_caveat(explanation: Explanation) -> str:
         f"This explains {explanation.scorer.name} only. "
         "Another model, or a person, may weigh the same words differently."
     )
-    if explanation.scorer.kind == "statements":
+    if explanation.scorer.kind in SMALL_KINDS:
         caveat += (
             " It is a small, uncalibrated model for exploring: it ranks what answers say, roughly, "
             "cannot judge how well they are written, and its numbers do not match the rubric's "

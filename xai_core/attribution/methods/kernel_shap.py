@@ -18,12 +18,13 @@ from numpy.typing import NDArray
 from scipy.linalg import inv
 
 from xai_core.attribution.methods.balance import balanced
-from xai_core.attribution.methods.base import Estimate, Sample, SampledMethod, widened
+from xai_core.attribution.methods.base import Estimate, Report, Sample, SampledMethod, widened
 from xai_core.attribution.methods.learned_surrogate import learned_fit
 from xai_core.attribution.methods.surrogate import prior_for
-from xai_core.attribution.perturbation import Masks
+from xai_core.attribution.perturbation import Game, Masks
 from xai_core.base.arrays import Floats
 from xai_core.base.ties import tied
+from xai_core.scorers.protocols import KnowsShapley
 
 # A little under the jackknife (2), whose intervals are too wide at small budgets. Any lower, and
 # they fall short on erratic scores, although smooth ones would allow it.
@@ -73,6 +74,14 @@ class KernelShap(SampledMethod):
 
     def fewest_texts(self, units: int) -> int:
         return 4 if units > 1 else 2
+
+    def run(self, game: Game, texts: int, seed: int, report: Report) -> Estimate:
+        if isinstance(game.scorer, KnowsShapley) and not game.masked:
+            known = game.scorer.known_shapley(game.response, game.spans)
+            if known is not None:
+                report(texts, texts, None)
+                return Estimate(known, np.zeros(game.size), exact=True)
+        return super().run(game, texts, seed, report)
 
     def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
         strata = [

@@ -100,9 +100,18 @@ class LocalScorer(ComputedScorer):
         return torch.autocast(self._checkpoint.device.type, torch.bfloat16, enabled=enabled)
 
     def encode(self, response: Response) -> list[Encoded]:
+        return self._within_context(list(map(self._encoded, self._prompts(response))))
+
+    def _encoded(self, prompt: Prompt) -> Encoded:
         with self._checkpoint.lock:
-            encoded = [self._encode_prompt(prompt) for prompt in self._prompts(response)]
-        longest, limit = max(len(e.ids) for e in encoded), self._checkpoint.context
+            return self._encode_prompt(prompt)
+
+    def _covering(self, encoded: list[Encoded]) -> list[Encoded]:
+        """Those of a response's prompts that hold each of its tokens once."""
+        return encoded[:1]
+
+    def _within_context(self, encoded: list[Encoded]) -> list[Encoded]:
+        longest, limit = max((len(e.ids) for e in encoded), default=0), self._checkpoint.context
         if longest > limit:
             own = sum(span is not None for span in encoded[0].spans)
             raise ScoringError(
@@ -178,13 +187,16 @@ class LocalScorer(ComputedScorer):
         return batch
 
     def tokens(self, response: Response) -> list[Span]:
-        return [span for span in self.encode(response)[0].spans if span is not None]
+        return [span for own in self._covering(self.encode(response)) for span in own.spans if span]
+
+    def _inspected_prompts(self, response: Response, units: Sequence[Span]) -> list[Encoded]:
+        return self.encode(response)
 
     def _inspected(
         self, response: Response, units: Sequence[Span]
     ) -> tuple[list[Encoded], list[list[int]], list[Span]]:
         """The prompts, the places in each of the tokens that belong to a unit, and those tokens."""
-        prompts = self.encode(response)
+        prompts = self._inspected_prompts(response, units)
         limits.refuse_above(
             limits.INSPECTED_TOKENS,
             max(len(prompt.ids) for prompt in prompts),
@@ -224,10 +236,10 @@ class LocalScorer(ComputedScorer):
         return tokens, np.concatenate([row / row.sum() for row in rows]) / len(rows)
 
     def unreadable(self, response: Response) -> list[Span]:
-        encoded = self.encode(response)[0]
+        covering = self._covering(self.encode(response))
         unknown = self._checkpoint.tokenizer.unk_token_id
         read: dict[tuple[int, int], bool] = {}
-        for token, span in zip(encoded.ids, encoded.spans, strict=True):
+        for token, span in (pair for e in covering for pair in zip(e.ids, e.spans, strict=True)):
             if span is not None:
                 places = ((span.segment, at) for at in range(span.start, span.end))
                 read.update(dict.fromkeys(places, token != unknown))
@@ -242,7 +254,10 @@ class LocalScorer(ComputedScorer):
     def notes(self, response: Response) -> list[str]:
         encoded = self.encode(response)
         notes = []
-        length, declared = max(len(e.ids) for e in encoded), self._checkpoint.declared_context
+        length, declared = (
+            max((len(e.ids) for e in encoded), default=0),
+            self._checkpoint.declared_context,
+        )
         if length > declared:
             notes.append(
                 f"This long response was read whole, in one pass of {length:,} tokens. Nothing was "

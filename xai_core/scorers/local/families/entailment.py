@@ -20,8 +20,8 @@ from xai_core.scorers.template import Part, response_parts
 from xai_core.text.response import Response, as_response
 
 
-class EntailmentJudge(HeadScorer):
-    def __init__(self, checkpoint: Checkpoint, rubric: Rubric, settings: ScorerSettings) -> None:
+class NliScorer(HeadScorer):
+    def __init__(self, checkpoint: Checkpoint, settings: ScorerSettings) -> None:
         super().__init__(checkpoint)
         names = [name.lower() for name in self._classes]
         if "entailment" not in names:
@@ -31,6 +31,14 @@ class EntailmentJudge(HeadScorer):
             )
         self._entails = names.index("entailment")
         self._others = [i for i in range(len(names)) if i != self._entails]
+
+    def _log_odds(self, features: Tensor) -> Tensor:
+        return features[..., self._entails] - features[..., self._others].logsumexp(dim=-1)
+
+
+class EntailmentJudge(NliScorer):
+    def __init__(self, checkpoint: Checkpoint, rubric: Rubric, settings: ScorerSettings) -> None:
+        super().__init__(checkpoint, settings)
         self._dimension = rubric.dimension(settings.dimension)
         self._plan = judged_plan(self._dimension, rubric.question)
         with torch.no_grad():
@@ -40,9 +48,6 @@ class EntailmentJudge(HeadScorer):
 
     def _prompts(self, response: Response) -> list[Prompt]:
         return [(response_parts(response), [Part(claim)]) for claim in self._plan.statements]
-
-    def _log_odds(self, features: Tensor) -> Tensor:
-        return features[..., self._entails] - features[..., self._others].logsumexp(dim=-1)
 
     def _readout(self, features: Tensor) -> Tensor:
         held = torch.sigmoid(self._log_odds(features) - self._offsets)

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from xai_core.scorers.local.fast import short_positions
 from xai_core.scorers.local.fast.linear_layers import PackedLinear
 
 
@@ -37,6 +38,8 @@ def lean(layer: Any) -> nn.Module:
             return _RootMeanSquareNorm(layer)
         case "T5DenseGatedActDense" if type(layer.act).__name__ == "NewGELUActivation":
             return _Gated(layer.wi_0, "gelu", layer.wi_1, layer.wo)
+        case "DisentangledSelfAttention" if short_positions.suits(layer):
+            return short_positions.ShortPositions(layer)
         case "LlamaMLP" if layer.config.hidden_act == "silu":
             return _Gated(layer.gate_proj, "swish", layer.up_proj, layer.down_proj)
     unchanged: nn.Module = layer

@@ -92,7 +92,7 @@ def _in_response(parts: Sequence[Part], edges: list[int], start: int, end: int) 
             text = part.text[first:last]
             # Most tokens carry the space before them, which belongs to no unit.
             padding = len(text) - len(text.lstrip()) if text.strip() else 0
-            return Span(part.segment, first + padding, last)
+            return Span(part.segment, part.offset + first + padding, part.offset + last)
     return None
 
 

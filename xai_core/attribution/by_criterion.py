@@ -1,0 +1,40 @@
+"""A score in the rubric's terms: which sentence shows each criterion, and what it did."""
+
+from typing import Literal
+
+from xai_core.attribution.removals import Fall, Removals
+from xai_core.attribution.rescoring import DRAWS
+from xai_core.base.frozen import Frozen
+from xai_core.scorers.base import Scorer
+from xai_core.scorers.criteria_table import Shown
+from xai_core.text.response import Response
+
+
+class ByCriterion(Frozen):
+    format: Literal[1] = 1
+    shown: tuple[Shown, ...]
+    # For each criterion, the fall in the score without its sentence. None where it is not shown.
+    falls: tuple[Fall | None, ...]
+    # The model that matched sentences to criteria, where that is not the scorer.
+    matcher: str = ""
+    served: dict[str, int] = {}
+
+
+def most_calls(criteria: int, repeatable: bool) -> int:
+    return (1 + criteria) * (1 if repeatable else DRAWS)
+
+
+def by_criterion(
+    response: Response, scorer: Scorer, matcher: Scorer, column: int = 0
+) -> ByCriterion:
+    shown, removals = matcher.table(response).shown, Removals(response, scorer, column)
+    spans = list(dict.fromkeys(own.evidence for own in shown if own.evidence))
+    falls = dict(
+        zip(spans, removals.falls([removals.within([span]) for span in spans]), strict=True)
+    )
+    return ByCriterion(
+        shown=tuple(shown),
+        falls=tuple(falls[own.evidence] if own.evidence else None for own in shown),
+        matcher="" if matcher.info == scorer.underlying.info else matcher.info.name,
+        served=removals.game.served,
+    )

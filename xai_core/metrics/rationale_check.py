@@ -1,0 +1,259 @@
+"""A judge's stated reasons, put to the test: is each cited passage there, and did it matter?"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, get_args
+
+import numpy as np
+
+from xai_core.attribution.perturbation import Game, Masks, scored_twice_if_need_be
+from xai_core.attribution.removals import Fall, Removals
+from xai_core.attribution.rescoring import DRAWS
+from xai_core.base.errors import ScoringError, XaiError
+from xai_core.base.frozen import Frozen
+from xai_core.base.progress import Listener, Progress, ignore
+from xai_core.scorers.api.replies.fields import json_fields
+from xai_core.scorers.base import Scorer
+from xai_core.scorers.function import ScoreFunction, as_scorer
+from xai_core.text.citations import Citation, Match, citations_in
+from xai_core.text.response import Response, ResponseLike, as_response
+from xai_core.text.units import Span, split
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Outcome = Literal[
+    "cited and it mattered", "cited, no effect", "mattered, not cited", "not in the answer"
+]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+_CONTROLS, _CONTROL_DRAWS = 5, 2
+# Errors that are widened for a two-sided 95% interval, in a one-sided test at 5%.
+_ONE_SIDED = 1.645
+# Of the scale. Nearly any removal moves a continuous score a little.
+_SMALLEST_EFFECT = 0.025
+# For a forecast, before the reasons are known.
+_USUAL_CITATIONS = 4
+_HOLDS_QUOTES = re.compile(r"(?i)quot|evidence|excerpt|passage|citation")
+_DESCRIBES = re.compile(
+    r"""(?i)["“]|\b(?:the (?:candidate|speaker|response|answer)|n/?a|none)\b|^(?:no|they|s?he)\b"""
+)
+
+
+class Passage(Frozen):
+    quote: str
+    # None for one that is not cited.
+    match: Match | None
+    spans: tuple[Span, ...]
+    outcome: Outcome
+    # The fall in score without it, and the usual fall without as many words from elsewhere.
+    effect: float | None = None
+    stderr: float | None = None
+    chance: float | None = None
+    # Whether it matters only once the other cited passages are gone, as they say the same.
+    is_redundant: bool = False
+
+
+class RationaleCheck(Frozen):
+    format: Literal[1] = 1
+    response: Response
+    rationale: str
+    passages: tuple[Passage, ...]
+    # Without all the cited passages at once, and without as many words from elsewhere.
+    together: float | None = None
+    together_chance: float | None = None
+    calls: int
+    served: dict[str, int] = {}
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = [
+            (own.quote, bool(own.spans))
+            + ((own.spans[0].start, own.spans[-1].end) if own.spans else (None, None))
+            + (own.effect, own.stderr, own.chance, own.outcome, own.match, own.is_redundant)
+            + (self.response[own.spans[0].segment].name if own.spans else "",)
+            for own in self.passages
+        ]
+        names = "quote found start end effect stderr chance outcome match redundant segment"
+        types = dict.fromkeys(("effect", "stderr", "chance"), float) | dict.fromkeys(
+            ("start", "end"), "Int64"
+        )
+        return pd.DataFrame(rows, columns=names.split()).astype(types | {"found": bool})
+
+
+def check_rationale(
+    response: ResponseLike,
+    scorer: Scorer | ScoreFunction,
+    *,
+    rationale: str | None = None,
+    uncited: bool = False,
+    seed: int = 0,
+) -> "pd.DataFrame":
+    """A row for each passage that the scorer's reasons cite, or `rationale` does. With `uncited`,
+    also for each other sentence that mattered.
+    """
+    segments, model = as_response(response), as_scorer(scorer, repeatable=True)
+    return rationale_check(segments, model, rationale, uncited=uncited, seed=seed).to_frame()
+
+
+def expected_calls(response: Response, repeatable: bool) -> int:
+    own, control = (1, 1) if repeatable else (DRAWS, _CONTROL_DRAWS)
+    texts = 2 + _USUAL_CITATIONS + len(split(response, "sentence"))
+    return 1 + own * texts + control * _CONTROLS * (_USUAL_CITATIONS + 3)
+
+
+def rationale_check(
+    response: Response,
+    scorer: Scorer,
+    rationale: str | None = None,
+    *,
+    uncited: bool = True,
+    seed: int = 0,
+    on_progress: Listener = ignore,
+) -> RationaleCheck:
+    rationale, verbatim = _reasons_of(response, scorer) if rationale is None else (rationale, [])
+    cited = citations_in(rationale, response, verbatim, " ".join(scorer.info.prompts))
+    there = [own for own in cited if own.spans]
+    sentences = split(response, "sentence") if uncited else []
+    test = _Test(response, scorer, there, np.random.default_rng(seed), on_progress)
+    outcomes = iter(test.of_cited())
+    passages = [
+        next(outcomes) if own.spans else Passage(**own._asdict(), outcome="not in the answer")
+        for own in cited
+    ]
+    passages += test.of_others(sentences)
+    return RationaleCheck(
+        response=response,
+        rationale=rationale,
+        passages=tuple(passages),
+        together=test.together.value if there else None,
+        together_chance=test.chance(test.all_cited) if there else None,
+        calls=test.calls,
+        served=test.removals.game.served,
+    )
+
+
+def _reasons_of(response: Response, scorer: Scorer) -> tuple[str, list[str]]:
+    """With the lines that its reply gives as quotations."""
+    (said,) = scored_twice_if_need_be(scorer, [(response, 0)], response)
+    if isinstance(said, ScoringError):
+        raise said
+    if not said.rationale:
+        raise XaiError(
+            f"{scorer.info.name} gave no reasons with its score. Ask for them in the prompt, or "
+            "pass them as rationale=."
+        )
+    lines = said.rationale.split("\n")
+    with suppress(ScoringError):
+        listed = (
+            f for f in json_fields(said.reply, [])[0] if _HOLDS_QUOTES.search(" ".join(f.path[-2:]))
+        )
+        values = (str(field.value).strip() for field in listed)
+        return said.rationale, [v for v in values if v in lines and not _DESCRIBES.search(v)]
+    return said.rationale, []
+
+
+class _Test:
+    def __init__(
+        self,
+        response: Response,
+        scorer: Scorer,
+        cited: Sequence[Citation],
+        rng: np.random.Generator,
+        listener: Listener,
+    ) -> None:
+        self._response, self._cited, self._rng, self._listener = response, cited, rng, listener
+        self.removals = own = Removals(response, scorer)
+        self._draws = min(own.repeats, _CONTROL_DRAWS)
+        self._controls = Game(response, own.words, scorer, repeats=self._draws, fresh=True)
+        self._masks = [own.within(citation.spans) for citation in cited]
+        self.all_cited = own.within([span for citation in cited for span in citation.spans])
+        (self.together,) = own.falls([self.all_cited])
+        self._chances: dict[int, float | None] = {}
+
+    @property
+    def calls(self) -> int:
+        return self.removals.game.calls + self._controls.calls
+
+    def _falls(self, masks: Sequence[Masks]) -> list[Fall]:
+        for done, mask in enumerate(masks):
+            self._listener(Progress(done, len(masks)))
+            self.removals.scores_without([mask])
+        return self.removals.falls(masks)
+
+    def chance(self, mask: Masks) -> float | None:
+        """The median, as a random stretch may hit something that matters. None where too few
+        words are not cited.
+        """
+        size, free = int(mask.sum()), np.flatnonzero(~self.all_cited)
+        if size not in self._chances and size <= len(free):
+            starts = self._rng.permutation(len(free) - size + 1)[:_CONTROLS]
+            kept = np.ones((len(starts), len(mask)), dtype=bool)
+            for row, start in zip(kept, starts, strict=True):
+                row[free[start : start + size]] = False
+            self._chances[size] = self.removals.score - float(np.median(self._controls(kept)))
+        return self._chances.get(size)
+
+    def _matters(self, fall: Fall, mask: Masks) -> bool:
+        """It must go further than random words do, the same way."""
+        own, floor = self.removals, _SMALLEST_EFFECT * self.removals.width
+        if not (fall.is_clear and abs(fall.value) > floor):
+            return False
+        beyond = (fall.value - (self.chance(mask) or 0)) * np.sign(fall.value)
+        # A median of five is about as sure as a mean of three.
+        variance = own.variance(own.repeats) + own.variance(3 * self._draws)
+        return bool(beyond > max(floor, _ONE_SIDED * variance**0.5))
+
+    def of_cited(self) -> list[Passage]:
+        falls = self._falls(self._masks)
+        matter = [self._matters(fall, mask) for fall, mask in zip(falls, self._masks, strict=True)]
+        shared = self._matter_together(matter)
+        return [
+            Passage(
+                **citation._asdict(),
+                outcome="cited and it mattered" if alone or jointly else "cited, no effect",
+                effect=fall.value,
+                stderr=fall.stderr,
+                chance=self.chance(mask),
+                is_redundant=jointly,
+            )
+            for citation, mask, fall, alone, jointly in zip(
+                self._cited, self._masks, falls, matter, shared, strict=True
+            )
+        ]
+
+    def _matter_together(self, alone: list[bool]) -> list[bool]:
+        """Two passages that say the same each do nothing, until the other is gone."""
+        idle = [at for at, matters in enumerate(alone) if not matters]
+        found, gone = [False] * len(alone), np.any([self._masks[at] for at in idle], axis=0)
+        if len(idle) > 1 and self._matters(self._falls([gone])[0], gone):
+            own = self.removals
+            restored = own.scores_without([gone & ~self._masks[at] for at in idle])
+            for at, rise in zip(
+                idle, own.as_falls(restored - own.scores_without([gone])), strict=True
+            ):
+                found[at] = self._matters(rise, self._masks[at])
+        return found
+
+    def of_others(self, sentences: Sequence[Span]) -> list[Passage]:
+        """A sentence that is partly cited is tested without that part."""
+        own = [(span, self.removals.within([span])) for span in sentences]
+        rests = [
+            (span, rest)
+            for span, mask in own
+            if 2 * (rest := mask & ~self.all_cited).sum() > mask.sum()
+        ]
+        return [
+            Passage(
+                quote=span.text_in(self._response),
+                match=None,
+                spans=(span,),
+                outcome="mattered, not cited",
+                effect=fall.value,
+                stderr=fall.stderr,
+                chance=self.chance(mask),
+            )
+            for (span, mask), fall in zip(rests, self._falls([m for _, m in rests]), strict=True)
+            if self._matters(fall, mask)
+        ]

@@ -1,0 +1,80 @@
+"""Feedback for one candidate, as a draft to edit and as a page to print."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+from markupsafe import Markup
+
+from xai_core.analysis.feedback import Part
+from xai_core.rubric import Level
+from xai_core.rubric.dimension import DEFAULT_NAME
+from xai_core.views.passages import criterion_title
+from xai_core.views.rendering import render, stylesheet
+
+
+def _worded(level: Level) -> str:
+    described = "; ".join(line.rstrip(".") for line in level.descriptor.split("\n"))
+    return (
+        f"{level.score:g}"
+        + f" ({level.label})" * bool(level.label)
+        + f": {described}." * bool(described)
+    )
+
+
+def _lines(part: Part) -> list[str]:
+    if part.response is None:
+        return ["There is no answer on record."]
+    own = part.dimension
+    if np.isnan(part.score):
+        lines = ["There is no score for this answer."]
+    else:
+        lines = [
+            f"Your score: {part.score:z.1f}".removesuffix(".0")
+            + f", on a scale of {own.low:g} to {own.high:g}."
+        ]
+        lines += [f"You reached level {_worded(part.reached)}"] if part.reached else []
+    quoted: dict[str, list[str]] = {}
+    for shown in part.shown:
+        if shown.state == "met" and shown.span and not shown.counts_against:
+            quoted.setdefault(shown.span.text_in(part.response), []).append(criterion_title(shown))
+    lines += [
+        f"- {'; '.join(titles)}. You said: “{' '.join(q.split())}”" for q, titles in quoted.items()
+    ]
+    if not np.isnan(part.score) and part.next_level:
+        lines.append(f"The next level is {_worded(part.next_level)}")
+    return lines
+
+
+def draft(parts: Sequence[Part], *, by_raters: bool) -> str:
+    """# opens a question, ## a dimension and - a point."""
+    lines = []
+    for item, group in groupby(parts, lambda part: part.item):
+        own = list(group)
+        shared = sum(part.question == own[0].question for part in parts) > len(own)
+        lines += [f"# {item if shared else own[0].question or item}"]
+        for part in own[:1] if own[0].response is None else own:
+            is_named = part.response is not None and part.dimension.name != DEFAULT_NAME
+            lines += [*[f"## {part.dimension.name}"] * is_named, *_lines(part), ""]
+    who = (
+        "Each score is the mean of the raters' scores."
+        if by_raters
+        else "A computer model gave the scores."
+    )
+    how = (
+        "The levels are in the rubric's words. A computer model picked the quotations as matching "
+        "what the rubric asks for. It can miss things, and they are not the reasons for a score."
+    )
+    return "\n".join([*lines, "# About this feedback", f"{who} {how}"])
+
+
+def feedback_html(title: str, text: str) -> Markup:
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    marked = [
+        line.split(" ", 1) if line.startswith(("# ", "## ", "- ")) else ["", line] for line in lines
+    ]
+    return render("feedback.html", title=title, lines=marked)
+
+
+def feedback_page(title: str, text: str) -> str:
+    return render("sheet.html", title=title, css=stylesheet(), body=feedback_html(title, text))

@@ -1,0 +1,111 @@
+"""Tables whose rows each point at words of the heatmap above them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from xai_core.attribution.by_criterion import ByCriterion
+from xai_core.attribution.explanation import Explanation
+from xai_core.attribution.methods.base import Z95
+from xai_core.metrics.rationale_check import Outcome, Passage, RationaleCheck
+from xai_core.scorers.criteria_table import Shown
+from xai_core.text.units import Span
+from xai_core.views import wording
+from xai_core.views.heatmap import strikable
+from xai_core.views.rendering import render
+
+_STATES = {"met": ("●", "Met"), "partly met": ("◐", "Partly met"), "not shown": ("○", "Not shown")}
+_AGAINST = {"met": ("▼", "Shown"), "partly met": ("▽", "Partly shown")}
+_OUTCOMES: dict[Outcome, tuple[str, str]] = {
+    "cited and it mattered": ("●", "met"),
+    "cited, no effect": ("○", "not"),
+    "mattered, not cited": ("◆", "partly"),
+    "not in the answer": ("⚑", "against"),
+}
+_MATCHES = {"close": "Not word for word.", "paraphrase": "Matched by its words to: “{}”"}
+
+
+class Row(NamedTuple):
+    sign: str
+    state: str
+    style: str
+    title: str
+    detail: str
+    change: str
+    spans: Sequence[Span]
+
+
+def criterion_title(shown: Shown) -> str:
+    text = shown.criterion.text.removeprefix("The speaker ").rstrip(".")
+    return text[:1].upper() + text[1:]
+
+
+def _change(fall: float, stderr: float, e: Explanation) -> str:
+    return wording.points(-fall, e, sign=True) + f" ± {wording.points(Z95 * stderr, e)}" * bool(
+        stderr
+    )
+
+
+def _table(rows: list[Row], heads: tuple[str, str], e: Explanation, note: str) -> Markup:
+    pieces = strikable(e)
+    lit = [
+        [n for n, piece in enumerate(pieces) if any(map(piece.overlap, row.spans))] for row in rows
+    ]
+    return render("passages.html", rows=zip(rows, lit, strict=True), heads=heads, note=note)
+
+
+def criteria_html(found: ByCriterion, e: Explanation) -> Markup:
+    """What counts against is listed only where it is there."""
+    rows = []
+    for shown, fall in zip(found.shown, found.falls, strict=True):
+        if state := (_AGAINST if shown.counts_against else _STATES).get(shown.state):
+            span = shown.evidence
+            style = "against" if shown.counts_against else shown.state.split()[0]
+            title = "Counts against: " * shown.counts_against + criterion_title(shown)
+            change = (
+                _change(*fall[:2], e) + "\nmay be chance" * bool(fall.stderr and not fall.is_clear)
+                if fall
+                else ""
+            )
+            quote = f"“{span.text_in(e.response)}”" if span else ""
+            rows.append(Row(*state, style, title, quote, change, [span] if span else []))
+    matched = (
+        f"Another model, {found.matcher}, matched the sentences to the criteria. Only the last "
+        f"column is {e.scorer.name}'s, measured by taking the sentence out."
+    )
+    note = matched if found.matcher else "A sentence matters less where another shows the same."
+    return _table(rows, ("Criterion, and the sentence that shows it", "Score without it"), e, note)
+
+
+def reasons_html(check: RationaleCheck, e: Explanation) -> Markup:
+    def row(own: Passage) -> Row:
+        said = [
+            _MATCHES.get(own.match or "", "").format(
+                own.spans[0].text_in(e.response) if own.spans else ""
+            )
+        ]
+        said += ["It matters once the other cited passages are gone."] * own.is_redundant
+        change = "" if own.effect is None else _change(own.effect, own.stderr or 0, e)
+        change += "" if own.chance is None else f"\nrandom: {_change(own.chance, 0, e)}"
+        sign, style = _OUTCOMES[own.outcome]
+        return Row(
+            sign,
+            own.outcome.capitalize(),
+            style,
+            f"“{own.quote}”",
+            " ".join(said),
+            change,
+            own.spans,
+        )
+
+    note = "Its reasons quote nothing, and share few words with any sentence."
+    if check.together is not None:
+        note = f"Without all that it cites, the score changes by {_change(check.together, 0, e)}"
+        random = check.together_chance
+        note += (
+            "." if random is None else f"; without as many other words, by {_change(random, 0, e)}."
+        )
+    elif any(own.match for own in check.passages):
+        note = "Nothing that it quotes is in the answer."
+    return _table([*map(row, check.passages)], ("Passage", "Score without it"), e, note)
