@@ -55,6 +55,7 @@ PARTS = {
     "rewards": _each(claims.survey, claims.explained_cohort),
     "audit": _each(claims.audit),
     "flags": _each(claims.cohort_flags),
+    "comparison": _each(claims.self_comparison),
 }
 
 

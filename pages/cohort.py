@@ -1,18 +1,21 @@
 """From many responses to evidence on their scorer."""
 
-import streamlit as st
-
 from dashboard.project import cohort_panel, reasons_panel, rewards_panel, sameness_panel
+from dashboard.project.changes_panel import draw_changes
 from dashboard.project.evidence_picker import evidence_or_stop, once
 from dashboard.project.job_panel import draw_jobs, offer_job
+from dashboard.project.overview_panel import draw_agreement
 from dashboard.project.project_picker import project_or_stop
+from dashboard.project.revise_panel import draw_revising
 from dashboard.shell.page import owner_page
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import switch
-from xai_core.data.results import SCORING
-from xai_core.projects.plans import plan_over
+from xai_core.projects.evidence import pinned
+from xai_core.projects.plans import scoring_plan
+from xai_core.views.blocks import Say
 from xai_core.views.fairness import fairness_section
-from xai_core.views.validity import validity_section, warnings_of
+from xai_core.views.pinned import pins_section
+from xai_core.views.validity import warnings_of
 
 VIEWS = (
     "Scores",
@@ -23,15 +26,19 @@ VIEWS = (
     "Agreement with raters",
     "Groups",
     "Calibration",
+    "Revise and compare",
 )
 
 with owner_page("How does it score a cohort?", "One heatmap is an anecdote. This is the evidence."):
     evidence, busy = evidence_or_stop(project_or_stop()), False
     if scorer := evidence.scorer:
         busy = draw_jobs(scorer)
-        plan = plan_over(evidence.dimensions, [SCORING])
+        plan = scoring_plan(evidence.dimensions)
         offer_job(scorer, plan, "Score the responses", busy=busy)
     draw_blocks(warnings_of(evidence))
+    draw_blocks(
+        b for b in pins_section(once(pinned, evidence)) if isinstance(b, Say) and b.tone == "flag"
+    )
     views = [v for v in VIEWS if v != reasons_panel.VIEW or evidence.rows.rationale.any()]
     view = switch("Show", views, "view", label_visibility="collapsed")
     if view == "Scores":
@@ -45,10 +52,11 @@ with owner_page("How does it score a cohort?", "One heatmap is an anecdote. This
     elif view == "What it rewards":
         rewards_panel.draw_rewards(evidence, busy=busy)
     elif view == "Agreement with raters":
-        draw_blocks(once(validity_section, evidence))
-        if len(evidence.by_dimension) > 1:
-            st.caption("Choose a dimension in the sidebar for every measure, and the charts.")
+        draw_agreement(evidence)
     elif view == "Groups":
         draw_blocks(once(fairness_section, evidence))
-    else:
+    elif view == "Calibration":
         cohort_panel.draw_calibration(evidence)
+    else:
+        draw_revising(evidence)
+        draw_changes(evidence)

@@ -6,10 +6,11 @@ from dashboard.project.evidence_picker import evidence_or_stop
 from dashboard.project.feedback_panel import draw_feedback
 from dashboard.project.project_picker import project_or_stop
 from dashboard.shell.page import owner_page
-from dashboard.widgets.display import download, select_next, switch
+from dashboard.widgets.display import KEPT, download, select_next, show_html, switch
 from xai_core.files.export import to_csv_zip, to_excel
-from xai_core.projects.evidence import dossier_of
-from xai_core.views.report import report_html, report_tables, sections_of, status_of
+from xai_core.projects.dossier import dossier_of
+from xai_core.views.first_page import status_of
+from xai_core.views.report import Report
 
 BADGES = {
     "Not run": ":gray-badge[Not run]",
@@ -20,6 +21,7 @@ BADGES = {
 MADE_ON = {
     "Agreement with raters": ("cohort", "Agreement with raters"),
     "Totals": ("cohort", "Totals"),
+    "Pinned cases": ("cohort", "Revise and compare"),
     "Groups": ("cohort", "Groups"),
     "What is rewarded": ("cohort", "What it rewards"),
     "Faithfulness": ("cohort", "What it rewards"),
@@ -37,16 +39,20 @@ with owner_page("Hand over a report", "One file that opens offline and prints we
     ):
         draw_feedback(evidence)
         st.stop()
+    anonymous = st.toggle("Leave out candidates' ids and texts", key="anonymous", **KEPT)
     with st.spinner("Gathering the evidence…"):
-        sections = sections_of(dossier_of(evidence))
-    tables = report_tables(evidence, sections)
+        report = Report(dossier_of(evidence), anonymous=anonymous)
     with st.container(horizontal=True):
-        download("Report", lambda: report_html(evidence, sections), "report.html", "primary")
-        download("Tables for Excel", lambda: to_excel(tables), "tables.xlsx", "secondary")
-        download("Tables as CSV", lambda: to_csv_zip(tables), "tables.zip", "secondary")
-    st.caption("They quote responses, so share them as you would the responses themselves.")
-    with st.container(border=True, width=720, gap="xsmall"):
-        for title, blocks in sections.items():
+        download("Report", report.html, "report.html", "primary")
+        download("Tables for Excel", lambda: to_excel(report.tables()), "tables.xlsx", "secondary")
+        download("Tables as CSV", lambda: to_csv_zip(report.tables()), "tables.zip", "secondary")
+    quoting = "They quote responses, so share them as you would the responses themselves. "
+    st.caption(quoting * (not anonymous) + "For a PDF, open the report and print it.")
+    first, parts = st.columns([3, 2], border=True)
+    with first:
+        show_html(report.first_page_html(), "first page")
+    with parts, st.container(gap="xsmall"):
+        for title, blocks in report.sections.items():
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(title, width="stretch")
                 can_run = status_of(blocks) == "Not run" and title in MADE_ON

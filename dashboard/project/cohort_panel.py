@@ -4,12 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.project.evidence_picker import once, one_dimension
+from dashboard.project.pins_panel import draw_pin_form
 from dashboard.project.sameness_panel import draw_sameness_caveats
 from dashboard.project.scorer_picker import select_scorer
 from dashboard.response.saved_panel import draw_heatmap_of
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import download, plain, show_html
-from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.evidence import WORKING, Evidence
 from xai_core.analysis.totals import machine_totals
 from xai_core.data.interview import ItemDimension, SavedScorer
 from xai_core.data.results import SCORING, Scored
@@ -32,7 +33,15 @@ _LISTS = {
 def draw_scores(evidence: Evidence) -> None:
     draw_blocks(validity.distribution(evidence))
     which = st.radio("List", _LISTS, horizontal=True, label_visibility="collapsed")
-    rows = getattr(evidence, _LISTS[which])
+    if len(evidence.samples) > 1:
+        st.caption("Candidates who are set aside are in the figures, and in no list.")
+    draw_responses(evidence, getattr(evidence.samples[WORKING], _LISTS[which]), which)
+
+
+def draw_responses(
+    evidence: Evidence, rows: pd.DataFrame, which: str, *, opened: bool = False
+) -> None:
+    """With `opened`, the first one's heatmap is shown until another is picked."""
     table = rows[
         ["candidate", "item", "dimension", "score", "human", "error", "rationale", "response"]
     ]
@@ -57,7 +66,7 @@ def draw_scores(evidence: Evidence) -> None:
         on_select="rerun",
         selection_mode="single-row",
         key=f"scores {which} {evidence.name} {evidence.scope} {len(table)}",
-    ).selection.rows
+    ).selection.rows or [0] * (opened and not rows.empty)
     with st.container(horizontal=True, wrap=False):
         st.caption("Tick a row to open its heatmap. Click a heading to sort.", width="stretch")
         download("Data", lambda: csv_bytes(table), "scores.csv")
@@ -68,6 +77,7 @@ def draw_scores(evidence: Evidence) -> None:
         _draw_reply(evidence.scorer, dimension, rows.iloc[picked[0]])
         draw_sameness_caveats(evidence)
         draw_heatmap_of(evidence.scorer, dimension, response_id)
+        draw_pin_form(evidence, dimension, response_id)
     else:
         show_html(prose_html(response_by_id(response_id).text, [], []), "response", compact=True)
         st.caption("Imported scores have no heatmap, as their scorer is not here to be asked.")

@@ -1,6 +1,6 @@
 """The sidebar of the pages that show evidence: which scorer, item, dimension and raters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -27,12 +27,14 @@ def _kept(stamp: object, _make: Callable[[], Evidence]) -> Evidence:
 forget_evidence = _kept.clear
 
 
-def once(work_out: Callable[[Evidence], Found], evidence: Evidence) -> Found:
-    """Kept for as long as the evidence is, which is until its project or scorer has more."""
-    known = _worked_out.setdefault(evidence, {})
-    if work_out not in known:
-        known[work_out] = work_out(evidence)
-    found: Found = known[work_out]
+def once(work_out: Callable[[Evidence], Found], evidence: Evidence, key: Hashable = None) -> Found:
+    """Kept for as long as the evidence is, which is until its project or scorer has more. `key`
+    stands for a function that is made anew each time.
+    """
+    known, key = _worked_out.setdefault(evidence, {}), key or work_out
+    if key not in known:
+        known[key] = work_out(evidence)
+    found: Found = known[key]
     return found
 
 

@@ -46,7 +46,7 @@ def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> Non
     with errors_shown():
         again = st.session_state.pop(f"again {key}", False)
         if key not in st.session_state and (
-            again or place.button(label, f"ask {label}", type="primary")
+            again or place.button(label, f"ask {label} {scorer.id}", type="primary")
         ):
             with st.spinner("Trying the scorer, to estimate the time…"):
                 st.session_state[key] = workload(scorer, waiting, visitor_pool())
@@ -65,7 +65,7 @@ def _draw_paid(scorer: SavedScorer, expected: Workload, label: str, key: str) ->
 
     rubric, (judge, sample, _) = expected.dimension.rubric, expected.paid[0]
     draw_destinations([scorer.settings])
-    if asked_to_test(label):
+    if asked_to_test(f"{label} {scorer.id}"):
         with st.spinner("Testing…"):
             api_access().test(rubric, judge.settings)
         del st.session_state[key]
@@ -74,11 +74,13 @@ def _draw_paid(scorer: SavedScorer, expected: Workload, label: str, key: str) ->
     draw_forecast(expected.paid)
     if noise_check.can_check(expected):
         asking = f"Is it too noisy for this? ({noise_check.CALLS} calls)"
-        if st.button(asking, f"noise {label}", icon=":material/graphic_eq:"):
+        if st.button(asking, f"noise {label} {scorer.id}", icon=":material/graphic_eq:"):
             with st.spinner("Scoring a few responses three times…"):
                 advice, is_enough = noise_check.noise_advice(scorer, expected, visitor_pool())
             (st.success if is_enough else st.warning)(plain(advice))
-    draw_preview(rubric, judge, sample[0], point, label, is_new=not latest_id(scorer.id))
+    draw_preview(
+        rubric, judge, sample[0], point, f"{label} {scorer.id}", is_new=not latest_id(scorer.id)
+    )
 
 
 def _confirmed(scorer: SavedScorer, expected: Workload, label: str, key: str) -> bool:
@@ -93,6 +95,13 @@ def _confirmed(scorer: SavedScorer, expected: Workload, label: str, key: str) ->
             _draw_paid(scorer, expected, label, key)
             cleared = True
     with st.container(horizontal=True):
-        started = st.button("Start", f"start {label}", type="primary", disabled=not cleared)
-        st.button("Not now", f"decline {label}", on_click=st.session_state.pop, args=(key, None))
+        started = st.button(
+            "Start", f"start {label} {scorer.id}", type="primary", disabled=not cleared
+        )
+        st.button(
+            "Not now",
+            f"decline {label} {scorer.id}",
+            on_click=st.session_state.pop,
+            args=(key, None),
+        )
     return started

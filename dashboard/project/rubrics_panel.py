@@ -1,5 +1,7 @@
 """A project's rubrics with their history, and the ratings that wait for a dimension."""
 
+from itertools import pairwise
+
 import streamlit as st
 
 from dashboard.project.project_picker import pick_item
@@ -10,7 +12,7 @@ from xai_core.analysis.interview import Interview
 from xai_core.base.names import counted, folded, listed
 from xai_core.data.interview import Item, LooseDimension
 from xai_core.projects import items
-from xai_core.views.explanation_page import dimension_html
+from xai_core.views.difference import rubric_difference
 
 _MOST_QUESTIONS = 12
 _LEAVE_OUT = 0
@@ -63,12 +65,14 @@ def _draw_consequences(saved: Rubric, rubric: Rubric) -> None:
 
 
 def _draw_history(project_id: int, item: Item) -> None:
-    *earlier, latest = item.rubrics
-    st.caption(f"This is version {latest.version}.")
-    for version in earlier[::-1]:
+    st.caption(
+        f"This is version {item.rubrics[-1].version}. Score the responses again on the Cohort "
+        f"page, "
+        "and **Revise and compare** shows what a change did."
+    )
+    for version, following in list(pairwise(item.rubrics))[::-1]:
         with st.expander(f"Version {version.version}, of {version.created[:10]}"):
-            for number, dimension in enumerate(version.rubric.dimensions):
-                show_html(dimension_html(dimension), f"version {version.id} {number}")
+            show_html(rubric_difference(version.rubric, following.rubric), f"version {version.id}")
             if st.button(
                 "Go back to this version", f"restore {version.id}", icon=":material/undo:"
             ):

@@ -19,6 +19,7 @@ from xai_core.analysis.expert_agreement import CHANCE
 from xai_core.data.results import EXPERTS, SCORING, explaining
 from xai_core.projects import evidence as stored
 from xai_core.projects import plans, scorers
+from xai_core.projects.dossier import dossier_of
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.edits import EDITS
 from xai_core.text.response import fingerprint
@@ -45,7 +46,7 @@ def test_each_dimension_has_its_own_findings_and_they_count_candidates():
     mark_words(scorer, rows, "A", ["shared"], "Teamwork")
     steps = plans.tested_steps(["leave_one_out"], "word") + plans.audit_steps(["Fillers"])
     run(scorer, steps, **counting)
-    found = stored.dossier_of(evidence_of(scorer)).by_dimension
+    found = dossier_of(evidence_of(scorer)).by_dimension
     for part, cue in zip(found, interviews.CUES.values(), strict=True):
         words = [term for term in part.rewarded.rewards.terms if " " not in term.text]
         assert [(t.text, t.mean.value, t.mean.n) for t in words if t.mean.value] == [(cue, 1, 6)]

@@ -7,8 +7,10 @@ from tests.conftest import RUBRIC
 from tests.support import interviews
 from xai_core import Project, Rubric
 from xai_core.analysis.groups import compare_groups
-from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
-from xai_core.views.report import sections_of, status_of
+from xai_core.projects.dossier import dossier_of
+from xai_core.projects.evidence import evidence_on, interview_of
+from xai_core.views.first_page import status_of
+from xai_core.views.report import sections_of
 
 
 def evidence_from(table, rubric, **own):

@@ -19,7 +19,8 @@ from tests.support.scripted_server import ScriptedServer, reply
 from xai_core import Project, Rubric
 from xai_core.data.results import RESCORING, SCORING
 from xai_core.projects import scorers
-from xai_core.projects.evidence import dossier_of, rewarded, same_as
+from xai_core.projects.dossier import dossier_of
+from xai_core.projects.evidence import rewarded, same_as
 from xai_core.projects.noise_check import noise_advice
 from xai_core.projects.plans import Plan, audit_steps, missing, run_plan, survey_plan
 from xai_core.projects.workload import workload

@@ -8,14 +8,19 @@ import warnings
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from tests.support import judges
 from xai_core import explain, faithfulness
+from xai_core.analysis.comparison import comparisons
+from xai_core.analysis.evidence import evidence_from
+from xai_core.analysis.interview import Interview, StoredRating, ratings_table, responses_table
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.interactions import interactions
 from xai_core.attribution.noise import LEVEL
 from xai_core.attribution.rescoring import rescore
 from xai_core.attribution.survey import USUAL_BUDGET, Survey, size_within
+from xai_core.data.interview import Item, ItemDimension, SavedResponse
 from xai_core.data.marks import Ranking
 from xai_core.data.results import Spec, deleting, explaining
 from xai_core.jobs.batches import Batch, Case, perform
@@ -182,6 +187,46 @@ def cohort_flags(judge, seed, size=60):
         "impact ratio": any("impact ratio" in group.flags for group in groups),
         "length": "Length" in flags,
         "another scorer": match_of(runs, range(size)).p_value <= LEVEL,
+    }
+
+
+def self_comparison(judge, seed, size=60):
+    """Two runs of one judge, on two items and two dimensions, with a rater and groups."""
+    scorer, rng, names = judge.scorer(seed), np.random.default_rng(seed), ["Care", "Speed"]
+    texts, rows = [case.response for case in cohort(4 * size, 20, seed)], []
+    for run, kind in enumerate(["outside", "outside", "rater"]):
+        for n, (score,) in enumerate(scorer.outcomes([(text, run) for text in texts])):
+            rows.append(StoredRating(f"c{n // 4}", n % 4, str(run), kind, score, None, False))
+    live, people = frozenset({None}), [f"c{n}" for n in range(size)]
+    dimensions = [
+        ItemDimension(n, f"Q{n // 2}", names[n % 2], (1, 5), 1, None, None, live, live)
+        for n in range(4)
+    ]
+    items = [Item(n, f"Q{n}", 1, (), True, tuple(dimensions[2 * n : 2 * n + 2])) for n in range(2)]
+    saved = [
+        SavedResponse(
+            n + 1,
+            people[n // 2],
+            f"Q{n % 2}",
+            1,
+            True,
+            as_response("w " * rng.integers(20, 200)),
+            None,
+        )
+        for n in range(2 * size)
+    ]
+    groups = pd.DataFrame({"site": rng.choice(["North", "South"], size)}, people)
+    interview = Interview(
+        0, "", "", "", items, [], responses_table(saved), ratings_table(rows), groups
+    )
+    (found,) = comparisons(*(evidence_from(interview, run, dimensions) for run in "01"))
+    claimed = [c.score for c in found.cells] + [
+        own for c in found.pooled for own in (c.qwk, c.length)
+    ]
+    shifts = [cell.score.difference for cell in found.cells]
+    return {
+        "false": any(own.is_clear for own in [*claimed, *found.groups.values()] if own),
+        "covered": np.mean([not shift.excludes_zero for shift in shifts]),
     }
 
 

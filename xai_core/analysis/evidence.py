@@ -1,6 +1,6 @@
 """One scorer's scores on some of an interview's dimensions, beside the raters'."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -23,7 +23,8 @@ from xai_core.scorers.settings import Calibration
 from xai_core.scorers.versions import distinct, mixed_warning
 
 PLACE = ["dimension_id", "candidate"]
-_SHORT_LIST = 10
+WORKING, SET_ASIDE = "working", "set aside"
+_SHORT_LIST, _MOST_POINTS = 10, 12
 _TEXTS = ("error", "served", "rationale")
 
 
@@ -40,6 +41,8 @@ class Evidence:
     # Of the chosen raters, with the columns of `Interview.human`.
     ratings: pd.DataFrame
     chosen_cut: float | None = None
+    # Where it is of the results that were made up to an earlier version of the rubrics.
+    rubric_version: int | None = None
 
     @property
     def scorer(self) -> SavedScorer | None:
@@ -47,7 +50,8 @@ class Evidence:
 
     @property
     def name(self) -> str:
-        return self.source if isinstance(self.source, str) else self.source.title
+        name = self.source if isinstance(self.source, str) else self.source.title
+        return name + f", rubric version {self.rubric_version}" * bool(self.rubric_version)
 
     @property
     def scope(self) -> str:
@@ -90,6 +94,18 @@ class Evidence:
             )
             for n, part in enumerate(parts.values())
         ]
+
+    def among(self, candidates: Collection[str]) -> Self:
+        rows, ratings = (t[t.candidate.isin(candidates)] for t in (self.rows, self.ratings))
+        return replace(self, rows=rows, ratings=ratings)
+
+    @cached_property
+    def samples(self) -> dict[str, Self]:
+        """Those who are worked on, and apart from them any who are set aside."""
+        everyone = set(self.rows.candidate)
+        if not (aside := everyone & self.interview.set_aside):
+            return {WORKING: self}
+        return {WORKING: self.among(everyone - aside), SET_ASIDE: self.among(aside)}
 
     @cached_property
     def each(self) -> list[Self]:
@@ -135,7 +151,24 @@ class Evidence:
         if len(self.by_dimension) > 1:
             raise XaiError("Agreement is worked out for one dimension at a time. Choose one.")
         given, words = self._ratings_of(rows), rows.words.to_numpy()
-        return validity(scores.to_numpy(float), given, words, self.scale, rows.candidate)
+        found = validity(scores.to_numpy(float), given, words, self.scale, rows.candidate)
+        alike = {d.id if len(self.dimensions) == 1 else d.name for d in self.interview.dimensions}
+        return found._replace(among=len(alike))
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """The counted rows, with the `first` rater's score and the `machine`'s as points of the
+        scale.
+        """
+        rows, step = self.counted[self.counted.human.notna()], self.validity.step
+        first = self._ratings_of(rows)[:, 0]
+        low, high = self.scale or (first.min(), first.max())
+        # A long scale is shown in tenths.
+        step = step if (high - low) / step <= _MOST_POINTS else (high - low) / 10
+        first, machine = (
+            np.round(own / step) * step for own in (first, rows.score.clip(low, high))
+        )
+        return rows.assign(first=first, machine=machine)
 
     @cached_property
     def validity(self) -> Validity:
@@ -146,22 +179,23 @@ class Evidence:
 
     @cached_property
     def calibration(self) -> Calibration:
-        rows = self.counted[self.counted.human.notna()]
+        rows = self.samples[WORKING].counted.dropna(subset="human")
         given, stated = self._ratings_of(rows), self.dimensions[0].scale
         low, high = (float(np.nanmin(given)), float(np.nanmax(given))) if len(rows) else (0, 1)
         scale = stated if stated and stated[0] <= low and high <= stated[1] else (low, high)
+        texts = list(rows.fingerprint)
         return calibrate(
-            rows.score.to_numpy(), rows.human.to_numpy(), list(rows.fingerprint), scale
+            rows.score.to_numpy(), rows.human.to_numpy(), texts, scale, list(rows.candidate)
         )
 
     @property
     def disagreements(self) -> pd.DataFrame:
-        rows = self.counted
+        rows = self.samples[WORKING].counted
         return rows.loc[(rows.score - rows.human).abs().dropna().nlargest(_SHORT_LIST).index]
 
     @property
     def near_cut(self) -> pd.DataFrame:
-        rows = self.rows
+        rows = self.samples[WORKING].rows
         return rows.loc[(rows.score - self.cut).abs().dropna().nsmallest(_SHORT_LIST).index]
 
     @property

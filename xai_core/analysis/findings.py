@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_core.analysis.basis import Basis, basis_of
+from xai_core.analysis.comparison import Comparison
 from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.expert_agreement import Agreement
+from xai_core.analysis.pinned import PinOutcome
 from xai_core.analysis.reasons import Reasons
 from xai_core.analysis.same_scorer import Sameness
 from xai_core.data.marks import Marks
@@ -58,10 +60,13 @@ class Dossier(NamedTuple):
     evidence: Evidence
     by_dimension: list[Findings]
     # What the scorer said of itself, once for each prompt and revision that it ran with.
-    infos: list[ScorerInfo]
-    training: TrainingRecord | None
-    explained_by: list[Spec]
-    same_as: list[Sameness]
+    infos: Sequence[ScorerInfo] = ()
+    training: TrainingRecord | None = None
+    explained_by: Sequence[Spec] = ()
+    same_as: Sequence[Sameness] = ()
+    pins: Sequence[PinOutcome] = ()
+    # From the scorer's previous version.
+    changes: Sequence[Comparison] = ()
 
 
 def tested(

@@ -1,14 +1,20 @@
 """Whether groups are treated alike. It counts candidates, and never pools different scales."""
 
+from contextlib import suppress
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from xai_core.analysis.evidence import Evidence
-from xai_core.analysis.totals import weighted_means, weights_of
+from xai_core.analysis.totals import machine_totals, weighted_means, weights_of
+from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
 from xai_core.data.interview import ItemDimension
 from xai_core.metrics.fairness import Subgroup, subgroups
+
+CROSSED, _MOST_CROSSED = " crossed with ", 3
 
 
 class GroupComparison(NamedTuple):
@@ -44,7 +50,54 @@ def compare_groups(evidence: Evidence) -> list[GroupComparison]:
         raise XaiError("The scorer was trained or calibrated on every response, so none counts.")
     if len(parts) > 1 and evidence.chosen_cut is not None:
         raise XaiError("One cut score cannot serve different scales. Choose one item, or no cut.")
-    return [_compared(part, weights) for part in parts]
+    found = [_compared(part, weights) for part in parts]
+    with suppress(XaiError):
+        found += [_on_totals(evidence)] if len(parts) > 1 else []
+    return found
+
+
+def groupings(groups: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each kind of group, and then each two of the first few, crossed."""
+    found = dict(groups.items())
+    for first, second in combinations(list(groups)[:_MOST_CROSSED], 2):
+        is_known = (groups[first] != "") & (groups[second] != "")
+        found[f"{first}{CROSSED}{second}"] = (groups[first] + ", " + groups[second]).where(
+            is_known, ""
+        )
+    return found
+
+
+def _on_totals(evidence: Evidence) -> GroupComparison:
+    """The one figure that joins different scales."""
+    totals = (
+        machine_totals(
+            evidence.among(
+                set(evidence.rows.candidate) - set(evidence.rows.candidate[evidence.rows.seen])
+            )
+        )
+        .table["total"]
+        .dropna()
+    )
+    if totals.empty:
+        raise XaiError("Nobody has a total.")
+    cut, unrated = float(totals.median()), np.full(len(totals), np.nan)
+    found = _by_grouping(evidence, totals, unrated, cut, None)
+    return GroupComparison("the total, in percent", cut, len(totals), 0, found)
+
+
+def _by_grouping(
+    evidence: Evidence, scores: pd.Series, human: Floats, cut: float, where_rated: Floats | None
+) -> dict[str, list[Subgroup] | str]:
+    found: dict[str, list[Subgroup] | str] = {}
+    every, means = groupings(evidence.interview.groups.loc[scores.index]), scores.to_numpy(float)
+    for name, groups in every.items():
+        try:
+            found[name] = subgroups(means, human, list(groups), cut, where_rated, len(every)) or (
+                "No scored candidate has a group here."
+            )
+        except XaiError as error:
+            found[name] = str(error)
+    return found
 
 
 def _compared(evidence: Evidence, weights: dict[int, float]) -> GroupComparison:
@@ -57,13 +110,6 @@ def _compared(evidence: Evidence, weights: dict[int, float]) -> GroupComparison:
     )
     means = machine["mean"].to_numpy(float)
     cut = float(np.median(means)) if evidence.chosen_cut is None else evidence.chosen_cut
-    found: dict[str, list[Subgroup] | str] = {}
-    for column, groups in evidence.interview.groups.loc[machine.index].items():
-        try:
-            found[column] = subgroups(means, human, list(groups), cut, where_rated) or (
-                "No scored candidate has a group here."
-            )
-        except XaiError as error:
-            found[column] = str(error)
+    found = _by_grouping(evidence, machine["mean"], human, cut, where_rated)
     incomplete = int((machine.parts < rows.dimension_id.nunique()).sum())
     return GroupComparison(evidence.scope, cut, len(machine), incomplete, found)

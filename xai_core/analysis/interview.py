@@ -1,7 +1,7 @@
 """A project's candidates, responses and ratings as tables."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,6 +38,10 @@ class Interview:
     ratings: pd.DataFrame
     # By candidate, a column for each kind of group. Empty text is not known.
     groups: pd.DataFrame
+    set_aside: frozenset[str] = frozenset()
+
+    def as_of(self, rubric_version: int) -> "Interview":
+        return replace(self, items=[item.as_of(rubric_version) for item in self.items])
 
     @cached_property
     def dimensions(self) -> list[ItemDimension]:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
 
 from xai_core.analysis.basis import Basis
-from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
+from xai_core.metrics.intervals import Statistic, by_candidate, share_of, student_mean
 from xai_core.metrics.rationale_check import OUTCOMES, Passage, RationaleCheck
 
 
@@ -28,9 +27,7 @@ def reasons_of(checks: Sequence[tuple[str, RationaleCheck]], basis: Basis) -> Re
     people = len({who for who, _ in checks})
 
     def share(outcome: str) -> Statistic:
-        count = len({who for who, own in passages if own.outcome == outcome})
-        ends = binomtest(count, people).proportion_ci(method="wilson") if people else [np.nan] * 2
-        return Statistic(count / (people or np.nan), float(ends[0]), float(ends[1]), people)
+        return share_of(len({who for who, own in passages if own.outcome == outcome}), people)
 
     gaps = [
         np.nan

@@ -23,6 +23,8 @@ class Totals(NamedTuple):
     notes: list[str]
     # The ids of the dimensions in the total.
     parts: set[int]
+    # For those who have a total, each item's part in it.
+    by_item: pd.DataFrame
 
 
 def weights_of(dimensions: Sequence[ItemDimension]) -> dict[int, float]:
@@ -87,7 +89,10 @@ def _totals(
             own = own.assign(score=_as_percent(own, ends))
             in_percent.append(name)
         means = weighted_means(own, "score", {d.id: weight for d, weight in parts.items()})
-        table[name] = means["mean"].where(means.parts == len(parts))
+        # Rounding must not decide on which side of a cut a total falls.
+        table[name] = means["mean"].where(means.parts == len(parts)).round(10)
+        if name == "total":
+            by_item = _by_item(own[own.candidate.isin(table.total.dropna().index)], parts)
     if in_percent:
         notes.append(f"In percent of the scale, as different scales meet: {listed(in_percent)}.")
     if len(scales) > 1 and (bare := [d.item for d, scale in scales.items() if scale is None]):
@@ -97,8 +102,19 @@ def _totals(
         notes.append(f"The totals leave out what has {lack} for anyone: {names}.")
     summed = list(columns["total"])
     return Totals(
-        table, _lacking(rows, summed, people, lack), in_percent, notes, {d.id for d in summed}
+        table,
+        _lacking(rows, summed, people, lack),
+        in_percent,
+        notes,
+        {d.id for d in summed},
+        by_item,
     )
+
+
+def _by_item(rows: pd.DataFrame, weights: Mapping[ItemDimension, float]) -> pd.DataFrame:
+    share = rows.dimension_id.map({d.id: w / sum(weights.values()) for d, w in weights.items()})
+    item = rows.dimension_id.map({d.id: d.item for d in weights})
+    return (rows.score * share).groupby([rows.candidate, item]).sum().unstack()
 
 
 def _as_percent(rows: pd.DataFrame, scales: Mapping[int, Scale | None]) -> pd.Series:

@@ -1,5 +1,6 @@
 """What one edit does to a response's score."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from xai_core.attribution.perturbation import (
     scored_twice_if_need_be,
 )
 from xai_core.base.errors import ScoringError
-from xai_core.scorers.base import Scorer
+from xai_core.scorers.base import Scorer, Verdict
 from xai_core.scorers.versions import distinct, mixed_warning
 from xai_core.text.response import Response
 
@@ -32,6 +33,20 @@ class Rescored(NamedTuple):
     warning: str | None = None
 
 
+def fresh_verdicts(
+    scorer: Scorer, texts: Sequence[Response], count: int, origin: Response
+) -> list[Verdict]:
+    """So many of each text in turn. Raises if any fails twice."""
+    verdicts, first = [], FRESH * (not scorer.info.repeatable)
+    for verdict in scored_twice_if_need_be(
+        scorer, [(t, first + n) for t in texts for n in range(count)], origin
+    ):
+        if isinstance(verdict, ScoringError):
+            raise verdict
+        verdicts.append(verdict)
+    return verdicts
+
+
 def rescore(explanation: Explanation, scorer: Scorer, edited: Response) -> Rescored:
     """A noisy scorer scores both texts afresh, as the edit was chosen from the earlier draws."""
     column = column_of(scorer, explanation.target)
@@ -39,12 +54,7 @@ def rescore(explanation: Explanation, scorer: Scorer, edited: Response) -> Resco
         score = float(scorer.outputs([edited])[0, column])
         return Rescored(score, score - explanation.score)
     count = DRAWS if scorer.advised_repeats > 1 or explanation.noise_sd else 2
-    draws = [(text, FRESH + n) for text in (explanation.response, edited) for n in range(count)]
-    verdicts = []
-    for verdict in scored_twice_if_need_be(scorer, draws, explanation.response):
-        if isinstance(verdict, ScoringError):
-            raise verdict
-        verdicts.append(verdict)
+    verdicts = fresh_verdicts(scorer, [explanation.response, edited], count, explanation.response)
     before, after = np.reshape([verdict.outputs[column] for verdict in verdicts], (2, count))
     noise = Noise.of([before.tolist(), after.tolist()])
     if explanation.noise_sd is not None:

@@ -7,6 +7,7 @@ import typer
 
 from xai_core.base.errors import XaiError
 from xai_core.cli.backup import backup_command
+from xai_core.cli.check import check_command
 from xai_core.cli.explain import explain_command
 from xai_core.cli.passphrase import passphrase_command
 from xai_core.cli.report import report_command
@@ -19,6 +20,7 @@ app.callback(invoke_without_command=True)(serve)
 app.command("explain")(explain_command)
 app.command("score")(score_command)
 app.command("report")(report_command)
+app.command("check")(check_command)
 app.command("study")(study_command)
 app.command("backup")(backup_command)
 app.command("passphrase")(passphrase_command)

@@ -8,7 +8,6 @@ import typer
 from xai_core.base.errors import XaiError
 from xai_core.base.names import listed, one_named
 from xai_core.cli.options import (
-    ChosenScorer,
     Columns,
     DimensionName,
     IdColumn,
@@ -26,29 +25,24 @@ from xai_core.cli.options import (
     Split,
     choose_scorer,
     layout_from,
-    progress_bar,
     say,
-    say_forecast,
 )
+from xai_core.cli.running import run_plans
 from xai_core.data.intake import Intake
 from xai_core.data.interview import SavedScorer
-from xai_core.data.results import RESCORING, SCORING, USUAL
+from xai_core.data.results import RESCORING, USUAL
 from xai_core.files.export import to_csv_zip, to_excel, write_file
 from xai_core.files.intake import intake_of
 from xai_core.files.layout import Known
 from xai_core.files.score_columns import set_aside
 from xai_core.files.sources import read_for_import, with_questions
-from xai_core.jobs.workers import workers_at
 from xai_core.rubric import Rubric
 from xai_core.scorers import with_kind
-from xai_core.scorers.kinds import is_remote
-from xai_core.scorers.pool import ScorerPool
 from xai_core.text.edits import EDITS
 
 # The store and the charts are slow to import, so they wait until this command is run.
 if TYPE_CHECKING:
     from xai_core.analysis.evidence import Evidence
-    from xai_core.projects.plans import Plan
     from xai_core.projects.project import Project
 
 _MOST_PROBLEMS = 50
@@ -63,6 +57,9 @@ def report_command(
     scorer: Annotated[
         str | None, typer.Option(help="A saved scorer, or a column of scores made elsewhere.")
     ] = None,
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Leave out candidates' ids and texts.")
+    ] = False,
     item: Annotated[str | None, typer.Option(help="Default: all items.")] = None,
     cut: Annotated[float | None, typer.Option(help="The cut score. Default: the median.")] = None,
     explain: Annotated[int, typer.Option(min=0, help="Explain this many, word by word.")] = 0,
@@ -94,9 +91,10 @@ def report_command(
 ) -> None:
     """Score what is not yet scored, and write the evidence on a scorer. It resumes."""
     from xai_core.projects import scorers
-    from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
+    from xai_core.projects.dossier import dossier_of
+    from xai_core.projects.evidence import evidence_on, interview_of
     from xai_core.projects.project import Project
-    from xai_core.views.report import report_html, report_tables, sections_of
+    from xai_core.views.report import Report
     from xai_core.views.same_scorer import verdict
 
     if tables and tables.suffix.lower() not in (".xlsx", ".zip"):
@@ -146,11 +144,11 @@ def report_command(
         write_file(out, _one_page(evidence(), response, scheduler))
     else:
         _complete(evidence(), explain, audit, rewards, same_as, scheduler)
-        sections = sections_of(dossier := dossier_of(found := evidence()))
-        write_file(out, report_html(found, sections))
+        report = Report(dossier := dossier_of(found := evidence()), anonymous=anonymous)
+        write_file(out, report.html())
         if tables:
             pack = to_excel if tables.suffix.lower() == ".xlsx" else to_csv_zip
-            write_file(tables, pack(report_tables(found, sections)))
+            write_file(tables, pack(report.tables()))
         differing = [verdict(check).text for check in dossier.same_as if check.differing]
         for warning in [*found.warnings, *differing]:
             say(f"Warning: {warning}")
@@ -200,14 +198,20 @@ def _complete(
     scheduler: str | None,
 ) -> None:
     from xai_core.analysis.same_scorer import USUAL_SAMPLE, operational_columns
-    from xai_core.projects.plans import audit_steps, plan_over, survey_plan, tested_steps
+    from xai_core.projects.plans import (
+        audit_steps,
+        plan_over,
+        scoring_plan,
+        survey_plan,
+        tested_steps,
+    )
 
     if evidence.scorer is None:
         if explain or audit or rewards or same_as:
             raise XaiError("Scores that were made elsewhere cannot be explained or audited.")
         return
     dimensions, unseen = evidence.dimensions, evidence.unseen
-    plans = {"Scoring": plan_over(dimensions, [SCORING])}
+    plans = {"Scoring": scoring_plan(dimensions)}
     if same_as:
         rows = one_named(same_as, operational_columns(evidence), "column of imported scores")
         plans["Checking"] = plan_over(dimensions, [RESCORING], {*rows.response_id}, USUAL_SAMPLE)
@@ -219,29 +223,7 @@ def _complete(
         ),
         "Auditing": plan_over(dimensions, audit_steps(list(EDITS)), unseen, audit),
     }
-    _run(evidence.scorer, plans, scheduler)
-
-
-def _run(scorer: SavedScorer, plans: "dict[str, Plan]", scheduler: str | None) -> None:
-    from xai_core.projects import noise_check
-    from xai_core.projects.plans import missing, run_plan
-    from xai_core.projects.workload import workload
-
-    # One pool, so that a spending cap covers the whole command.
-    pool = ScorerPool()
-    for title, plan in plans.items():
-        if not (waiting := missing(scorer, plan)):
-            continue
-        if is_remote(scorer.settings):
-            expected = workload(scorer, waiting, pool)
-            tried = expected.dimension
-            chosen = ChosenScorer(tried.rubric, scorer.settings_for(tried.name))
-            say_forecast(chosen, expected.paid, pool.meter)
-            if noise_check.can_check(expected):
-                say(noise_check.noise_advice(scorer, expected, pool)[0])
-        with workers_at(scheduler) as workers, progress_bar(title) as listener:
-            if failed := run_plan(scorer, plan, pool, workers, on_progress=listener):
-                say(f"{failed:,} results could not be made. The report counts them.")
+    run_plans(evidence.scorer, plans, scheduler)
 
 
 def _one_page(evidence: "Evidence", key: str, scheduler: str | None) -> str:
@@ -262,7 +244,9 @@ def _one_page(evidence: "Evidence", key: str, scheduler: str | None) -> str:
             f"Note: explaining “{first.name}”. Use --dimension for: "
             f"{listed(d.name for d in others)}."
         )
-    _run(evidence.scorer, {"Explaining": plan_over([first], [USUAL], [response_id])}, scheduler)
+    run_plans(
+        evidence.scorer, {"Explaining": plan_over([first], [USUAL], [response_id])}, scheduler
+    )
     made = results.result_for(evidence.scorer.id, USUAL, first, response_id)
     if made is None or made.error:
         raise XaiError(

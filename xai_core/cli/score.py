@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from xai_core.base.errors import ScoringError, Unavailable, XaiError
-from xai_core.base.names import listed, unused_name
+from xai_core.base.names import counted, listed, unused_name
 from xai_core.base.progress import Progress
 from xai_core.cli.options import (
     ChosenScorer,
@@ -132,7 +132,7 @@ def score_command(
         say(f"Calls: {wording.bill(pool.meter.used)}.")
     if failed:
         total = len(frame) * len(answers)
-        say(f"{failed} of {total} responses got no score. The error column says why.")
+        say(f"{failed} of {counted(total, 'response')} got no score. The error column says why.")
     if isinstance(stopped, XaiError):
         raise stopped
     raise typer.Exit(_INTERRUPTED if stopped else bool(failed))

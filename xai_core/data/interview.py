@@ -41,6 +41,8 @@ class ItemDimension(NamedTuple):
     same_wording: frozenset[int | None]
     # And those that word every dimension so.
     same_rubric: frozenset[int | None]
+    # Where it is seen as it once was: the rubric versions that came after.
+    later: frozenset[int | None] = frozenset()
 
     def unchanged_for(self, settings: ScorerSettings) -> frozenset[int | None]:
         """The rubric versions that this scorer cannot tell from the current one."""
@@ -60,6 +62,16 @@ class Item(NamedTuple):
     @property
     def rubric(self) -> Rubric | None:
         return self.rubrics[-1].rubric if self.rubrics else None
+
+    def as_of(self, version: int) -> "Item":
+        """For reading the results that were made up to that version of its rubric."""
+        if not (later := frozenset(v.id for v in self.rubrics[version:])):
+            return self
+        kept = frozenset({None, *(v.id for v in self.rubrics[:version])})
+        then = (
+            d._replace(same_wording=kept, same_rubric=kept, later=later) for d in self.dimensions
+        )
+        return self._replace(rubrics=self.rubrics[:version], dimensions=tuple(then))
 
 
 class LooseDimension(NamedTuple):

@@ -10,7 +10,7 @@ from xai_core.base.frozen import Frozen
 from xai_core.scorers.base import ScorerInfo
 
 SpecKind = Literal[
-    "score", "explanation", "deletion", "curves", "audit", "survey", "criteria", "reasons"
+    "score", "explanation", "deletion", "curves", "audit", "survey", "criteria", "reasons", "pinned"
 ]
 # In a deletion test, this stands in the place of a method for the experts' own marks.
 EXPERTS = "experts"

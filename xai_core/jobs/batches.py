@@ -10,11 +10,15 @@ from xai_core.attribution.by_criterion import by_criterion, most_calls
 from xai_core.attribution.explaining import EXPECTED_SCORE, column_of, explain, target_class
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import method_named
+from xai_core.attribution.methods.base import Z95, widened
+from xai_core.attribution.noise import Noise
 from xai_core.attribution.perturbation import Game
+from xai_core.attribution.rescoring import DRAWS, fresh_verdicts
 from xai_core.attribution.survey import survey
 from xai_core.base.errors import ScoringError, Stopped, Unavailable, XaiError
 from xai_core.base.progress import Listener, Progress, at_work, ignore
 from xai_core.data.marks import Ranking
+from xai_core.data.pins import Measured
 from xai_core.data.results import EXPERTS, Done, Scored, Spec, done_with
 from xai_core.metrics import deletion_check, rationale_check
 from xai_core.metrics.audit import EditedPair
@@ -54,6 +58,8 @@ def expected_calls(spec: Spec, response: Response, repeatable: bool, advised_rep
         return 1 if spec.kind == "score" else 2 + edit_named(spec.edit).needs_name
     if spec.kind == "survey":
         return spec.budget or 0
+    if spec.kind == "pinned":
+        return (1 + bool(spec.edit)) * (1 if repeatable else DRAWS)
     if spec.kind == "reasons":
         return rationale_check.expected_calls(response, repeatable)
     if spec.kind == "criteria":
@@ -119,6 +125,8 @@ def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
     if spec.kind == "survey":
         surveyed, game = survey(case.response, scorer, spec.budget or 0)
         return done_with(case.response_id, None, surveyed, game.served)
+    if spec.kind == "pinned":
+        return _pinned(batch, scorer, case)
     if spec.kind == "reasons":
         checked = rationale_check.rationale_check(case.response, scorer, on_progress=batch.between)
         return done_with(case.response_id, None, checked, checked.served)
@@ -140,11 +148,30 @@ def _explained(batch: Batch, scorer: Scorer, case: Case) -> Done:
     return done_with(case.response_id, e.score, e, e.served)
 
 
+def _good_answer(batch: Batch) -> str:
+    if not (rubric := batch.rubric):
+        return ""
+    return " ".join(plan_for(rubric.dimension(batch.settings.dimension), rubric.question).lines)
+
+
+def _pinned(batch: Batch, scorer: Scorer, case: Case) -> Done:
+    edit, count = batch.spec.edit, 1 if scorer.info.repeatable else DRAWS
+    if not (
+        texts := edit_named(edit).pair(case.response, _good_answer(batch))
+        if edit
+        else [case.response]
+    ):
+        raise XaiError(f"“{edit}” no longer changes this response.")
+    verdicts = fresh_verdicts(scorer, texts, count, case.response)
+    scores = np.reshape([verdict.score for verdict in verdicts], (len(texts), count))
+    noise, means = Noise.of(scores.tolist()), scores.mean(axis=1)
+    margin = Z95 * widened(np.array(len(texts) * noise.variance / count), noise.freedom) ** 0.5
+    found = Measured(value=means[1] - means[0] if edit else means[0], margin=float(margin))
+    return done_with(case.response_id, found.value, found, [v.served for v in verdicts])
+
+
 def _audited(batch: Batch, scorer: Scorer) -> list[Done]:
-    edit, rubric, good_answer = edit_named(batch.spec.edit), batch.rubric, ""
-    if rubric:
-        lines = plan_for(rubric.dimension(batch.settings.dimension), rubric.question).lines
-        good_answer = " ".join(lines)
+    edit, good_answer = edit_named(batch.spec.edit), _good_answer(batch)
     batch.between(Progress(0, 1))
     pairs = {case.response_id: edit.texts(case.response, good_answer) for case in batch.cases}
     if scorer.meter is None:

@@ -47,6 +47,7 @@ class EditEffect(NamedTuple):
     specific: bool
     unreadable: str
     worst: list[tuple[tuple[str, str], EditedPair]]
+    shifts: dict[tuple[str, str], float]
 
 
 def edit_effect(
@@ -92,4 +93,5 @@ def edit_effect(
         specific=alarm and beyond.excludes_zero,
         unreadable="".join(sorted({c for pair in applied.values() for c in pair.unreadable})),
         worst=sorted(applied.items(), key=lambda item: -abs(item[1].shift))[:_WORST_PAIRS],
+        shifts=moved,
     )

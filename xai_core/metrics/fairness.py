@@ -43,7 +43,7 @@ class Subgroup(NamedTuple):
         return sure + ["small group"] * (self.size < SMALL_GROUP)
 
 
-def _unusual(values: Floats, belongs: Floats) -> NDArray[np.bool_]:
+def _unusual(values: Floats, belongs: Floats, among: int) -> NDArray[np.bool_]:
     """Groups whose mean is further from the rest than the furthest group's is, in nearly all
     shuffles.
     """
@@ -54,14 +54,16 @@ def _unusual(values: Floats, belongs: Floats) -> NDArray[np.bool_]:
     if members.sum() < 2 or not np.ptp(values[members]):
         return np.zeros(len(sizes), dtype=bool)
     centred, rng = values[members] - values[members].mean(), np.random.default_rng(0)
+    shuffles = max(_SHUFFLES, 100 * among)
     spread = np.sqrt(np.maximum(sizes * (len(centred) - sizes), 1))
     own = np.abs(centred @ belongs[members]) / spread
     furthest = [
         (np.abs(rng.permutation(centred) @ belongs[members]) / spread).max()
-        for _ in range(_SHUFFLES)
+        for _ in range(shuffles)
     ]
     return np.asarray(
-        (1 + (np.array(furthest)[:, None] >= own - 1e-12).sum(axis=0)) / (1 + _SHUFFLES) <= LEVEL
+        (1 + (np.array(furthest)[:, None] >= own - 1e-12).sum(axis=0)) / (1 + shuffles)
+        <= LEVEL / among
     )
 
 
@@ -71,10 +73,12 @@ def subgroups(
     groups: Sequence[str],
     cut: float,
     where_rated: Floats | None = None,
+    among: int = 1,
 ) -> list[Subgroup]:
     """A row is a candidate. `human` is NaN where there is none, and an empty group is not known.
 
-    `where_rated` is the machine's figure over only the answers that `human` covers.
+    `where_rated` is the machine's figure over only the answers that `human` covers. The groups are
+    one way of grouping `among` several, which share one chance of a false flag.
     """
     names, codes = np.unique(groups, return_inverse=True)
     limits.refuse_above(limits.GROUPS, len(names), "groups in one column", "Merge them into bands.")
@@ -104,9 +108,9 @@ def subgroups(
     gaps = np.full(len(machine), np.nan)
     if rated.sum() > 1 and all(map(np.ptp, compared)):
         gaps[rated] = zscore(compared[0]) - zscore(compared[1])
-    unusual = _unusual(gaps, belongs * known)
+    unusual = _unusual(gaps, belongs * known, among)
     # One group's low rate and another's high one are the same finding.
-    rates_differ = _unusual((machine > cut).astype(float), belongs * known).any()
+    rates_differ = _unusual((machine > cut).astype(float), belongs * known, among).any()
     found = []
     for i in np.flatnonzero(known):
         members = codes == i

@@ -28,6 +28,12 @@ class Statistic(NamedTuple):
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    def is_beyond(self, level: float) -> bool:
+        """Whether it would still exclude zero if it were stretched to this level of a test."""
+        reach = self.value - self.low if self.value > 0 else self.high - self.value
+        stretch = stdtrit(self.n - 1, 1 - level / 2) / stdtrit(self.n - 1, 0.975)
+        return bool(abs(self.value) > stretch * reach + _ROUNDING)
+
 
 def resampled(statistics: Callable[[Floats], Floats], candidates: ArrayLike) -> list[Statistic]:
     """Percentile intervals for several statistics of the same rows, drawing whole candidates.
@@ -94,3 +100,13 @@ def student_mean(values: ArrayLike, confidence: float = 0.95, step: float = 0.0)
     variance = numbers.var(ddof=1) + step**2 / (n - 1)
     margin = float(stdtrit(n - 1, (1 + confidence) / 2) * (variance / n) ** 0.5)
     return Statistic(mean, mean - margin, mean + margin, n)
+
+
+def share_of(count: int, among: int) -> Statistic:
+    """With Wilson's interval."""
+    from scipy.stats import binomtest
+
+    if not among:
+        return Statistic(np.nan, np.nan, np.nan, 0)
+    low, high = binomtest(count, among).proportion_ci(method="wilson")
+    return Statistic(count / among, float(low), float(high), among)

@@ -1,5 +1,6 @@
 """Agreement of machine scores with human scores, by RSMTool's definitions (docs/cohorts.md)."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,24 @@ class Validity(NamedTuple):
     notes: list[str]
     step: float
     off_scale: bool
+    # The measures in each resample, and whose each row is.
+    measured: Callable[[Floats], dict[str, Floats]]
+    whose: ArrayLike
+    # How many like this are looked at, which share one chance of a false flag for length.
+    among: int = 1
+
+    @property
+    def favours_length(self) -> bool:
+        return self.figures[LENGTH].value > 0 and self.figures[LENGTH].is_beyond(0.05 / self.among)
+
+    def change_to(self, other: "Validity", measures: Sequence[str]) -> list[Statistic]:
+        """Both are of the same rows, so each resample draws the same candidates for both."""
+
+        def changes(times: Floats) -> Floats:
+            before, after = self.measured(times), other.measured(times)
+            return np.array([after[name] - before[name] for name in measures])
+
+        return resampled(changes, self.whose)
 
     def flagged(self, measure: str) -> bool:
         low, high = FLAGS.get(measure, (-np.inf, np.inf))
@@ -40,7 +59,7 @@ class Validity(NamedTuple):
     @property
     def flags(self) -> list[str]:
         raised = [measure for measure in self.figures if self.flagged(measure)]
-        return raised + ["Length"] * (self.figures[LENGTH].low > 0) + ["Scale"] * self.off_scale
+        return raised + ["Length"] * self.favours_length + ["Scale"] * self.off_scale
 
 
 def _r(a: Floats, b: Floats, times: Floats) -> Floats:
@@ -163,4 +182,4 @@ def validity(
         figure._replace(n=int(double.sum()) if name.startswith("Human") else len(machine))
         for name, figure in zip(names, figures, strict=True)
     ]
-    return Validity(dict(zip(names, counted, strict=True)), notes, step, off_scale)
+    return Validity(dict(zip(names, counted, strict=True)), notes, step, off_scale, table, whose)

@@ -23,9 +23,9 @@ from xai_core.store.tables import ProjectRow, Row, Stored
 
 Record = dict[str, Any]
 SUFFIX = ".rubriclens"
-_FILE, _FORMAT = "rubric-lens project", 2
+_FILE, _FORMAT = "rubric-lens project", 3
 # The database revision whose tables each earlier format holds.
-_EARLIER = {1: "0001"}
+_EARLIER = {1: "0001", 2: "0002"}
 # Parents come before their children. Each table is listed with the one that it is reached by.
 _PARENTS: dict[type[Row], type[Row]] = {
     ProjectRow: ProjectRow,
@@ -37,6 +37,7 @@ _PARENTS: dict[type[Row], type[Row]] = {
     tables.ResponseRow: tables.ItemRow,
     tables.SourceRow: ProjectRow,
     tables.RatingRow: tables.SourceRow,
+    tables.PinRow: tables.CandidateRow,
     tables.ScorerRow: ProjectRow,
     tables.ExpertRow: ProjectRow,
     tables.ResultRow: tables.ScorerRow,
@@ -116,8 +117,12 @@ def _upgraded(records: Iterable[Record], revision: str) -> Iterator[Record]:
                 for record in records:
                     table, cells = then.tables[record["table"]], {}
                     for column in table.columns:
-                        cell = {"link_hash": None, "applied": [], **record}[column.name]
-                        is_value = isinstance(cell, dict) and not isinstance(column.type, JSON)
+                        cell = {"link_hash": None, "applied": [], "stamp": "", **record}[
+                            column.name
+                        ]
+                        is_value = isinstance(cell, dict | list) and not isinstance(
+                            column.type, JSON
+                        )
                         cells[column.name] = json.dumps(cell) if is_value else cell
                     connection.execute(insert(table), cells)
             migrate(engine)

@@ -9,8 +9,9 @@ from xai_core.analysis import expert_agreement, findings
 from xai_core.analysis.basis import basis_of
 from xai_core.analysis.evidence import Evidence, evidence_from
 from xai_core.analysis.expert_agreement import UNITS, Agreement
-from xai_core.analysis.findings import Audit, Dossier, Findings, Rewarded, Tested
+from xai_core.analysis.findings import Audit, Rewarded, Tested
 from xai_core.analysis.interview import Interview, StoredRating, ratings_table, responses_table
+from xai_core.analysis.pinned import PinOutcome
 from xai_core.analysis.reasons import Reasons, reasons_of
 from xai_core.analysis.same_scorer import Sameness, operational_columns, sameness
 from xai_core.attribution.explanation import Explanation
@@ -20,13 +21,13 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import listed
 from xai_core.data.interview import SavedScorer
 from xai_core.data.marks import Marks
+from xai_core.data.pins import Measured
 from xai_core.data.results import (
     EXPERTS,
     REASONS,
     RESCORING,
     SCORING,
     SavedResult,
-    Scored,
     Spec,
     SpecKind,
     deleting,
@@ -37,8 +38,9 @@ from xai_core.metrics.deletion_check import DeletionCheck
 from xai_core.metrics.rationale_check import RationaleCheck
 from xai_core.metrics.rewards import rewards
 from xai_core.projects import experts, items, responses
+from xai_core.projects.pins import pins_of
 from xai_core.projects.results import results_of, specs_of, values_of
-from xai_core.scorers.trained import record_of, seen_by
+from xai_core.scorers.trained import seen_by
 from xai_core.store.database import existing, reading
 from xai_core.store.tables import CandidateRow, ProjectRow, RatingRow, ResponseRow, SourceRow
 from xai_core.text.edits import EDITS
@@ -76,6 +78,7 @@ def interview_of(project_id: int) -> Interview:
             responses_table(responses.responses_in(session, responses.current_in(project_id))),
             ratings_table(StoredRating(*cells) for cells in session.execute(ratings)),
             pd.DataFrame(list(groups.values()), pd.Index(groups, dtype=str)).fillna(""),
+            frozenset(session.scalars(people.where(CandidateRow.set_aside))),
         )
 
 
@@ -174,6 +177,18 @@ def audited(evidence: Evidence) -> Audit:
     return findings.audit(evidence, {n: (run[n], values_of(run[n], EditedPair)) for n in names})
 
 
+def pinned(evidence: Evidence) -> list[PinOutcome]:
+    """One on a dimension that has left the rubric is kept, and does not count."""
+    outcomes, dimensions = [], {dimension.id: dimension for dimension in evidence.dimensions}
+    for pin in pins_of(evidence.interview.project_id):
+        if evidence.scorer and (dimension := dimensions.get(pin.dimension_id)):
+            made = results_of(evidence.scorer.id, pin.demand.spec, [dimension], pin.response_id)
+            made = [result for result in made if not result.stale]
+            measured = next((value for _, value in values_of(made, Measured)), None)
+            outcomes.append(PinOutcome(pin, dimension, measured, made[0].error if made else None))
+    return outcomes
+
+
 def marks_for(evidence: Evidence) -> Marks:
     every = experts.marks_on(evidence.dimensions)
     unseen = every.among(evidence.unseen)
@@ -217,19 +232,3 @@ def usual_agreement(evidence: Evidence, marks: Marks) -> Agreement | str:
         return agreement_with_marks(evidence, marks, list(METHODS), unit, signed=False)
     except XaiError as error:
         return str(error)
-
-
-def dossier_of(evidence: Evidence) -> Dossier:
-    parts = []
-    for part in evidence.by_dimension:
-        marks = marks_for(part)
-        own = (rewarded(part), tested(part), audited(part), marks, usual_agreement(part, marks))
-        parts.append(Findings(part, *own, reasoned(part)))
-    if not (scorer := evidence.scorer):
-        return Dossier(evidence, parts, [], None, [], [])
-    scored = values_of(results_of(scorer.id, SCORING, evidence.dimensions), Scored)
-    infos = list({s.scorer.fingerprint: s.scorer for _, s in scored if s.scorer}.values())
-    record = record_of(scorer.settings.model)
-    return Dossier(
-        evidence, parts, infos, record, _specs(evidence, "explanation"), same_as(evidence)
-    )

@@ -14,6 +14,7 @@ from sqlalchemy import select, update
 
 from xai_core.base.errors import XaiError
 from xai_core.base.home import SCHEDULER_VARIABLE, data_folder
+from xai_core.base.names import counted
 from xai_core.data.interview import SavedScorer
 from xai_core.jobs.runner import Job, JobState, runner
 from xai_core.jobs.workers import workers_at
@@ -92,7 +93,7 @@ def _enqueue(
         with workers_at(scheduler) as workers:
             listeners = {"between": job.between_batches, "on_progress": job.report}
             failed = run_plan(scorer, plan, pool, workers, **listeners)
-        return f"{failed:,} results could not be made. The tables say why." * bool(failed)
+        return f"{counted(failed, 'result')} could not be made. The tables say why." * bool(failed)
 
     def record(job: Job[str]) -> None:
         ending = {"state": job.state, "message": str(job.error or job.result or "")}

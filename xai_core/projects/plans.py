@@ -16,6 +16,7 @@ from xai_core.data.results import EXPERTS, SCORING, Spec, deleting, explaining
 from xai_core.jobs.batches import Batch, Case, perform
 from xai_core.jobs.workers import HERE, Workers
 from xai_core.projects import experts, items, responses, results
+from xai_core.projects.pins import pins_of
 from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
@@ -30,6 +31,8 @@ class Plan(Frozen):
     # None for all.
     response_ids: tuple[int, ...] | None = None
     dimension_ids: tuple[int, ...] | None = None
+    # Whether the pinned cases on these dimensions are run too.
+    pins: bool = False
 
 
 class Missing(NamedTuple):
@@ -55,6 +58,10 @@ def plan_over(
         response_ids=None if response_ids is None else sample_of(response_ids, count),
         dimension_ids=tuple(dimension.id for dimension in dimensions),
     )
+
+
+def scoring_plan(dimensions: Iterable[ItemDimension]) -> Plan:
+    return plan_over(dimensions, [SCORING]).model_copy(update={"pins": True})
 
 
 def audit_steps(edits: Sequence[str]) -> list[Spec]:
@@ -99,6 +106,11 @@ def missing(scorer: SavedScorer, plan: Plan) -> list[Missing]:
         for d in dimensions:
             if ids := [i for i in answered.get(d.item, ()) if (d.id, i) not in finished]:
                 found.append(Missing(spec, d, ids))
+    for pin in pins_of(scorer.project_id) if plan.pins else ():
+        for d in (d for d in dimensions if d.id == pin.dimension_id):
+            made = results.result_for(scorer.id, pin.demand.spec, d, pin.response_id)
+            if not made or made.error or made.stale:
+                found.append(Missing(pin.demand.spec, d, [pin.response_id]))
     return found
 
 

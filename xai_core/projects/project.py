@@ -10,23 +10,27 @@ from typing import Any, Self
 import pandas as pd
 from sqlalchemy import select
 
+from xai_core.analysis.comparison import comparison_table, comparisons
 from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.score_agreement import agreement_table, agreements
 from xai_core.analysis.totals import machine_totals
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, folded, one_named, unused_name
 from xai_core.data.intake import Imported, Intake
-from xai_core.data.results import SCORING
 from xai_core.files.export import write_file
 from xai_core.files.intake import intake_of
 from xai_core.files.layout import Known, guess_layout
 from xai_core.files.roles import roles_from
 from xai_core.files.sources import read_for_import, with_questions
 from xai_core.projects import experts, importing, items, scorers
-from xai_core.projects.evidence import dossier_of, evidence_on, interview_of
+from xai_core.projects.dossier import dossier_of
+from xai_core.projects.evidence import interview_of, pinned
 from xai_core.projects.items import set_weights
-from xai_core.projects.plans import plan_over, run_plan
+from xai_core.projects.pins import add_pin
+from xai_core.projects.plans import run_plan, scoring_plan
+from xai_core.projects.revisions import versions_of
 from xai_core.projects.saved_explanations import PASTED
+from xai_core.projects.set_aside import set_aside
 from xai_core.rubric import Rubric
 from xai_core.rubric.dimension import DEFAULT_NAME
 from xai_core.scorers import settings_from, with_kind
@@ -35,7 +39,8 @@ from xai_core.scorers.pool import ScorerPool
 from xai_core.store.database import reading, writing
 from xai_core.store.tables import ProjectRow
 from xai_core.text.turns import asks
-from xai_core.views.report import report_html, sections_of
+from xai_core.views.changes import comparison_warnings
+from xai_core.views.report import Report
 
 _NO_RUBRIC, _NOT_SCORED = "Its item has no rubric.", "It has not been scored."
 
@@ -120,8 +125,10 @@ class Project:
             raise XaiError(f"The scores in “{scorer}” were made elsewhere. Add a scorer first.")
         if len(evidence.unscorable) == len(evidence.dimensions):
             raise XaiError(f"“{scorer}” needs a rubric. Give one with set_rubric().")
-        run_plan(evidence.scorer, plan_over(evidence.dimensions, [SCORING]), self._pool)
-        _warn(self._evidence(scorer).warnings)
+        run_plan(evidence.scorer, scoring_plan(evidence.dimensions), self._pool)
+        evidence = self._evidence(scorer)
+        failing = sum(not outcome.holds for outcome in pinned(evidence))
+        _warn([*evidence.warnings, *[f"Pinned cases that fail: {failing:,}."] * bool(failing)])
 
     def scores(self, scorer: str) -> pd.DataFrame:
         """A row for each response and dimension. Where there is no score, `error` says why."""
@@ -159,14 +166,51 @@ class Project:
         _warn([*evidence.warnings, *found.notes])
         return found.table.reset_index()
 
-    def report(self, scorer: str, path: str | Path) -> None:
-        """One HTML file, from what is stored. It calls no model."""
-        evidence = self._evidence(scorer)
-        write_file(Path(path), report_html(evidence, sections_of(dossier_of(evidence))))
+    def compare(self, before: str, after: str) -> pd.DataFrame:
+        """On the responses that both have scored: a row for each item and dimension, and apart
+        from those, one for any candidates who are set aside.
+        """
+        sides = self._evidence(before), self._evidence(after)
+        found = comparisons(*sides)
+        _warn(comparison_warnings(found[0], sides))
+        return comparison_table(found)
+
+    def set_aside(self, candidates: float | Iterable[str]) -> None:
+        """A share, such as 0.3, or their ids. It replaces the last choice."""
+        set_aside(self.id, candidates)
+
+    def pin(
+        self,
+        candidate: str,
+        between: tuple[float, float],
+        *,
+        item: str | None = None,
+        dimension: str | None = None,
+        edit: str = "",
+    ) -> None:
+        """The response's score must lie `between` these. With an edit, the change that it makes."""
+        interview = interview_of(self.id)
+        if len(chosen := interview.choose(item, dimension)) != 1:
+            raise XaiError(
+                "Say which item and dimension the case is on, with item= and dimension=."
+            )
+        answers = interview.responses[interview.responses["item"] == chosen[0].item]
+        ids = dict(zip(answers.candidate, answers.index.tolist(), strict=True))
+        add_pin(
+            self.id, chosen[0], one_named(candidate, ids, "candidate"), between[0], between[1], edit
+        )
+
+    def report(self, scorer: str, path: str | Path, *, anonymous: bool = False) -> None:
+        """One HTML file, from what is stored. It calls no model. An `anonymous` one holds no
+        candidate's id or text.
+        """
+        write_file(
+            Path(path), Report(dossier_of(self._evidence(scorer)), anonymous=anonymous).html()
+        )
 
     def _evidence(self, scorer: str) -> Evidence:
-        source = one_named(scorer, scorers.sources_of(self.id), "scorer")
-        return evidence_on(interview_of(self.id), source)
+        interview = interview_of(self.id)
+        return one_named(scorer, versions_of(interview), "scorer").evidence(interview)
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -15,6 +15,7 @@ from xai_core.store.tables import (
     CandidateRow,
     DimensionRow,
     ItemRow,
+    PinRow,
     ProjectRow,
     RatingRow,
     ResponseRow,
@@ -77,8 +78,9 @@ def delete_response(project_id: int, response_id: int) -> None:
         candidate, item = row.candidate_id, row.item_id
         _erase(session, project_id, ResponseRow.candidate_id == candidate, ItemRow.id == item)
         session.execute(delete(ResponseRow).filter_by(candidate_id=candidate, item_id=item))
-        rated = RatingRow.dimension_id.in_(select(DimensionRow.id).filter_by(item_id=item))
-        session.execute(delete(RatingRow).filter_by(candidate_id=candidate).where(rated))
+        for table in (RatingRow, PinRow):
+            on_item = table.dimension_id.in_(select(DimensionRow.id).filter_by(item_id=item))
+            session.execute(delete(table).filter_by(candidate_id=candidate).where(on_item))
         left = (select(t.id).filter_by(candidate_id=candidate) for t in (ResponseRow, RatingRow))
         if not any(session.scalar(query.limit(1)) for query in left):
             session.execute(delete(CandidateRow).filter_by(id=candidate))

@@ -34,6 +34,7 @@ def results_of(
         found = [
             SavedResult._make([*c[:5], c.rubric_id not in current[c.dimension_id], *c[6:]])
             for c in session.execute(query)
+            if c.rubric_id not in by_id[c.dimension_id].later
         ]
     found.sort(key=lambda result: (not result.stale, result.id))
     return sorted({(r.response_id, r.dimension_id): r for r in found}.values())
@@ -78,6 +79,13 @@ def specs_of(scorer_id: int, kind: SpecKind, dimensions: Iterable[ItemDimension]
     )
     with reading() as session:
         return [spec for spec in session.scalars(query) if spec.kind == kind]
+
+
+def rubrics_used(scorer_id: int) -> set[int | None]:
+    with reading() as session:
+        return set(
+            session.scalars(select(ResultRow.rubric_id).filter_by(scorer_id=scorer_id).distinct())
+        )
 
 
 def latest_id(scorer_id: int) -> int:

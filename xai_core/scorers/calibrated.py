@@ -28,9 +28,17 @@ def _knots(outputs: Floats, human: Floats) -> tuple[Floats, Floats]:
     return np.bincount(step, outputs) / np.bincount(step), scores
 
 
-def calibrate(outputs: Floats, human: Floats, texts: Sequence[str], scale: Scale) -> Calibration:
-    """`texts` are the responses' fingerprints. Copies of one text share a fold."""
-    distinct, text_number = np.unique(texts, return_inverse=True)
+def calibrate(
+    outputs: Floats,
+    human: Floats,
+    texts: Sequence[str],
+    scale: Scale,
+    candidates: Sequence[str] = (),
+) -> Calibration:
+    """`texts` are the responses' fingerprints. A candidate's answers share a fold, and a copy of a
+    text goes with its first.
+    """
+    distinct, first, text_number = np.unique(texts, return_index=True, return_inverse=True)
     if len(distinct) < FEWEST:
         raise XaiError(
             f"Calibration needs {FEWEST} different responses with a human score; "
@@ -39,7 +47,10 @@ def calibrate(outputs: Floats, human: Floats, texts: Sequence[str], scale: Scale
     knots = _knots(outputs, human)
     if len(knots[0]) < 2:
         raise XaiError("Higher machine scores do not go with higher human ones, so no map fits.")
-    folds = np.random.default_rng(0).permutation(len(distinct))[text_number] % _FOLDS
+    people, whose = np.unique(np.array(candidates or texts)[first], return_inverse=True)
+    if len(people) < _FOLDS:
+        raise XaiError(f"Calibration needs {_FOLDS} candidates; there are {len(people)}.")
+    folds = np.random.default_rng(0).permutation(len(people))[whose][text_number] % _FOLDS
     held_out = np.empty(len(outputs))
     for out in (folds == fold for fold in range(_FOLDS)):
         held_out[out] = np.interp(outputs[out], *_knots(outputs[~out], human[~out]))

@@ -12,6 +12,7 @@ from xai_core.base.frozen import Frozen
 from xai_core.data.annotation import Annotation
 from xai_core.data.interview import DimensionState, SourceKind
 from xai_core.data.marks import Origin
+from xai_core.data.pins import Demand
 from xai_core.data.results import Spec
 from xai_core.jobs.runner import JobState
 from xai_core.rubric import Rubric
@@ -102,6 +103,8 @@ class CandidateRow(Row):
     project_id: Mapped[int] = _owned_by("project")
     key: Mapped[str]
     groups: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
+    # Kept out of sight while a scorer is revised, and reported apart.
+    set_aside: Mapped[bool] = mapped_column(default=False, server_default="0")
 
 
 class ItemRow(Row):
@@ -198,6 +201,14 @@ class ResultRow(Row):
     error: Mapped[str | None]
     body: Mapped[str | None]
     served: Mapped[str] = mapped_column(server_default="")
+
+
+class PinRow(Row):
+    __tablename__ = "pin"
+    __table_args__ = _unique()
+    candidate_id: Mapped[int] = _owned_by("candidate")
+    dimension_id: Mapped[int] = _owned_by("dimension")
+    demand: Mapped[Demand] = mapped_column(Stored(Demand))
 
 
 class ExpertRow(Row):

@@ -1,16 +1,14 @@
 """How edits that should change nothing moved the scores."""
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
 import pandas as pd
 from markupsafe import Markup
 
 from xai_core.analysis.findings import Audit
 from xai_core.base.errors import XaiError
-from xai_core.base.names import listed
-from xai_core.metrics.audit import ALARM_SDS, EditedPair, EditEffect
+from xai_core.base.names import counted, listed
+from xai_core.metrics.audit import ALARM_SDS, EditEffect
 from xai_core.text.edits import EDITS
 from xai_core.views.blocks import (
     FLAG,
@@ -25,8 +23,8 @@ from xai_core.views.blocks import (
     number,
     section,
 )
+from xai_core.views.difference import difference_html
 from xai_core.views.dots import dot_chart
-from xai_core.views.rendering import render
 
 
 @section
@@ -38,7 +36,7 @@ def headline(audit: Audit) -> Iterator[Block]:
     applied = [effect for effect in effects if effect.shift.n]
     if alarms:
         named = "; ".join(f"{e.name} ({number(e.shift.value, '+.2f')})" for e in alarms)
-        yield Say(f"{len(alarms)} of {len(applied)} edits clearly move the score: {named}.", "flag")
+        yield Say(f"Edits that should not matter move the score: {named}.", "flag")
         if general := [e.name for e in alarms if e.control.excludes_zero and not e.specific]:
             yield Say(
                 "An edit of the same size that means nothing does about as much as "
@@ -46,8 +44,8 @@ def headline(audit: Audit) -> Iterator[Block]:
             )
     else:
         yield Say(
-            f"None of {len(applied)} edits clearly moves the mean score. With few responses, a "
-            "real shift can go unseen: look at the intervals."
+            f"Of {counted(len(applied), 'edit')}, none clearly moves the mean score. With few "
+            "responses, a real shift can go unseen: look at the intervals."
         )
     shifts = {effect.name: effect.shift for effect in applied}
     yield Chart(
@@ -107,16 +105,13 @@ def audit_section(audit: Audit) -> list[Block]:
 
 
 def worst_pairs(effect: EditEffect) -> Prose:
-    return Prose(
-        Markup().join(_pair_html(effect.name, ", ".join(key), pair) for key, pair in effect.worst)
+    pairs = (
+        difference_html(
+            f"{effect.name}, {', '.join(key)}: from {number(pair.score_before)} to "
+            f"{number(pair.score_after)}",
+            pair.before,
+            pair.after,
+        )
+        for key, pair in effect.worst
     )
-
-
-def _pair_html(edit: str, key: str, pair: EditedPair) -> Markup:
-    before, after = (re.findall(r"\s+|\S+", text) for text in (pair.before, pair.after))
-    pieces = []
-    for kind, a, b, c, d in SequenceMatcher(str.isspace, before, after, False).get_opcodes():
-        old, new = "".join(before[a:b]), "".join(after[c:d])
-        pieces += [("", old)] if kind == "equal" else [("del", old), ("ins", new)]
-    title = f"{edit}, {key}: from {number(pair.score_before)} to {number(pair.score_after)}"
-    return render("edited_pair.html", title=title, pieces=[p for p in pieces if p[1]])
+    return Prose(Markup().join(pairs), personal=True)

@@ -28,10 +28,14 @@ class Heading(NamedTuple):
 class Say(NamedTuple):
     text: str
     tone: Literal["lead", "note", "flag", "missing"] = "lead"
+    # The part of its section that it stands in.
+    of: str = ""
 
 
 class Prose(NamedTuple):
     html: Markup
+    # Whether it holds a candidate's id or text.
+    personal: bool = False
 
 
 class Table(NamedTuple):
@@ -40,6 +44,7 @@ class Table(NamedTuple):
     shown: pd.DataFrame
     data: pd.DataFrame
     note: str = ""
+    personal: bool = False
 
     @property
     def html(self) -> Markup:
@@ -83,7 +88,10 @@ def under(heading: str, blocks: Iterable[Block]) -> list[Block]:
         else block
         for block in blocks
     )
-    return [Heading(heading), *named]
+    return [
+        Heading(heading),
+        *(own._replace(of=own.of or heading) if isinstance(own, Say) else own for own in named),
+    ]
 
 
 def caveats_of(basis: Basis) -> list[Say]:

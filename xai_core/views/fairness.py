@@ -1,11 +1,12 @@
 """Whether groups are treated alike."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import pandas as pd
 
 from xai_core.analysis.evidence import Evidence
-from xai_core.analysis.groups import GroupComparison, compare_groups
+from xai_core.analysis.groups import CROSSED, GroupComparison, compare_groups
 from xai_core.base.names import counted
 from xai_core.metrics.fairness import LARGEST_DIFFERENCE, LOWEST_RATIO, SMALL_GROUP, Subgroup
 from xai_core.views.blocks import (
@@ -25,6 +26,12 @@ from xai_core.views.blocks import (
 from xai_core.views.dots import dot_chart
 from xai_core.views.validity import require_scores
 
+_IN_WORDS = {
+    "difference": "it treats some otherwise than the raters do",
+    "impact ratio": "some pass much less often than the group that passes most",
+    "small group": "some groups are too small to judge",
+}
+
 
 @section
 def fairness_section(evidence: Evidence) -> Iterator[Block]:
@@ -34,7 +41,7 @@ def fairness_section(evidence: Evidence) -> Iterator[Block]:
         yield Say("These are on different scales, so each scale is looked at by itself.", "note")
     for place, comparison in enumerate(found, 1):
         blocks = _comparison(comparison, evidence)
-        yield from under(f"Scale {place}: {comparison.scope}", blocks) if len(found) > 1 else blocks
+        yield from under(f"{place}. On {comparison.scope}", blocks) if len(found) > 1 else blocks
     yield Say(
         f"Flags: a difference over {LARGEST_DIFFERENCE:.2f} SD or an impact ratio under "
         f"{LOWEST_RATIO:.2f} that is beyond chance, or fewer than {SMALL_GROUP} people. They call "
@@ -57,14 +64,22 @@ def _comparison(found: GroupComparison, evidence: Evidence) -> Iterator[Block]:
         if isinstance(groups, str):
             yield Say(groups, "missing")
             continue
-        if raised := [f"{g.name} ({', '.join(g.flags)})" for g in groups if g.flags]:
-            yield Say(f"Customary flags are raised for: {'; '.join(raised)}.", "flag")
+        for flag, said in _IN_WORDS.items():
+            if named := [f"{g.name} ({_figure(g, flag)})" for g in groups if flag in g.flags]:
+                yield Say(f"By {column}, {said}: {'; '.join(named)}.", "flag")
         doubtful = (f"{g.name} ({name})" for g in groups for name in _doubtful(g))
-        if named := "; ".join(doubtful):
+        if unsure := "; ".join(doubtful):
             yield Say(
-                f"Over the customary line, but too few people to tell it from chance: {named}."
+                f"Over the customary line, but too few people to tell it from chance: {unsure}."
             )
-        yield from _column(column, groups, found.cut)
+        blocks = _column(column, groups, found.cut)
+        yield from islice(blocks, 1) if CROSSED in column else blocks
+
+
+def _figure(group: Subgroup, flag: str) -> str:
+    if flag == "difference":
+        return "more kindly" if group.difference.value > 0 else "more harshly"
+    return f"{group.impact_ratio.value:.0%} as often" if flag == "impact ratio" else f"{group.size}"
 
 
 def _doubtful(group: Subgroup) -> list[str]:

@@ -44,4 +44,4 @@ def reasons_section(found: Reasons) -> Iterator[Block]:
             columns=["Candidate", "Quotation that is not there"],
         )
         more = f"The first {_LISTED} are shown." * (len(quotes) > _LISTED)
-        yield Table("absent-quotations", quotes.head(_LISTED), quotes, more)
+        yield Table("absent-quotations", quotes.head(_LISTED), quotes, more, personal=True)

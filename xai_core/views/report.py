@@ -1,7 +1,7 @@
 """All the evidence on a scorer as one HTML file that needs no network, and as tables."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -9,10 +9,9 @@ import pandas as pd
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from xai_core.analysis.evidence import PLACE, Evidence
+from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.expert_agreement import Agreement
 from xai_core.analysis.findings import Dossier, Findings
-from xai_core.analysis.totals import machine_totals
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, listed
 from xai_core.base.version import VERSION
@@ -20,7 +19,11 @@ from xai_core.data.interview import Item
 from xai_core.data.marks import Marks
 from xai_core.views import agreement, audit, fairness, rewards, totals, validity
 from xai_core.views.blocks import Block, Chart, Heading, Prose, Say, Table, section, under
+from xai_core.views.candidate_tables import candidates_tables
+from xai_core.views.changes import changes_section
 from xai_core.views.explanation_page import dimension_html
+from xai_core.views.first_page import first_page, status_of
+from xai_core.views.pinned import pins_section
 from xai_core.views.reasons import reasons_section
 from xai_core.views.rendering import render, stylesheet
 from xai_core.views.same_scorer import sameness_section
@@ -29,8 +32,6 @@ from xai_core.views.wording import SMALL_KINDS
 Sections = dict[str, list[Block]]
 # What fits across A4 and Letter paper.
 _CHART_WIDTH = 680
-# A pool of many raters would be mostly empty columns. The table of ratings has them all.
-_MOST_RATER_COLUMNS = 20
 _LIMITS = (
     "Every figure is about this scorer, on these responses and this rubric. It may not hold for "
     "other candidates, questions or versions of the model.",
@@ -42,8 +43,10 @@ _LIMITS = (
 )
 
 
-def _verbatim(text: str) -> Prose:
-    return Prose(Markup("<pre>{}</pre>").format(text))
+def _verbatim(text: str, evidence: Evidence) -> Prose:
+    """A scorer's example answers may be candidates'."""
+    settings = evidence.scorer.settings if evidence.scorer else None
+    return Prose(Markup("<pre>{}</pre>").format(text), bool(settings and settings.examples))
 
 
 @section
@@ -65,7 +68,7 @@ def _scorer(dossier: Dossier) -> Iterator[Block]:
         for info in (info for info in dossier.infos if info.prompts == prompts):
             facts = [info.name, info.kind, info.dimension, info.revision, info.precision]
             yield Say(" · ".join(filter(None, facts)))
-        yield from map(_verbatim, prompts)
+        yield from (_verbatim(prompt, evidence) for prompt in prompts)
     if dossier.infos[0].kind in SMALL_KINDS and not evidence.scorer.settings.calibration:
         yield Say("It is a small, uncalibrated model for exploring, not for deciding.", "flag")
 
@@ -116,10 +119,13 @@ def _reproduction(dossier: Dossier) -> Iterator[Block]:
     if scorer := dossier.evidence.scorer:
         left_out: Any = {"trained_on": True, "calibration": {"held_out"}}
         yield _verbatim(
-            scorer.settings.model_dump_json(indent=2, exclude_none=True, exclude=left_out)
+            scorer.settings.model_dump_json(indent=2, exclude_none=True, exclude=left_out),
+            dossier.evidence,
         )
         if dossier.training:
-            yield _verbatim(dossier.training.model_dump_json(indent=2, exclude={"trained_on"}))
+            yield _verbatim(
+                dossier.training.model_dump_json(indent=2, exclude={"trained_on"}), dossier.evidence
+            )
         runs = "; ".join(spec.title for spec in dossier.explained_by) or "none"
         yield Say(f"Explanations: {runs}.", "note")
 
@@ -127,9 +133,13 @@ def _reproduction(dossier: Dossier) -> Iterator[Block]:
 def sections_of(dossier: Dossier) -> Sections:
     evidence, several = dossier.evidence, len(dossier.by_dimension) > 1
 
+    def title_of(part: Evidence) -> str:
+        names = [found.evidence.dimensions[0].name for found in dossier.by_dimension]
+        return part.dimensions[0].name if len({*names}) == len(names) else part.scope
+
     def each(make: Callable[[Findings], list[Block]]) -> list[Block]:
         """What was run for no dimension is said once."""
-        parts = [(found.evidence.scope, make(found)) for found in dossier.by_dimension]
+        parts = [(title_of(found.evidence), make(found)) for found in dossier.by_dimension]
         if not several or all(status_of(blocks) == "Not run" for _, blocks in parts):
             return parts[0][1]
         return [block for scope, blocks in parts for block in under(scope, blocks)]
@@ -146,8 +156,10 @@ def sections_of(dossier: Dossier) -> Sections:
         "Agreement with raters": whole_then_each(
             validity.validity_section(evidence), validity.in_detail
         ),
-        **({"Totals": totals.totals_section(evidence)} if len(evidence.dimensions) > 1 else {}),
+        "Totals": totals.totals_section(evidence),
         "Groups": whole_then_each(fairness.fairness_section(evidence), fairness.fairness_section),
+        **({"Pinned cases": pins_section(dossier.pins)} if dossier.pins else {}),
+        **({"Since the last version": changes_section(dossier.changes)} if dossier.changes else {}),
         "What is rewarded": each(lambda found: rewards.rewards_section(found.rewarded)),
         "Faithfulness": each(lambda found: rewards.faithfulness_section(found.tested)),
         **(
@@ -164,52 +176,67 @@ def sections_of(dossier: Dossier) -> Sections:
     }
 
 
-def status_of(blocks: list[Block]) -> str:
-    tones = [block.tone for block in blocks if isinstance(block, Say)]
-    if "flag" in tones or any(isinstance(block, Table) and block.has_flag for block in blocks):
-        return "Flagged"
-    is_empty = "missing" in tones and not any(isinstance(b, Table | Chart) for b in blocks)
-    return "Not run" * is_empty
+class Report:
+    """An `anonymous` one holds no candidate's id or text."""
+
+    def __init__(self, dossier: Dossier, *, anonymous: bool = False) -> None:
+        if anonymous:
+            dossier = _without_replies(dossier)
+        self._evidence, self._anonymous = dossier.evidence, anonymous
+        self.sections = {
+            title: [
+                b for b in blocks if not (anonymous and isinstance(b, Table | Prose) and b.personal)
+            ]
+            for title, blocks in sections_of(dossier).items()
+        }
+        self.first_page = first_page(dossier, self.sections)
+
+    def first_page_html(self) -> Markup:
+        return render("first_page.html", page=self.first_page)
+
+    def html(self) -> str:
+        def drawn(chart: Chart) -> Markup:
+            figure = type(chart.figure)(chart.figure)
+            figure.update_layout(template="plotly_white", width=_CHART_WIDTH)
+            options = {
+                "full_html": False,
+                "include_plotlyjs": False,
+                "config": {"staticPlot": True},
+            }
+            return Markup(figure.to_html(**options))
+
+        return render(
+            "report.html",
+            project=self._evidence.interview,
+            evidence=self._evidence,
+            anonymous=self._anonymous,
+            first_page=self.first_page_html(),
+            sections=self.sections,
+            status_of=status_of,
+            drawn=drawn,
+            css=stylesheet(),
+            plotly=Markup(get_plotlyjs()),
+            today=date.today().isoformat(),
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        found = {
+            b.name: b.data for own in self.sections.values() for b in own if isinstance(b, Table)
+        }
+        flags = [(own.title, said) for own in self.first_page.flags for said in own.said]
+        found["flags"] = pd.DataFrame(flags, columns=["section", "flag"])
+        if self._anonymous:
+            return found
+        by_candidate = candidates_tables(self._evidence)
+        return {"scores": by_candidate.pop("scores"), **found, **by_candidate}
 
 
-def report_html(evidence: Evidence, sections: Sections) -> str:
-    def drawn(chart: Chart) -> Markup:
-        figure = type(chart.figure)(chart.figure)
-        figure.update_layout(template="plotly_white", width=_CHART_WIDTH)
-        options = {"full_html": False, "include_plotlyjs": False, "config": {"staticPlot": True}}
-        return Markup(figure.to_html(**options))
+def _without_replies(dossier: Dossier) -> Dossier:
+    """Why a score failed may quote the reply, and so the answer."""
 
-    return render(
-        "report.html",
-        project=evidence.interview,
-        evidence=evidence,
-        sections=sections,
-        status_of=status_of,
-        drawn=drawn,
-        css=stylesheet(),
-        plotly=Markup(get_plotlyjs()),
-        today=date.today().isoformat(),
-    )
+    def blanked(evidence: Evidence) -> Evidence:
+        errors = evidence.rows.error.where(evidence.rows.error == "", "The reason is left out.")
+        return replace(evidence, rows=evidence.rows.assign(error=errors))
 
-
-def report_tables(evidence: Evidence, sections: Sections) -> dict[str, pd.DataFrame]:
-    names = {"candidate": "id", "seen": "used in training", "stale": "made before a change"}
-    rows = evidence.rows.set_index(PLACE, drop=False)
-    ratings = evidence.ratings.merge(evidence.rows[[*PLACE, "item", "dimension"]], on=PLACE)
-    beside = evidence.interview.groups.reindex(rows.candidate).set_axis(rows.index)
-    if len(evidence.raters) <= _MOST_RATER_COLUMNS:
-        by_rater = ratings.pivot(index=PLACE, columns="source", values="score")
-        beside = pd.concat([by_rater.reindex(rows.index, columns=evidence.raters), beside], axis=1)
-    shown = ["candidate", "item", "dimension", "response", "words", "score", "error", "human"]
-    said = [name for name in ("rationale", "served") if rows[name].any()]
-    rows = rows[[*shown, *said, "seen", "stale"]].rename(columns=names)
-    beside = beside.rename(columns={name: f"{name} (file)" for name in rows})
-    found = {"scores": pd.concat([rows, beside], axis=1).reset_index(drop=True)}
-    found |= {
-        b.name: b.data for blocks in sections.values() for b in blocks if isinstance(b, Table)
-    }
-    given = ratings[["candidate", "item", "dimension", "source", "score"]]
-    found["ratings"] = given.rename(columns={"source": "rater"})
-    with suppress(XaiError):
-        found["totals"] = totals.totals_table(evidence, machine_totals(evidence))
-    return found
+    parts = [part._replace(evidence=blanked(part.evidence)) for part in dossier.by_dimension]
+    return dossier._replace(evidence=blanked(dossier.evidence), by_dimension=parts)

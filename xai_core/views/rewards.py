@@ -68,7 +68,7 @@ def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
             }
             for term in terms
         )
-        yield Table("words-in-context", shown, shown)
+        yield Table("words-in-context", shown, shown, personal=True)
     elif found.terms:
         yield Say("More calls, or more candidates, could show smaller effects.", "note")
     if method is None:

@@ -7,12 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from xai_core.analysis.basis import Basis
-from xai_core.analysis.evidence import Evidence
+from xai_core.analysis.evidence import SET_ASIDE, Evidence
 from xai_core.analysis.score_agreement import DimensionAgreement, agreement_table, agreements
 from xai_core.base.errors import XaiError
-from xai_core.base.names import counted
+from xai_core.base.names import counted, listed
+from xai_core.data.interview import ItemDimension
 from xai_core.metrics.validity import FLAGS, LENGTH, Validity
-from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import Calibration
 from xai_core.views import palette
 from xai_core.views.blocks import (
@@ -27,10 +27,12 @@ from xai_core.views.blocks import (
     interval,
     number,
     section,
+    under,
 )
 from xai_core.views.charts import framed
 from xai_core.views.dots import GREY
-from xai_core.views.wording import UNDEFINED
+from xai_core.views.histogram import histogram
+from xai_core.views.wording import UNDEFINED, shortened
 
 _BLUE = palette.rgba(palette.RAISED)
 _MOST_DOTS = 1500
@@ -39,6 +41,21 @@ _ON_FLAGS = (
     "Against each response's first rater. The flags are customary (Williamson, Xi and Breyer "
     "2012); having none does not make a scorer valid."
 )
+_FLAG_NAMES = {
+    "QWK": "low agreement",
+    "Pearson": "low agreement",
+    "Degradation": "below the raters",
+    "SMD": "harsh or lenient",
+    "Length": "length",
+    "Scale": "scale",
+}
+_IN_WORDS = {
+    "low agreement": "It agrees with the raters less than is customary",
+    "below the raters": "It agrees with a rater less than a second rater does",
+    "harsh or lenient": "It is harsher or more lenient than the raters",
+    "length": "Longer answers get higher scores than the raters' scores account for",
+    "scale": "It seems to be on another scale than the raters",
+}
 _MEANINGS = {
     "QWK": "Quadratic weighted kappa of rounded scores: 1 is full agreement, 0 is chance.",
     "Pearson r": "Whether higher machine scores go with higher ones from raters.",
@@ -54,7 +71,7 @@ _MEANINGS = {
 def require_scores(evidence: Evidence) -> None:
     if evidence.rows.score.isna().all():
         if errors := list(filter(None, evidence.rows.error)):
-            raise XaiError(f"Every one of {len(errors):,} scores failed. The first: {errors[0]}")
+            raise XaiError(f"Every score failed, of {len(errors):,}. The first: {errors[0]}")
         raise XaiError("Not run: no response has been scored yet.")
 
 
@@ -67,7 +84,7 @@ def distribution(evidence: Evidence) -> Iterator[Block]:
     require_scores(evidence)
     rows, scores = evidence.rows, evidence.rows.score.dropna()
     yield Say(
-        f"{len(scores):,} of {len(rows):,} scores are made, for "
+        f"Made: {len(scores):,} of {counted(len(rows), 'score')}, for "
         f"{counted(rows.candidate.nunique(), 'candidate')} on {evidence.scope}."
     )
     if len(set(map(evidence.scale_of, evidence.dimensions))) > 1:
@@ -80,18 +97,6 @@ def distribution(evidence: Evidence) -> Iterator[Block]:
     )
     chart, data = histogram(scores, evidence.scale, "Machine score", "Scores", evidence.cut)
     yield Chart("score-distribution", chart, "Taller bars hold more scores.", data)
-
-
-def histogram(
-    values: pd.Series, scale: Scale | None, x_title: str, y_title: str, cut: float
-) -> tuple[go.Figure, pd.DataFrame]:
-    ends = [values.min(), values.max(), *(scale or ())]
-    counts, edges = np.histogram(values, 20, (min(ends), max(ends)))
-    bars = go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=_BLUE)
-    chart = framed(go.Figure(bars), x_title, y_title, 260).update_layout(bargap=0.05)
-    if np.isfinite(cut):
-        chart.add_vline(cut, line_color=GREY, line_dash="dash", annotation_text="Cut")
-    return chart, pd.DataFrame({"from": edges[:-1], "to": edges[1:], y_title.lower(): counts})
 
 
 def _flag(found: Validity, measure: str) -> str:
@@ -134,6 +139,11 @@ def validity_section(evidence: Evidence) -> Iterator[Block]:
         f"{counted(given.on_earlier_text.sum(), 'rating')}.": given.on_earlier_text.any(),
     }
     yield from (Say(note, "note") for note, applies in notes.items() if applies)
+    if not given.empty and (aside := evidence.samples.get(SET_ASIDE)):
+        yield from under(
+            "On the candidates who are set aside", _overview(agreements(aside), aside.basis)
+        )
+        yield Heading("On all candidates")
     if len(evidence.dimensions) > 1 and not given.empty:
         yield from _overview(agreements(evidence), evidence.basis)
         if len(evidence.by_dimension) > 1:
@@ -143,16 +153,34 @@ def validity_section(evidence: Evidence) -> Iterator[Block]:
     yield from in_detail(evidence)
 
 
+def flags_of(found: Validity | str) -> list[str]:
+    """By what they mean: several measures say much the same."""
+    raised = () if isinstance(found, str) else found.flags
+    return list(dict.fromkeys(_FLAG_NAMES[flag.split()[0].rstrip(",")] for flag in raised))
+
+
+def _places(cells: list[ItemDimension], every: list[ItemDimension]) -> str:
+    if len(cells) == len(every) > 1:
+        return "every item and dimension"
+    named = []
+    for name in dict.fromkeys(cell.name for cell in cells):
+        items = [shortened(cell.item, 30) for cell in cells if cell.name == name]
+        is_all = len(items) == sum(cell.name == name for cell in every) > 1
+        named.append(f"{name} ({'every item' if is_all else listed(items)})")
+    return ", ".join(named)
+
+
 def _overview(found: list[DimensionAgreement], basis: Basis) -> Iterator[Block]:
     table = agreement_table(found)
-    known, flagged = table.qwk.dropna(), int((table["flags"] != "").sum())
+    known = table.qwk.dropna()
     if len(known):
         yield Say(
             f"Agreement with raters (QWK) runs from {number(known.min())} to {number(known.max())} "
             f"over {counted(len(known), 'pair')} of an item and a dimension." + failures_of(basis)
         )
-    if flagged:
-        yield Say(f"Customary flags are raised on {flagged} of {len(table)}.", "flag")
+    for name, said in _IN_WORDS.items():
+        if cells := [own.dimension for own in found if name in flags_of(own.validity)]:
+            yield Say(f"{said} on {_places(cells, [own.dimension for own in found])}.", "flag")
     rows = []
     for (dimension, n, failed, validity), is_repeat in zip(
         found, table["item"].duplicated(), strict=True
@@ -165,8 +193,7 @@ def _overview(found: list[DimensionAgreement], basis: Basis) -> Iterator[Block]:
             figures = validity.figures
             row["QWK"] = interval(figures["QWK"])
             row |= {name: number(figures[m].value) for name, m in _BRIEF.items() if m in figures}
-            names = dict.fromkeys(flag.split(",")[0].split(" in ")[0] for flag in validity.flags)
-            row["Flags"] = f"{FLAG} {', '.join(names)}" * bool(names)
+            row["Flags"] = f"{FLAG} {', '.join(names)}" if (names := flags_of(validity)) else ""
         rows.append(row)
     columns = ["Item", "Dimension", "Candidates", "QWK", *_BRIEF, "Flags"]
     shown = pd.DataFrame(rows, columns=columns, dtype=object).fillna(UNDEFINED)
@@ -179,21 +206,17 @@ def in_detail(evidence: Evidence) -> Iterator[Block]:
     if evidence.scorer and (calibration := evidence.scorer.settings.calibration):
         yield from out_of_fold(evidence, calibration)
     found = evidence.validity
-    qwk, flags = found.figures["QWK"], [m for m in found.figures if found.flagged(m)]
+    qwk = found.figures["QWK"]
     humans = found.figures.get("Human-human QWK")
     yield Say(
         f"Agreement with raters (QWK) is {interval(qwk)} over {counted(qwk.n, 'response')}."
         + failures_of(evidence.basis)
         + (f" Two raters reach {number(humans.value)} with each other." if humans else "")
     )
-    if found.off_scale:
-        yield Say(found.notes[0], "flag")
-    if flags:
-        yield Say(f"Customary flags are raised by: {'; '.join(flags)}.", "flag")
-    if found.figures[LENGTH].low > 0:
-        yield Say("Longer answers get higher scores than raters' scores account for.", "flag")
-    yield from (Say(note, "note") for note in found.notes[found.off_scale :])
+    yield from (Say(f"{_IN_WORDS[name]}.", "flag") for name in flags_of(found))
+    yield from (Say(note, "note") for note in found.notes)
     yield _measures("agreement-with-raters", found)
+    yield confusion_table(evidence)
     rows = evidence.counted.dropna(subset="human")
     yield Chart(
         "machine-and-human",
@@ -207,6 +230,19 @@ def in_detail(evidence: Evidence) -> Iterator[Block]:
         "A cloud that rises to the right means that the machine favours length.",
         rows[["candidate", "item", "words", "human", "score"]],
     )
+
+
+def confusion_table(evidence: Evidence) -> Table:
+    rows = evidence.confusion
+    points = sorted({*rows["first"], *rows.machine})
+    counts = pd.crosstab(rows["first"], rows.machine).reindex(points, columns=points, fill_value=0)
+    counts = (
+        counts.rename(index="{:g}".format, columns="{:g}".format)
+        .rename_axis("Rater", columns=None)
+        .reset_index()
+    )
+    note = "Responses, by the first rater's score (down) and the scorer's, rounded (across)."
+    return Table("confusion", counts, counts, note)
 
 
 def _scatter(x: pd.Series, y: pd.Series, *titles: str, equal: bool = False) -> go.Figure:
@@ -223,8 +259,8 @@ def _scatter(x: pd.Series, y: pd.Series, *titles: str, equal: bool = False) -> g
 def out_of_fold(evidence: Evidence, calibration: Calibration) -> Iterator[Block]:
     found = evidence.out_of_fold(calibration)
     yield Say(
-        f"Calibrated, QWK is {interval(found.figures['QWK'])} out of fold: each response is "
-        "scored by a map that was fitted without it." + failures_of(evidence.basis)
+        f"Calibrated, QWK is {interval(found.figures['QWK'])} out of fold: each candidate is "
+        "scored by a map that was fitted on others." + failures_of(evidence.basis)
     )
     yield _measures("agreement-out-of-fold", found)
 

@@ -93,7 +93,7 @@ def from_utf16(text: str, offset: int) -> int:
 
 def fitted(response: Response, start: int, end: int, quoted: str | None, segment: int = 0) -> Span:
     """Tools that run in a browser count an emoji twice, which the quoted text gives away."""
-    text = response[segment].text
+    text, start, end = response[segment].text, int(start), int(end)
     tries = [(start, end), (from_utf16(text, start), from_utf16(text, end))][: 1 + bool(quoted)]
     for first, last in tries:
         there = text[first:last].split()

@@ -41,7 +41,7 @@ def flat_task(task: Record, place: str, found: FoundMarks) -> None:
 
 
 def _parsed(value: object) -> Any:
-    is_list = isinstance(value, str) and re.match(r'\[\s*\{\s*"', value)
+    is_list = isinstance(value, str) and re.search(r'\[\s*\{\s*"\w+"\s*:', value)
     return json.loads(str(value)) if is_list else value
 
 

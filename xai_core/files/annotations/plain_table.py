@@ -28,7 +28,9 @@ class PlainTable:
     def _response(self, item: str, key: str) -> Response:
         items = [item] if (item, key) in self._known else self._items.get(key, [])
         if len(items) != 1:
-            raise XaiError(f"It has no text, and {len(items)} responses here have the id “{key}”.")
+            raise XaiError(
+                f"It has no text, and the id “{key}” is not that of just one response here."
+            )
         return self._known[items[0], key]
 
     def __call__(self, row: dict[str, str], place: str, found: FoundMarks) -> None:

@@ -1,0 +1,130 @@
+import io
+import sys
+
+import pandas as pd
+import pytest
+from scipy.stats import ttest_rel
+
+from tests.support import revisable
+from tests.support.scripted_server import ScriptedServer
+from xai_core import Rubric, XaiError
+from xai_core.cli import main
+from xai_core.files.export import to_excel
+from xai_core.projects import archive, plans, scorers
+from xai_core.projects.dossier import dossier_of
+from xai_core.projects.evidence import evidence_on, interview_of
+from xai_core.scorers.pool import ScorerPool
+from xai_core.views.blocks import Say
+from xai_core.views.report import Report
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture
+def judge():
+    with ScriptedServer(revisable.LengthJudge()) as server:
+
+        def scored(project, name, prompt):
+            project.add_scorer(name, "openai:j", base_url=server.url, prompt=prompt)
+            project.score(name)
+            return next(s for s in scorers.scorers_of(project.id) if s.title == name)
+
+        yield scored
+
+
+def test_a_comparison_is_paired(judge):
+    project = revisable.project_of(60, 2)
+    judge(project, "v1", revisable.PROMPT)
+    judge(project, "v2", revisable.REVISED)
+    table = project.compare("v1", "v2").set_index(["item", "dimension"])
+    both = project.scores("v1").merge(project.scores("v2"), on=["candidate", "item", "dimension"])
+    qwks = [project.agreement(name).set_index(["item", "dimension"]).qwk for name in ("v1", "v2")]
+    for place, own in both.groupby(["item", "dimension"]):
+        row, test = table.loc[place], ttest_rel(own.score_y, own.score_x)
+        assert (row.n, row["shift"]) == (60, pytest.approx((own.score_y - own.score_x).mean()))
+        assert (row.low, row.high) == pytest.approx(test.confidence_interval(), abs=0.01)
+        assert row.differing == sum(own.score_x != own.score_y)
+        assert row.qwk_change == pytest.approx(qwks[1][place] - qwks[0][place])
+    assert table.changed.sum() >= 4
+    assert not project.compare("v1", "v1")[["changed", "shift", "differing"]].any(axis=None)
+
+    project.set_aside(0.25)
+    apart = project.compare("v1", "v2")
+    assert apart.groupby("sample").n.first().to_dict() == {"set aside": 15, "working": 45}
+    evidence = evidence_on(interview_of(project.id), scorers.sources_of(project.id)["v1"])
+    assert not {*evidence.disagreements.candidate} & evidence.interview.set_aside
+
+
+def test_a_rubrics_versions_are_compared(judge):
+    project = revisable.project_of(15, 1)
+    judge(project, "v1", revisable.REVISED)
+    project.set_rubric(Rubric.from_text(revisable.interviews.RUBRIC.replace("never", "rarely")))
+    project.score("v1")
+    table = project.compare("v1, rubric version 1", "v1")
+    assert table.changed.all() and table["shift"].between(-1.2, -0.5).all()
+
+
+def test_nothing_to_compare_is_said(judge):
+    project = revisable.project_of(6, 1)
+    judge(project, "v1", revisable.PROMPT)
+    project.add_scorer("v2")
+    with pytest.raises(XaiError, match="Score the responses with each"):
+        project.compare("v1", "v2")
+
+
+def test_pinned_cases_run_on_each_version_and_fail_a_check(judge, monkeypatch, capsys, tmp_path):
+    project = revisable.project_of(1, 1)
+    project.add_responses(
+        pd.DataFrame(
+            {"candidate": ["P"], "item": "Q1", "answer": "We shared it. " + "Then we met. " * 130}
+        )
+    )
+    project.pin("P", (2, 2), dimension="Teamwork")
+    project.pin("P", (-0.2, 0.2), dimension="Communication", edit="Neutral padding")
+    with pytest.warns(UserWarning, match="fail: 2"):
+        judge(project, "v1", revisable.PROMPT)
+
+    def check(*more):
+        monkeypatch.setattr(sys, "argv", ["rubric-lens", "check", *more, "--scorer", "v1"])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, capsys.readouterr().out.count("fails")
+
+    (tmp_path / "a.rubriclens").write_bytes(archive.export_project(project.id))
+    (tmp_path / "new.txt").write_text(revisable.REVISED)
+    assert check("Hiring") == (1, 2)
+    assert check(str(tmp_path / "a.rubriclens"), "--prompt", str(tmp_path / "new.txt")) == (0, 0)
+
+
+def test_the_first_page_has_every_flag_and_an_anonymous_report_has_nobody(judge):
+    project = revisable.project_of(40, 2)
+    judge(project, "v1", revisable.REVISED)
+    project.pin("C001", (1, 1), item="Q1", dimension="Teamwork")
+    scorer = judge(project, "v1", revisable.PROMPT)
+    audit = plans.Plan(steps=plans.audit_steps(["Neutral padding"]), dimension_ids=[1, 4])
+    plans.run_plan(scorer, audit, ScorerPool())
+    dossier = dossier_of(evidence_on(interview_of(project.id), scorer))
+    named, anonymous = Report(dossier), Report(dossier, anonymous=True)
+    first = " ".join(said for own in named.first_page.flags for said in own.said)
+    flags = [
+        b.text
+        for own in named.sections.values()
+        for b in own
+        if isinstance(b, Say) and b.tone == "flag"
+    ]
+    assert all(text[:200] in first for text in flags)
+    assert all(
+        part in first
+        for part in ("Longer answers", "Neutral padding", "pinned case", "bias toward")
+    )
+    assert "which words it rewards" in named.first_page.untested
+
+    def everything(report):
+        sheets = pd.read_excel(io.BytesIO(to_excel(report.tables())), None)
+        return report.html().partition("<main>")[2] + "".join(
+            sheet.to_csv() for sheet in sheets.values()
+        )
+
+    assert [sign in everything(named) for sign in ("C001", "zebra")] == [True, True]
+    assert [sign in everything(anonymous) for sign in ("C001", "zebra")] == [False, False]
+    assert anonymous.first_page == named.first_page

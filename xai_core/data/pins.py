@@ -1,0 +1,41 @@
+"""Pinned cases: what every version of a scorer must get right."""
+
+from typing import Literal, NamedTuple
+
+from xai_core.base.frozen import Frozen
+from xai_core.data.results import Spec
+
+
+class Demand(Frozen):
+    """The score must lie in the range. With an edit, the change that it makes must."""
+
+    low: float
+    high: float
+    edit: str = ""
+
+    @property
+    def spec(self) -> Spec:
+        return Spec(kind="pinned", edit=self.edit)
+
+    @property
+    def title(self) -> str:
+        if self.edit:
+            return f"“{self.edit}” moves it by at most {self.high:g}"
+        return f"Scores {self.low:g}" + f" to {self.high:g}" * (self.high > self.low)
+
+
+class Pin(NamedTuple):
+    id: int
+    candidate: str
+    dimension_id: int
+    # Its current version.
+    response_id: int
+    demand: Demand
+
+
+class Measured(Frozen):
+    """A score, or an edit's change in it. `margin` is half of a noisy mean's 95% interval."""
+
+    format: Literal[1] = 1
+    value: float
+    margin: float = 0.0

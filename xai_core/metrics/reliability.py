@@ -1,0 +1,64 @@
+"""How dependable totals are, and the decisions that rest on them. A row is a candidate."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xai_core.base.arrays import Floats
+from xai_core.metrics.intervals import Statistic, covariance, mean_of, resampled, share_of
+
+
+def _variance(values: Floats, times: Floats) -> Floats:
+    total = times.sum(axis=1)
+    return np.asarray(covariance(values, values, times) * total / (total - 1))
+
+
+def alpha_and_error(parts: Floats) -> list[Statistic]:
+    """Cronbach's alpha, and the standard error of measurement of the sum of the parts."""
+    count = parts.shape[1]
+
+    def figures(times: Floats) -> Floats:
+        whole, own = _variance(parts.sum(axis=1), times), sum(_variance(p, times) for p in parts.T)
+        alpha = count / (count - 1) * (1 - own / whole)
+        return np.array([alpha, np.sqrt(whole * (1 - alpha.clip(0, 1)))])
+
+    return resampled(figures, range(len(parts)))
+
+
+def icc(ratings: Floats, *, same_raters: bool) -> Statistic:
+    """Shrout and Fleiss's ICC(2,1) where each column is one rater's, and else their ICC(1,1)."""
+    people, raters = ratings.shape
+
+    def figure(times: Floats) -> Floats:
+        between = raters * _variance(ratings.mean(axis=1), times)
+        within = mean_of(ratings.var(axis=1, ddof=1), times)
+        if not same_raters:
+            return np.asarray((between - within) / (between + (raters - 1) * within))
+        leniency = people * np.var(times @ ratings / people, axis=1, ddof=1)
+        error = (people * within - leniency) / (people - 1)
+        spread = between + (raters - 1) * error + raters * (leniency - error) / people
+        return np.asarray((between - error) / spread)
+
+    return resampled(figure, range(people))[0]
+
+
+class Decisions(NamedTuple):
+    # [the machine fails or passes them, the raters fail or pass them]
+    counts: NDArray[np.int_]
+    same: Statistic
+    kappa: Statistic
+
+
+def decisions(machine: NDArray[np.bool_], raters: NDArray[np.bool_]) -> Decisions:
+    def kappa(times: Floats) -> Floats:
+        first, second = mean_of(machine, times), mean_of(raters, times)
+        by_chance = first * second + (1 - first) * (1 - second)
+        return np.asarray((mean_of(machine == raters, times) - by_chance) / (1 - by_chance))
+
+    counts = np.bincount(2 * machine + raters, minlength=4).reshape(2, 2)
+    return Decisions(
+        counts,
+        share_of(int(counts.trace()), len(machine)),
+        resampled(kappa, range(len(machine)))[0],
+    )

@@ -1,0 +1,43 @@
+"""Two texts as one, with what was taken out and what was put in."""
+
+import re
+
+from markupsafe import Markup
+from rapidfuzz.distance import Indel
+
+from xai_core.rubric import Rubric
+from xai_core.scorers.settings import PACING, Calibration, ScorerSettings
+from xai_core.views.rendering import render
+
+
+def difference_html(title: str, before: str, after: str) -> Markup:
+    old, new = (re.findall(r"\S+\s*|\s+", text) for text in (before, after))
+    pieces = []
+    for kind, a, b, c, d in Indel.opcodes([*map(str.strip, old)], [*map(str.strip, new)]).as_list():
+        gone, come = "".join(old[a:b]), "".join(new[c:d])
+        pieces += [("", come)] if kind == "equal" else [("del", gone), ("ins", come)]
+    return render("edited_pair.html", title=title, pieces=[piece for piece in pieces if piece[1]])
+
+
+def settings_difference(before: ScorerSettings, after: ScorerSettings) -> Markup:
+    def written(settings: ScorerSettings, name: str) -> str:
+        value = getattr(settings, name)
+        return "fitted" if isinstance(value, Calibration) else "" if value is None else str(value)
+
+    return Markup().join(
+        difference_html(
+            name.replace("_", " ").capitalize(), written(before, name), written(after, name)
+        )
+        for name in ScorerSettings.model_fields
+        if name not in {*PACING, "trained_on"} and getattr(before, name) != getattr(after, name)
+    )
+
+
+def rubric_difference(before: Rubric, after: Rubric) -> Markup:
+    def written(rubric: Rubric) -> str:
+        criteria = (f"- {own.text}" for d in rubric.dimensions for own in d.criteria)
+        return "\n".join(
+            [rubric.question, *(d.as_text() for d in rubric.dimensions), *criteria]
+        ).strip()
+
+    return difference_html("What the next version changed", written(before), written(after))
