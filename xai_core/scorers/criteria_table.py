@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # How much of the score goes when all that marks the worst level is there.
-PENALTY = 0.5
-_MET, _PARTLY_MET = 0.6, 0.3
+PENALTY = 0.75
+_MET, _PARTLY_MET = 0.57, 0.36
 State = Literal["met", "partly met", "not shown"]
 
 

@@ -54,10 +54,10 @@ def test_scores_and_evidence_equal_the_plain_models(scorer, tiny):
                 for s in SENTENCES
             ]
         )
-    strengths = 1 / (1 + np.exp((logits[..., 1] - logits[..., 0]) / 2))
+    strengths = 1 / (1 + np.exp((logits[..., 1] - logits[..., 0]) / 3))
     met, table = strengths.max(axis=0), scorer.evidence(TEXT)
     assert scorer.score([TEXT, ""]) == pytest.approx(
-        [1 + 4 * met[:2].mean() * (1 - met[2] / 2), 1], abs=1e-4
+        [1 + 4 * met[:2].mean() * (1 - 0.75 * met[2]), 1], abs=1e-4
     )
     assert (list(table.criterion), list(table.level)) == (CLAIMS, [5, 5, 1])
     assert list(table.met) == pytest.approx(met, abs=1e-4)

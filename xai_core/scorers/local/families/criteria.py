@@ -27,7 +27,7 @@ from xai_core.text.response import Response, as_response
 from xai_core.text.units import Span, passages
 
 # The model is surer than it is right, which would hide how answers differ.
-_TEMPERATURE = 2.0
+_TEMPERATURE = 3.0
 _REMEMBERED_PASSAGES = 50_000
 
 
@@ -171,4 +171,12 @@ class CriteriaScorer(NliScorer):
 
     def notes(self, response: Response) -> list[str]:
         unseen = ["Each sentence is read by itself, so the model does not see the context."]
-        return super().notes(response) + unseen * any(segment.context for segment in response)
+        leaning = [
+            "This scorer's scores lean to the middle of the scale until it is calibrated, and an "
+            "answer that only echoes the rubric's words can score well."
+        ]
+        return (
+            super().notes(response)
+            + leaning
+            + unseen * any(segment.context for segment in response)
+        )
