@@ -1,9 +1,10 @@
 FROM python:3.11-slim
 
 COPY . /source
-# uv can ask for the CPU build of torch, which is several gigabytes smaller.
+# uv can ask for the CPU build of torch, which is several gigabytes smaller. Empty for the GPU one.
+ARG TORCH=--torch-backend=cpu
 RUN pip install --no-cache-dir uv \
-    && uv pip install --system --no-cache --torch-backend cpu /source \
+    && uv pip install --system --no-cache $TORCH /source \
     && rm -r /source
 
 RUN useradd --create-home lens && install -d -o lens /data

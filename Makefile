@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test integration lint
 
 run: .venv/installed
 	$(BIN)/rubric-lens
 
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+
+integration: .venv/installed-dev
+	tests/integration/install
+	$(BIN)/python -m pytest -o addopts=-ra tests/integration
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -14,10 +14,10 @@ class Outbox {
     this.last = 0;
   }
 
-  add(task, change) {
+  add(task, { advance, ...change }) {
     this.last = Math.max(Date.now(), this.last + 1);
     const id = `${this.last}-${Math.random().toString(36).slice(2)}`;
-    this.waiting.push({ task, change: { ...change, id } });
+    this.waiting.push({ task, advance, change: { ...change, id } });
     localStorage.setItem(this.prefix + id, JSON.stringify(this.waiting.at(-1)));
   }
 
@@ -26,6 +26,8 @@ class Outbox {
     this.waiting = this.waiting.filter(({ change }) => !ids.includes(change.id));
   }
 }
+
+const letter = (number) => String.fromCharCode(65 + (number % 26));
 
 function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -57,6 +59,7 @@ class Highlighter {
     if (this.outbox.waiting.length < before) {
       Object.assign(this, { heard: Date.now(), patience: RESEND_MS });
     }
+    if (turned && this.words) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
     if (turned) this.layOut();
     this.paint();
   }
@@ -79,8 +82,11 @@ class Highlighter {
     const index = (span) => this.indices.get(String(span));
     for (const { task, change } of this.outbox.waiting) {
       if (task !== this.data.task) continue;
-      const { marks = [], ranks = [], comment, ...plain } = change;
-      for (const [span, level] of marks) state.levels[index(span)] = level;
+      const { marks = [], criteria = [], ranks = [], comment, ...plain } = change;
+      for (const [span, level] of marks) {
+        [state.levels[index(span)], state.criteria[index(span)]] = [level, ""];
+      }
+      for (const [span, criterion] of criteria) state.criteria[index(span)] = criterion;
       for (const [span, place] of ranks) {
         state.ranking = state.ranking.filter((word) => word !== index(span));
         if (place !== null) state.ranking.splice(place, 0, index(span));
@@ -101,16 +107,19 @@ class Highlighter {
   }
 
   apply(from, to) {
-    const { levels, ranking, nothing_matters } = this.state;
+    const { levels, criteria, ranking, nothing_matters, done } = this.state;
+    const criterion = this.part("criterion").value;
     const chosen = this.between(from, to);
     const pairs = (words, value) => words.map((word, n) => [this.data.spans[word], value(word, n)]);
     const level = { raises: this.strength, lowers: -this.strength, erase: 0 }[this.tool];
     const change = {};
-    const inverse = { nothing_matters };
+    const inverse = { nothing_matters, done };
     if (this.tool !== "rank") {
-      const again = chosen.every((word) => levels[word] === level);
+      const again = chosen.every((word) => levels[word] === level && criteria[word] === criterion);
       change.marks = pairs(chosen, () => (again ? 0 : level));
+      change.criteria = pairs(level && !again ? chosen : [], () => criterion);
       inverse.marks = pairs(chosen, (word) => levels[word]);
+      inverse.criteria = pairs(chosen, (word) => criteria[word]);
     }
     if (!level) {
       const ranked = ranking.filter((word) => chosen.includes(word));
@@ -126,7 +135,10 @@ class Highlighter {
   }
 
   undo() {
-    if (this.history.length) this.change(this.history.pop());
+    if (!this.history.length) return;
+    // Taking back a step restores "done" where the step undid it, and never undoes it.
+    const { done, ...inverse } = this.history.pop();
+    this.change(done ? { ...inverse, done } : inverse);
   }
 
   saveComment() {
@@ -163,6 +175,9 @@ class Highlighter {
       }
       this.part("text").append(...(name ? [element("div", "name", name)] : []), segment);
     }
+    const options = this.data.criteria.map((text, n) => new Option(`${letter(n)}. ${text}`, text));
+    this.part("criterion").replaceChildren(new Option("No criterion in particular", ""), ...options);
+    this.part("tie").hidden = !options.length;
     const range = scale ? `, ${scale[0]} to ${scale[1]}` : "";
     this.part("score-label").textContent = `Your score${range} (optional)`;
     Object.assign(this.part("score"), { min: scale?.[0] ?? "", max: scale?.[1] ?? "" });
@@ -190,22 +205,24 @@ class Highlighter {
     Object.assign(this.part("nothing"), { checked: state.nothing_matters, disabled: state.marked });
     this.part("undo").disabled = !this.history.length;
     this.part("done").disabled = !ready || !this.part("score").validity.valid;
-    this.part("done").textContent = state.done && ready ? "✓ Done. Go on" : "Done, and next";
+    this.part("done").textContent = this.data.doneLabels[Number(state.done && ready)];
     this.part("why").textContent = ready ? "" : "Mark a word first, or say that nothing matters.";
     this.paintStatus();
   }
 
-  paintWord(word, index, { levels, ranking }) {
+  paintWord(word, index, { levels, criteria, ranking }) {
     const [level, rank] = [levels[index], ranking.indexOf(index) + 1];
     const way = level > 0 ? "raises" : "lowers";
     for (const name of ["raises", "lowers"]) word.classList.toggle(name, !!level && name === way);
     word.style.setProperty("--strength", Math.abs(level));
-    const opensRun = level && level !== levels[index - 1];
-    const badge = [opensRun && `${level > 0 ? "+" : "−"}${Math.abs(level)}`, rank && `#${rank}`];
+    const opensRun = level && (level !== levels[index - 1] || criteria[index] !== criteria[index - 1]);
+    const tied = this.data.criteria.indexOf(criteria[index]);
+    const mark = `${level > 0 ? "+" : "−"}${Math.abs(level)}${tied < 0 ? "" : ` ${letter(tied)}`}`;
+    const badge = [opensRun && mark, rank && `#${rank}`];
     word.dataset.badge = badge.filter(Boolean).join(" ");
     word.toggleAttribute("data-rank", rank > 0);
     const said = [word.textContent, level && `${way} ${STRENGTHS[Math.abs(level)]}`];
-    word.ariaLabel = [...said, rank && `rank ${rank}`].filter(Boolean).join(", ");
+    word.ariaLabel = [...said, criteria[index], rank && `rank ${rank}`].filter(Boolean).join(", ");
   }
 
   paintStatus() {
@@ -250,16 +267,18 @@ class Highlighter {
     };
     this.part("undo").onclick = () => this.undo();
     this.part("nothing").onchange = ({ target: { checked } }) =>
-      this.change({ nothing_matters: checked }, { nothing_matters: !checked });
+      this.change({ nothing_matters: checked }, { nothing_matters: !checked, done: this.state.done });
+    // On the way to "10", "1" was sent. A number that is off the scale takes that back.
+    this.part("score").onfocus = () => (this.scoreBefore = this.state.score);
     this.part("score").oninput = ({ target: { value, validity } }) =>
-      validity.valid ? this.change({ score: value === "" ? null : Number(value) }) : this.paint();
+      this.change({ score: !validity.valid ? this.scoreBefore : value ? Number(value) : null });
     this.part("comment").oninput = () => {
       clearTimeout(this.typing);
       this.typing = setTimeout(() => this.saveComment(), TYPING_MS);
       this.paintStatus();
     };
     this.part("comment").onblur = () => this.saveComment();
-    this.part("done").onclick = () => this.change({ done: true });
+    this.part("done").onclick = () => this.change({ done: true, advance: true });
     addEventListener("pagehide", () => this.saveComment());
     // Another tab may have changed the marks.
     addEventListener("focus", () => this.root.isConnected && this.send());
@@ -268,7 +287,7 @@ class Highlighter {
   pressed(event) {
     // Streamlit has shortcuts of its own on plain letters.
     event.stopPropagation();
-    if (event.target.matches("textarea, .score")) return;
+    if (event.target.matches("textarea, select, .score")) return;
     const [key, at] = [event.key.toLowerCase(), this.words.indexOf(event.target)];
     const steps = { arrowright: 1, arrowleft: -1, home: -at, end: this.words.length - 1 - at };
     const next = at >= 0 && this.words[at + steps[key]];

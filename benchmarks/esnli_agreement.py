@@ -11,7 +11,7 @@ from xai_core import Project
 from xai_core.data.results import EXPERTS
 from xai_core.files.annotations import read_annotations
 from xai_core.projects import evidence, plans, scorers
-from xai_core.projects.marks_exchange import import_marks
+from xai_core.projects.marks_import import import_marks
 from xai_core.scorers.pool import ScorerPool
 
 PAIRS = 40

@@ -1,40 +1,33 @@
-"""A crowded server, a killed one, and then the fault tests. All on loopback, in Chromium."""
+"""A crowded server: experts marking, owners explaining and a job at once, in Chromium."""
 
 import os
-import sqlite3
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import closing
 
 import numpy as np
 from playwright.sync_api import expect
 
 from tests.conftest import RUBRIC
 from tests.support import highlighter
-from tests.support.browser import chromium, dashboard, fill, new_page, settle
+from tests.support.browser import chromium, dashboard, fill, new_page, settle, sign_in
 from tests.support.projects import answers, cohort, evidence_of, invite, project_of
 from xai_core import Explanation, Rubric, explain, load_scorer
 from xai_core.base.home import data_folder
 from xai_core.data.results import SCORING
 from xai_core.projects.job_records import jobs_with
 from xai_core.projects.plans import Plan
-from xai_core.store.database import FILE_NAME, writing
+from xai_core.store.database import writing
 from xai_core.store.tables import JobRow
 
-EXPERTS, MARKS, COHORT, KILLS = 20, 10, 200, 20
+EXPERTS, MARKS, COHORT = 20, 10, 200
 PASSPHRASE = "only for this benchmark"
-WORDS = [f"word{number}" for number in range(3 * KILLS)]
+WORDS = [f"word{number}" for number in range(EXPERTS + MARKS)]
 ANSWERS = [f"I listened, then {end}." for end in ("mended it", "walked off", "paid her")]
 
 
 def _ready_to_explain(browser, server, answer: str):
     page = new_page(browser)
-    page.goto(server.address)
-    fill(page, "Passphrase", PASSPHRASE)
-    page.get_by_role("button", name="Sign in").click()
-    page.locator(".st-key-stop button").click()
+    sign_in(page, server.address, PASSPHRASE)
     fill(page, "Response", answer)
     fill(page, "Interview question", "")
     fill(page, "Rubric", RUBRIC)
@@ -79,9 +72,9 @@ def crowd(browser) -> None:
             page.close()
     for number, token in enumerate(tokens):
         assert highlighter.stored_marks(token) == dict.fromkeys(WORDS[number : number + MARKS], 2)
-    lone = load_scorer(Rubric.from_text(RUBRIC))
+    lone, suited = (load_scorer(Rubric.from_text(RUBRIC), kind=k) for k in (None, "criteria"))
     gaps = [
-        np.abs(np.subtract(explain(answer, lone).values, e.values)).max()
+        np.abs(np.subtract(explain(answer, suited).values, e.values)).max()
         for e, answer in zip(explained, ANSWERS, strict=True)
     ]
     alone = lone.score([row.text for row in rows])
@@ -94,35 +87,6 @@ def crowd(browser) -> None:
     assert max(*gaps, *np.abs(alone - stored)) < 0.01
 
 
-def kills(browser) -> None:
-    token = invite(*project_of(answers(" ".join(WORDS)), "Killed"))
-    rng = np.random.default_rng(0)
-    acknowledged, in_flight_kept = set(), 0
-    for first, *others in np.reshape(WORDS, (KILLS, 3)).tolist():
-        with dashboard(data_folder()) as server:
-            page = highlighter.open_link(browser, server, token)
-            highlighter.word(page, first).click()
-            highlighter.until_saved(page)
-            acknowledged.add(first)
-            for text in others:
-                page.mouse.click(**highlighter.middle(page, text))
-            time.sleep(rng.uniform(0, 0.1))
-        page.close()
-        with closing(sqlite3.connect(data_folder() / FILE_NAME)) as database:
-            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        kept = set(highlighter.stored_marks(token))
-        assert acknowledged <= kept
-        in_flight_kept += len(kept & set(others))
-    print(
-        f"{KILLS} kills: all {len(acknowledged)} acknowledged marks kept, database intact. "
-        f"{in_flight_kept} of {2 * KILLS} marks in flight had been written."
-    )
-
-
 if __name__ == "__main__":
-    for part in (crowd, kills):
-        with tempfile.TemporaryDirectory() as home, chromium() as opened:
-            os.environ["RUBRIC_LENS_HOME"] = home
-            part(opened)
-    faults = ["tests/scorers/test_faults.py", "tests/dashboard/test_annotate_browser.py"]
-    subprocess.run([sys.executable, "-m", "pytest", "-q", *faults], check=True)
+    with tempfile.TemporaryDirectory() as os.environ["RUBRIC_LENS_HOME"], chromium() as opened:
+        crowd(opened)

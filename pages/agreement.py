@@ -11,10 +11,10 @@ from dashboard.shell.page import owner_page
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import switch
 from xai_core.data.results import EXPERTS
-from xai_core.projects.evidence import marks_for
+from xai_core.projects.evidence import by_criterion, marks_for
 from xai_core.projects.experts import marks_on
 from xai_core.projects.plans import plan_over, tested_steps
-from xai_core.views.agreement import agreement_section, caveats
+from xai_core.views.agreement import agreement_section, caveats, criteria_section
 
 with owner_page(
     "Do experts agree?", "What each method highlights, against what experts marked unprompted."
@@ -32,11 +32,15 @@ with owner_page(
         st.stop()
     draw_sameness_caveats(evidence)
     choices = pick_choices(scorer, marks)
+    if marks.settled and st.sidebar.toggle("Use the settled marks where there are any"):
+        marks = marks.as_settled()
     steps = tested_steps([*choices.methods, EXPERTS], choices.unit)
     plan = plan_over(evidence.dimensions, steps, marks.responses, choices.most)
     offer_job(scorer, plan, "Compute what is missing", busy=draw_jobs(scorer))
     scopes = ["The whole project", "One response"]
     if switch("Show", scopes, "scope", label_visibility="collapsed") == scopes[0]:
         draw_blocks(agreement_section(agreement_for(evidence, marks, choices), choices.measure))
+        tied = by_criterion(evidence, marks, choices.methods, choices.unit)
+        draw_blocks(criteria_section(tied, choices.measure), "criteria")
     else:
         draw_one_response(evidence, marks, choices)

@@ -6,7 +6,9 @@ from dashboard.experts.highlighter import draw_highlighter
 from dashboard.shell.page import dress_page
 from dashboard.widgets.display import errors_shown, plain, show_html
 from xai_core import XaiError
+from xai_core.base.names import counted
 from xai_core.projects.expert_queue import open_queue, open_task
+from xai_core.views.consensus import model_answer_html
 from xai_core.views.explanation_page import dimension_html
 
 dress_page("Mark what matters")
@@ -15,6 +17,13 @@ st.title("Mark what matters", anchor=False)
 with errors_shown():
     token = st.query_params.get("link", "")
     queue = open_queue(token)
+    # Always there, so that the highlighter keeps its place on the page.
+    with st.container():
+        if queue.withdrawn:
+            st.info(
+                f"Taken out of your queue, as the answer or the rubric has changed: "
+                f"{counted(queue.withdrawn, 'response')}. Any marks that you made there are kept."
+            )
     if not queue.done:
         raise XaiError("Your queue is empty. Tell the person who sent you the link.")
     ids, finished = list(queue.done), sum(queue.done.values())
@@ -39,8 +48,15 @@ with errors_shown():
                 disabled=not 0 <= other < len(ids),
                 on_click=lambda at=other: st.query_params.update(task=str(ids[at])),
             )
-    # Always there, so that the highlighter keeps its place on the page.
     with st.container():
+        if task.practice:
+            st.info(
+                "This one is for practice, and does not count. Press Done to see a model answer."
+            )
+        if task.reworded:
+            st.warning("The rubric was reworded after you marked this. Check that your marks hold.")
         if finished == len(ids):
             st.success("All done. Thank you. You can still change any of your marks.")
     draw_highlighter(token, task_id, task)
+    if task.model_answer:
+        show_html(model_answer_html(task.response, task.model_answer), "model answer")

@@ -1,10 +1,12 @@
 """The component in which an expert marks words. Its script is assets/highlighter.js."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from pydantic import ValidationError
 
+from dashboard.shell.access import owner_only
 from dashboard.widgets.display import asset
 from xai_core import XaiError
 from xai_core.base import limits
@@ -13,10 +15,11 @@ from xai_core.projects.expert_queue import MarkingTask, Refused, open_queue, sav
 from xai_core.projects.experts import link_hash
 from xai_core.text.units import split
 
-_KEY = "highlighter"
 
-
-def draw_highlighter(token: str, task_id: int, task: MarkingTask) -> None:
+def draw_highlighter(token: str | int, task_id: int, task: MarkingTask) -> None:
+    """The owner gives the id of the name that they mark under, in place of a link."""
+    is_owner, key = isinstance(token, int), "highlighter" + f" {token}" * isinstance(token, int)
+    stays = is_owner or (task.practice and not task.annotation.done)
     component = st.components.v2.component(
         "rubric_lens_highlighter",
         html=asset("highlighter.html"),
@@ -24,14 +27,17 @@ def draw_highlighter(token: str, task_id: int, task: MarkingTask) -> None:
         js=asset("highlighter.js"),
     )
     data = {
-        "owner": link_hash(token)[:16],
+        "owner": link_hash(str(token))[:16],
         "task": task_id,
         "scale": task.dimension and [task.dimension.low, task.dimension.high],
         "longestComment": limits.COMMENT_CHARACTERS,
+        "criteria": task.criteria,
+        "doneLabels": ["Done", "✓ Done"] if stays else ["Done, and next", "✓ Done. Go on"],
         **_text_and_marks(task),
         **st.session_state.get("receipt", {"settled": [], "refused": "", "failed": ""}),
     }
-    component(key=_KEY, data=data, on_send_change=lambda: _receive(token, task_id))
+    receive = partial(_receive, token, key, None if stays else task_id)
+    component(key=key, data=data, on_send_change=owner_only(receive) if is_owner else receive)
 
 
 def _text_and_marks(task: MarkingTask) -> dict[str, Any]:
@@ -46,31 +52,30 @@ def _text_and_marks(task: MarkingTask) -> dict[str, Any]:
             cursor = word.end
         name = segment.name if len(response) > 1 else ""
         segments.append([name, segment.context, [*pieces, (segment.text[cursor:], False)]])
-    levels = [0] * len(words)
+    levels, criteria = [0] * len(words), [""] * len(words)
     for mark in saved.marks:
         for index in words_under(mark.span, words, response):
             levels[index] = (SIGNS[mark.way] or 1) * mark.strength
+            criteria[index] = mark.criterion
     ranking = [words.index(span) for span in saved.ranking if span in words]
     kept = saved.model_dump(include={"score", "comment", "nothing_matters", "done"})
     return {
         "segments": segments,
         "spans": words,
-        "saved": {"levels": levels, "ranking": ranking, **kept},
+        "saved": {"levels": levels, "criteria": criteria, "ranking": ranking, **kept},
     }
 
 
-def _receive(token: str, shown_task: int) -> None:
+def _receive(token: str | int, key: str, leaving: int | None) -> None:
     """The browser sends each change until a receipt names it, and only then shows it as saved."""
     receipt: dict[str, Any] = {"settled": [], "refused": "", "failed": ""}
     st.session_state["receipt"] = receipt
-    for sent in (st.session_state[_KEY].get("send") or {}).get("changes", []):
+    for sent in (st.session_state[key].get("send") or {}).get("changes", []):
         try:
             change = Change.model_validate(sent["change"])
             save_changes(token, int(sent["task"]), [change])
-            if change.done and sent["task"] == shown_task:
-                st.query_params["task"] = str(
-                    open_queue(token).next_after(shown_task) or shown_task
-                )
+            if sent.get("advance") and sent["task"] == leaving and leaving:
+                st.query_params["task"] = str(open_queue(str(token)).next_after(leaving) or leaving)
         except (Refused, ValidationError) as error:
             receipt["refused"] = (
                 str(error) if isinstance(error, Refused) else "It was not readable."

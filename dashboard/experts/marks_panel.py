@@ -8,13 +8,17 @@ import streamlit as st
 from dashboard.project.project_picker import pick_dimension, pick_item
 from dashboard.widgets.display import download, errors_shown, plain, select_next
 from dashboard.widgets.uploads import on_disk
+from xai_core.base.names import counted
 from xai_core.data.annotation import Way
 from xai_core.data.interview import DEFAULT_ITEM
 from xai_core.files.annotations import read_annotations
 from xai_core.files.annotations.found import FoundMarks
+from xai_core.files.annotations.label_studio import LABELLING_SETUP
 from xai_core.files.export import csv_bytes
 from xai_core.projects import items, responses
-from xai_core.projects.marks_exchange import import_marks, marks_jsonl, marks_table
+from xai_core.projects.expert_study import sample_in
+from xai_core.projects.marks_exchange import label_studio_tasks, marks_jsonl, marks_table
+from xai_core.projects.marks_import import import_marks
 from xai_core.projects.project import Project, free_name
 
 _MEANINGS: dict[Way | None, str] = {
@@ -30,6 +34,13 @@ def draw_exchange(project: Project | None) -> None:
         with st.container(horizontal=True):
             download("Marks as CSV", lambda: csv_bytes(marks_table(project.id)), "marks.csv")
             download("Marks as JSONL", lambda: marks_jsonl(project.id), "marks.jsonl")
+            if sample_in(project.id):
+                download(
+                    "The sample as Label Studio tasks",
+                    lambda: label_studio_tasks(project.id),
+                    "tasks.json",
+                )
+                download("Their labelling set-up", LABELLING_SETUP, "labelling.xml")
     files = st.file_uploader(
         "Label Studio, doccano, Prodigy, ERASER, e-SNLI, or a table of selected text or offsets",
         accept_multiple_files=True,
@@ -48,11 +59,12 @@ def draw_exchange(project: Project | None) -> None:
 def _draw_import(project: Project | None, found: FoundMarks, file_name: str, upload: str) -> None:
     texts = len({sheet.response for sheet in found.sheets})
     st.markdown(
-        f"Read as **{found.format}**: {len(found.sheets):,} sets of marks on {texts:,} texts."
+        f"Read as **{found.format}**: {counted(len(found.sheets), 'set')} of marks on "
+        f"{counted(texts, 'text')}."
     )
     if found.problems:
         st.warning(
-            f"{len(found.problems):,} things do not fit. A set that lost a mark is imported as "
+            f"Not fitting: {len(found.problems):,}. A set that lost a mark is imported as "
             "unfinished, and stays out of the measures."
         )
         st.dataframe(pd.DataFrame(found.problems, columns=["Where", "Problem"]), hide_index=True)
@@ -90,10 +102,13 @@ def _draw_import(project: Project | None, found: FoundMarks, file_name: str, upl
             ways=ways,
             dimension=dimension,
             origin="model" if by_model else "imported",
+            batch=file_name,
         )
         select_next("project", project.id)
         st.success(
-            f"Imported {done.annotations:,} sets under {done.experts:,} names, with "
-            f"{done.new_responses:,} new responses."
+            f"Imported {counted(done.annotations, 'set')} under {counted(done.experts, 'name')}, "
+            f"with {counted(done.new_responses, 'new response')}."
+            + f" Here already, and unchanged: {counted(done.unchanged, 'set')}."
+            * bool(done.unchanged)
         )
         st.page_link("pages/agreement.py", label="See the agreement", icon=":material/handshake:")

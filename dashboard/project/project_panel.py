@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard.project.evidence_picker import forget_evidence
 from dashboard.project.project_picker import forget_interviews, interview_for
 from dashboard.project.rubrics_panel import draw_loose, draw_rubrics
+from dashboard.shell.access import owner_only
 from dashboard.shell.page import link_to
 from dashboard.widgets.display import download, errors_shown, plain, show_html
 from xai_core import Project
@@ -108,6 +109,7 @@ def _draw_weights(project: Project, interview: Interview) -> None:
 
 
 @st.dialog("Delete for good?")
+@owner_only
 def _confirm(what: str, delete: Callable[[], None]) -> None:
     st.markdown(
         f"This deletes {plain(what)}, with every version, rating, score, explanation and mark that "

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.project.project_picker import interview_for, pick_dimension
+from dashboard.shell.access import owner_only
 from dashboard.widgets.api_picker import ask_for_access
 from dashboard.widgets.display import choose, errors_shown, plain, select_next
 from dashboard.widgets.model_picker import pick_kind, pick_scorer
@@ -50,6 +51,7 @@ def source_or_stop(project: Project, *, outside: bool) -> SavedScorer | str:
 
 
 @st.dialog("Add a scorer")
+@owner_only
 def _add_scorer(project: Project) -> None:
     with errors_shown():
         name = st.text_input("Name", placeholder="Its model's name").strip()
@@ -69,6 +71,7 @@ def _add_scorer(project: Project) -> None:
 
 
 @st.dialog("Rename or delete")
+@owner_only
 def _manage(scorer: SavedScorer) -> None:
     with errors_shown():
         with st.form("rename", border=False):

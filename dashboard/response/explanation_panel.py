@@ -6,7 +6,7 @@ from dashboard.response.follow_ups import FollowUps
 from dashboard.session import workspace
 from dashboard.session.explain_request import ExplainRequest
 from dashboard.session.model_calls import ModelCalls
-from dashboard.shell.access import is_owner
+from dashboard.shell.access import owner_only
 from dashboard.widgets.display import KEPT, download, errors_shown, plain, show_chart, show_html
 from xai_core import Explanation
 from xai_core.attribution.by_criterion import ByCriterion
@@ -58,6 +58,7 @@ def draw_explanation(
 
 
 @st.fragment
+@owner_only
 def _draw_result(
     explanation: Explanation,
     request: ExplainRequest,
@@ -66,8 +67,6 @@ def _draw_result(
     is_live: bool,
 ) -> None:
     """A strike or an edit draws this again, and leaves the rest of the page alone."""
-    if not is_owner():
-        st.rerun()
     struck_key = f"struck {request.key} {explanation.unit}"
     struck: set[int] = st.session_state.get(struck_key, set())
     more = FollowUps(request, explanation, criteria)

@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard.session import workspace
 from dashboard.session.draft import restore_draft
 from dashboard.session.explain_request import ExplainRequest
+from dashboard.shell.access import owner_only
 from dashboard.widgets.display import ASSETS, select_next
 from xai_core import Explanation, Faithfulness
 from xai_core.attribution.by_criterion import ByCriterion
@@ -23,6 +24,7 @@ def example_project() -> Project | None:
     return next((p for p in all_projects() if p.credit == CREDIT), None)
 
 
+@owner_only
 def open_example() -> None:
     with FILE.open("rb") as file:
         project = example_project()

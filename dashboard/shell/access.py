@@ -1,6 +1,11 @@
 """Who may open the owner's pages."""
 
 import os
+import re
+import secrets
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import ParamSpec
 
 import streamlit as st
 
@@ -17,7 +22,9 @@ from xai_core.scorers.kinds import KINDS
 from xai_core.training.ways import Recipe
 
 _OWNERS_VARIABLE = "RUBRIC_LENS_OWNERS"
-_COOKIE = "rubric_lens_pass"
+_COOKIE, _BROWSER_COOKIE = "rubric_lens_pass", "rubric_lens_browser"
+_YEAR = 365 * 24 * 3600
+Arguments = ParamSpec("Arguments")
 
 
 def is_shared() -> bool:
@@ -45,11 +52,38 @@ def is_protected() -> bool:
     return passphrase.has_passphrase() or _has_oidc()
 
 
+def _objection() -> str:
+    """To the account that is logged in."""
+    email = str(st.user.get("email"))
+    if email.casefold() not in map(str.casefold, allowed.listed(_OWNERS_VARIABLE)):
+        return f"{email} is not listed in {_OWNERS_VARIABLE}."
+    is_unverified = st.user.get("email_verified") in (False, "false")
+    return f"Your organisation has not verified {email}." * is_unverified
+
+
 def _is_listed_owner() -> bool:
-    owners = [owner.casefold() for owner in allowed.listed(_OWNERS_VARIABLE)]
-    verified = st.user.get("email_verified") not in (False, "false")
-    known = st.user.get("is_logged_in") and verified
-    return bool(known) and str(st.user.get("email")).casefold() in owners
+    if not st.user.get("is_logged_in") or _objection():
+        return False
+    return not passphrase.has_signed_out(str(st.user.email), float(str(st.user.get("iat") or 0)))
+
+
+def _browser() -> str:
+    shown = str(st.context.cookies.get(_BROWSER_COOKIE, ""))
+    known = shown if re.fullmatch("[0-9a-f]{32}", shown) else secrets.token_hex(16)
+    return str(st.session_state.setdefault("browser", known))
+
+
+def _providers() -> dict[str, str | None]:
+    """Each one's button, and its name in the secrets. One that stands in [auth] itself has none."""
+    auth = st.secrets["auth"] if _has_oidc() else {}
+    found: dict[str, str | None] = (
+        {"Sign in with your organisation": None} if "client_id" in auth else {}
+    )
+    return found | {
+        f"Sign in with {name}": name
+        for name, own in auth.items()
+        if isinstance(own, Mapping) and "client_id" in own
+    }
 
 
 def _shown_pass() -> str:
@@ -61,9 +95,22 @@ def is_owner() -> bool:
     return is_open or passphrase.is_valid_pass(_shown_pass()) or _is_listed_owner()
 
 
+def owner_only(act: Callable[Arguments, object]) -> Callable[Arguments, None]:
+    """For a callback, a dialog or a fragment. They run before the page's check, or without it."""
+
+    @wraps(act)
+    def checked(*arguments: Arguments.args, **options: Arguments.kwargs) -> None:
+        if not is_owner():
+            st.rerun()
+        act(*arguments, **options)
+
+    return checked
+
+
 def require_owner() -> None:
     """Ends the page here for anyone else."""
     gate = _gate()
+    set_cookie(_BROWSER_COOKIE, _browser(), _YEAR)
     if "pass" in st.session_state:
         # So that a refresh or a second tab stays signed in.
         shown = st.session_state["pass"]
@@ -83,17 +130,18 @@ def _draw_sign_in(gate: passphrase.Gate) -> None:
             "Others can reach this server, so it needs a passphrase first. Where it runs, type "
             f"`rubric-lens passphrase`, or start it with `{passphrase.VARIABLE}` set."
         )
-    if st.user.get("is_logged_in"):
-        st.error(plain(f"{st.user.get('email')} is not listed in {_OWNERS_VARIABLE}."))
+    if st.user.get("is_logged_in") and _objection():
+        st.error(plain(_objection()))
         st.button("Use another account", on_click=st.logout)
-    elif _has_oidc():
-        st.button("Sign in with your organisation", on_click=st.login, type="primary")
+    else:
+        for label, name in _providers().items():
+            st.button(plain(label), on_click=st.login, args=(name,), type="primary")
     if passphrase.has_passphrase():
         with st.form("sign in", clear_on_submit=True):
             typed = st.text_input("Passphrase", type="password", autocomplete="current-password")
             if st.form_submit_button("Sign in", type="primary"):
                 with errors_shown():
-                    st.session_state["pass"] = gate.enter(typed)
+                    st.session_state["pass"] = gate.enter(typed, _browser())
                     st.rerun()
 
 
@@ -107,12 +155,17 @@ def draw_passphrase_form(button: str) -> None:
                 if first != again:
                     raise XaiError("The two do not match. Type them again.")
                 passphrase.set_passphrase(first)
-                st.session_state["pass"] = passphrase.new_pass()
+                st.session_state["pass"] = passphrase.new_pass(_browser())
                 st.rerun()
 
 
+@owner_only
 def sign_out() -> None:
+    """In every tab of this browser."""
     forget_draft()
+    own = {_browser(), passphrase.browser_of(_shown_pass()), str(st.user.get("email") or "")}
+    for who in filter(None, own):
+        passphrase.sign_out(who)
     st.session_state.clear()
     st.session_state["pass"] = ""
     if st.user.get("is_logged_in"):

@@ -4,7 +4,7 @@ import streamlit as st
 
 
 def set_cookie(name: str, value: str, seconds: int) -> None:
-    """The value is ours, and holds only digits, letters and dots."""
+    """The value is ours, and holds only digits, letters, dashes and dots."""
     with st.container(key=f"unseen-{name}"):
         st.html(
             f'<script>document.cookie = "{name}={value}; max-age={seconds}; path=/; '

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
@@ -39,6 +39,11 @@ def owner_page(title: str, lead: str | None) -> Iterator[None]:
 
 
 def link_to(page: str, **query: object) -> str:
-    public = os.environ.get(PUBLIC_URL_VARIABLE)
-    here = public.rstrip("/") + "/" if public else st.context.url or ""
-    return urljoin(here, f"{page}?{urlencode(query)}")
+    here = urlsplit(os.environ.get(PUBLIC_URL_VARIABLE) or st.context.url or "")
+    base = str(st.get_option("server.baseUrlPath")).strip("/")
+    # A proxy may strip a sub-path, which then only the public address shows.
+    if not base and PUBLIC_URL_VARIABLE in os.environ:
+        base = here.path.strip("/")
+    return here._replace(
+        path=f"/{base}".rstrip("/") + f"/{page}", query=urlencode(query), fragment=""
+    ).geturl()

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.session.visitor_jobs import visitor_jobs
+from dashboard.shell.access import owner_only
 from dashboard.widgets.display import plain, show_error
 from xai_core.jobs.runner import Job, Result
 from xai_core.views.wording import duration
@@ -20,10 +21,11 @@ def draw_progress(job: Job[Any], stop_label: str, key: str) -> None:
         text += f", about {duration(left)} left"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(1.0, job.done / job.total) if job.total else 0.0, plain(text))
-        st.button(stop_label, icon=":material/stop:", on_click=job.stop, key=key)
+        st.button(stop_label, icon=":material/stop:", on_click=owner_only(job.stop), key=key)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
+@owner_only
 def watch(
     job: Job[Any], draw_partial: Callable[[Any], None] | None = None, key: str = "stop"
 ) -> None:
@@ -36,6 +38,7 @@ def watch(
 
 
 @st.fragment(run_every=2 * _POLL_SECONDS)
+@owner_only
 def watch_queued(job: Job[Any], key: str) -> None:
     if job.ended:
         st.rerun()

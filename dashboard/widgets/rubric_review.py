@@ -11,6 +11,7 @@ from dashboard.session.rubric_edits import (
     corrections_toward,
     edits_in,
 )
+from dashboard.shell.access import owner_only
 from dashboard.widgets.display import KEPT, errors_shown, plain, show_html
 from dashboard.widgets.uploads import draw_text_upload
 from xai_core import Rubric, XaiError
@@ -113,6 +114,7 @@ def _lines(text: str) -> tuple[str, ...]:
 
 
 @st.dialog("Correct the rubric", width="large")
+@owner_only
 def _correct(dimension: Dimension, read: Dimension, rubric: Rubric, edits: RubricEdits) -> None:
     plan = plan_for(dimension, rubric.question)
     with st.form("correction", border=False):

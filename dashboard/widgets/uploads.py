@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from dashboard.shell.access import owner_only
 from dashboard.widgets.display import show_error
 from xai_core import XaiError
 
@@ -41,6 +42,7 @@ def draw_text_upload(
     """Puts a file's text into the box with that key, where it can be checked and edited."""
     key = f"file for {box}"
 
+    @owner_only
     def take() -> None:
         try:
             if file := st.session_state[key]:

@@ -59,6 +59,7 @@ def test_items_on_different_scales_are_never_pooled():
     table = pd.DataFrame(rows, columns=["id", "gender", "item", "answer", "gpt"])
     found = compare_groups(evidence_from(table, RUBRIC, Q2="100 = Good.\n0 = Bad."))
     shares = {f.scope: {g.name: g.share_above for g in f.by_column["gender"]} for f in found}
+    assert shares.pop("the total, in percent") == {"Man": 0, "Woman": 1}
     assert shares == {"Q1, Overall": {"Man": 0, "Woman": 1}, "Q2, Overall": {"Man": 1, "Woman": 0}}
 
 

@@ -6,7 +6,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, dashboard, new_page
+from tests.conftest import RUBRIC
+from tests.support.browser import chromium, dashboard, new_page, press, settle, sign_in
 from tests.support.highlighter import (
     drag,
     open_link,
@@ -19,6 +20,7 @@ from tests.support.highlighter import (
 from tests.support.processes import free_port
 from tests.support.projects import answers, invite, project_of
 from xai_core.base.home import data_folder
+from xai_core.projects import experts, passphrase
 
 TEXT = "👩‍👩‍👧 𝒜 cafe\u0301  was calm.\r\n\n你好 then I listened 😀 and <b>fixed</b> everything"
 
@@ -99,3 +101,40 @@ def test_a_full_disk_is_told_and_the_mark_is_saved_once_there_is_room(browser, t
         resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
         until_saved(page)
     assert stored_marks(token) == {"calm.": 2}
+
+
+def test_a_two_digit_score_an_undo_and_the_next_task_on_a_phone(browser):
+    made = project_of(answers(TEXT, "Second " + "word " * 300), rubric=RUBRIC.replace("5", "10"))
+    with dashboard(data_folder()) as server:
+        page = open_link(browser, server, token := invite(*made), 390)
+        page.set_viewport_size({"width": 390, "height": 700})
+        word(page, "calm.").click()
+        page.locator(".score").press_sequentially("10", delay=700)
+        page.locator(".done").click()
+        expect(word(page, "Second")).to_be_attached()
+        expect(page.get_by_role("heading", name="Mark what matters")).to_be_in_viewport()
+        press(page, "Previous")
+        word(page, "calm.").click()
+        until_saved(page)
+        assert not stored_task(token).annotation.done
+        page.locator(".undo").click()
+        until_saved(page)
+    saved = stored_task(token).annotation
+    assert (saved.score, saved.done, stored_marks(token)) == (10, True, {"calm.": 2})
+
+
+@pytest.mark.parametrize("ending", ["sign-out", "a new passphrase"])
+def test_an_old_tab_can_do_nothing(browser, token, ending):
+    passphrase.set_passphrase("a long passphrase")
+    with dashboard(data_folder()) as server:
+        sign_in(old := new_page(browser), f"{server.address}/experts", "a long passphrase")
+        if ending == "sign-out":
+            (other := old.context.new_page()).goto(f"{server.address}/projects")
+            settle(other)
+            press(other, "Access")
+            press(other, "Sign out")
+        else:
+            passphrase.set_passphrase("another long passphrase")
+        press(old, "Revoke")
+        expect(old.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert experts.any_link_exists()

@@ -181,6 +181,8 @@ def test_the_first_link_needs_a_passphrase(made):
     for box in app.text_input:
         box.set_value("three good words")
     click(app, "Set it and go on")
+    assert "Make the link" not in [button.label for button in app.button]
+    click(app, "Use this sample")
     app.text_input[0].set_value("Expert 1")
     click(app, "Make the link")
     assert "annotate?link=" in app.code[0].value and experts.any_link_exists()

@@ -10,7 +10,8 @@ from xai_core import XaiError
 from xai_core.files.annotations import read_annotations
 from xai_core.files.export import to_csv
 from xai_core.projects import experts
-from xai_core.projects.marks_exchange import import_marks, marks_jsonl, marks_table
+from xai_core.projects.marks_exchange import marks_jsonl, marks_table
+from xai_core.projects.marks_import import import_marks
 
 TEXT = "😀 I listened and then fixed it"
 FILES = {

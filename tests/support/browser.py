@@ -14,10 +14,10 @@ PATIENCE_MS = 180_000
 
 
 @contextmanager
-def dashboard(home, port=None, *, command=None, **environment):
+def dashboard(home, port=None, *, command=None, base="", **environment):
     """Its process, with `address` added."""
     port, command = port or free_port(), command or [sys.executable, "-m", "xai_core.cli"]
-    address = f"http://127.0.0.1:{port}"
+    address = f"http://127.0.0.1:{port}{base}"
     own = {"STREAMLIT_SERVER_HEADLESS": "true", "RUBRIC_LENS_HOME": str(home), **environment}
     home.mkdir(parents=True, exist_ok=True)
     started = [*command, "--port", str(port)]
@@ -61,6 +61,12 @@ def fill(page, label, text):
     box = page.get_by_role("textbox", name=label, exact=True)
     box.fill(text)
     box.blur()
+
+
+def sign_in(page, address, passphrase):
+    page.goto(address)
+    fill(page, "Passphrase", passphrase)
+    press(page, "Sign in")
 
 
 def go_to(page, title):

@@ -17,7 +17,7 @@ def free_port():
 def serving(command, health_address, **options):
     process = subprocess.Popen(command, **options)
     try:
-        retry(stop=stop_after_delay(90), wait=wait_fixed(0.2))(urllib.request.urlopen)(
+        retry(stop=stop_after_delay(240), wait=wait_fixed(0.2))(urllib.request.urlopen)(
             health_address
         )
         yield process

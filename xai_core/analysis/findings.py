@@ -51,6 +51,7 @@ class Findings(NamedTuple):
     marks: Marks
     # Or why there is none.
     experts: Agreement | str
+    by_criterion: dict[str, Agreement]
     reasons: Reasons
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ class StoredRating(NamedTuple):
     candidate: str
     dimension_id: int
     source: str
-    kind: SourceKind
+    kind: SourceKind | Literal["expert"]
     score: float
     rubric_id: int | None
     on_earlier_text: bool
@@ -67,11 +67,13 @@ class Interview:
 
     @cached_property
     def human(self) -> pd.DataFrame:
-        """Raters' ratings on live dimensions. `stray` marks those that are no score on the scale,
-        and `reworded` those made under an earlier wording.
+        """Raters' and experts' ratings on live dimensions. `stray` marks those that are no score
+        on the scale, and `reworded` those made under an earlier wording.
         """
         live = {dimension.id: dimension for dimension in self.dimensions}
-        given = self.ratings[(self.ratings.kind == "rater") & self.ratings.dimension_id.isin(live)]
+        given = self.ratings[
+            (self.ratings.kind != "outside") & self.ratings.dimension_id.isin(live)
+        ]
         stray, reworded = pd.Series(False, given.index), pd.Series(False, given.index)
         for dimension_id, own in given.groupby("dimension_id"):
             dimension = live[dimension_id]

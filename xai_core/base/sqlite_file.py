@@ -8,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from xai_core.base.errors import Unavailable
+from xai_core.base.journal import journal_mode
 from xai_core.base.sqlite_faults import advice
 
-_PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+_PRAGMAS = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
 
 
 class SqliteFile:
@@ -18,7 +19,9 @@ class SqliteFile:
         """Without a path it is in memory. `holds` names its contents in an error."""
         self.path, self._holds, self._lock = path, holds, threading.Lock()
         with self._connection() as connection:
-            connection.executescript(_PRAGMAS + schema)
+            connection.executescript(
+                f"PRAGMA journal_mode = {journal_mode(path)}; {_PRAGMAS}{schema}"
+            )
 
     @cached_property
     def _opened(self) -> sqlite3.Connection:

@@ -31,6 +31,7 @@ def serve(
         typer.Option(envvar=PUBLIC_URL_VARIABLE, help="The address that others reach it by."),
     ] = None,
     scheduler: Scheduler = None,
+    base_path: Annotated[str, typer.Option(help="The sub-path, where a proxy passes it on.")] = "",
 ) -> None:
     """See which words drove a model's rubric score. With no command, opens the dashboard."""
     if context.invoked_subcommand:
@@ -38,6 +39,7 @@ def serve(
     import runpy
 
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
+    options += [f"--server.baseUrlPath={base_path.strip('/')}"] * bool(base_path)
     if public_url:
         address = urlsplit(public_url)
         if address.scheme not in ("http", "https") or not address.hostname:

@@ -22,6 +22,8 @@ class Mark(Frozen):
     span: Span
     way: Way = "matters"
     strength: Annotated[int, Field(ge=1, le=STRONGEST)] = STRONGEST
+    # The text of the criterion that it bears on, if the expert said.
+    criterion: str = ""
 
 
 class Change(Frozen):
@@ -30,6 +32,10 @@ class Change(Frozen):
     id: Annotated[str, Field(max_length=64)]
     # A strength from -3 to 3, where 0 clears the mark.
     marks: tuple[tuple[Span, Annotated[int, Field(ge=-STRONGEST, le=STRONGEST)]], ...] = ()
+    # For those of the marks that are tied to one.
+    criteria: tuple[
+        tuple[Span, Annotated[str, Field(max_length=limits.COMMENT_CHARACTERS)]], ...
+    ] = ()
     # A place in the ranking, or None to take the word out of it.
     ranks: tuple[tuple[Span, int | None], ...] = ()
     # The comment as this tab last knew it, and as it is now.
@@ -53,12 +59,14 @@ class Annotation(Frozen):
         return self.nothing_matters or any(SIGNS[mark.way] for mark in self.marks)
 
     def after(self, change: Change) -> Self:
-        marks = {mark.span: mark for mark in self.marks}
+        marks, criteria = {mark.span: mark for mark in self.marks}, dict(change.criteria)
         for span, level in change.marks:
             marks.pop(span, None)
             if level:
                 way: Way = "raises" if level > 0 else "lowers"
-                marks[span] = Mark(span=span, way=way, strength=abs(level))
+                marks[span] = Mark(
+                    span=span, way=way, strength=abs(level), criterion=criteria.get(span, "")
+                )
         ranking = list(self.ranking)
         for span, place in change.ranks:
             ranking = [other for other in ranking if other != span]

@@ -1,7 +1,8 @@
 """Where work runs: here, or on the workers of a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -10,6 +11,8 @@ from xai_core.base.errors import XaiError
 
 Work = TypeVar("Work")
 Outcome = TypeVar("Outcome")
+GRACE_SECONDS = 30
+_GO_ON = "What was made is kept. Mend the cluster and run it again."
 
 
 class Workers(NamedTuple):
@@ -17,6 +20,7 @@ class Workers(NamedTuple):
     executor: Executor | None = None
     # Pieces handed out at a time. Each is saved before another takes its place.
     room: int = 1
+    any_alive: Callable[[], bool] = lambda: True
 
     @property
     def remote(self) -> bool:
@@ -35,11 +39,32 @@ class Workers(NamedTuple):
                     under_way[self.executor.submit(perform, piece)] = piece
                 if not under_way:
                     return
-                future = wait(under_way, return_when=FIRST_COMPLETED).done.pop()
-                yield under_way.pop(future), future.result()
+                future = self._next_done(under_way)
+                yield under_way.pop(future), _result_of(future)
         finally:
             for future in under_way:
                 future.cancel()
+
+    def _next_done(self, under_way: Collection[Future[Outcome]]) -> Future[Outcome]:
+        """Dask itself would wait for ever for a worker to come back."""
+        last_seen = time.monotonic()
+        while not (done := wait(under_way, 1, FIRST_COMPLETED).done):
+            if self.any_alive():
+                last_seen = time.monotonic()
+            elif time.monotonic() > last_seen + GRACE_SECONDS:
+                raise XaiError(f"The cluster has had no worker for {GRACE_SECONDS} s. {_GO_ON}")
+        return done.pop()
+
+
+def _result_of(future: Future[Outcome]) -> Outcome:
+    from distributed import KilledWorker
+
+    try:
+        return future.result()
+    except (CancelledError, KilledWorker) as error:
+        raise XaiError(
+            f"The cluster lost a piece of the work ({type(error).__name__}). {_GO_ON}"
+        ) from None
 
 
 HERE = Workers()
@@ -63,4 +88,8 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
     with client:
         if not (threads := sum(client.nthreads().values())):
             raise XaiError(f"The Dask scheduler at {scheduler} has no workers. Start some.")
-        yield Workers(client.get_executor(pure=False), 2 * threads)
+
+        def any_alive() -> bool:
+            return client.status == "running" and bool(client.scheduler_info().get("n_workers"))
+
+        yield Workers(client.get_executor(pure=False), 2 * threads, any_alive)

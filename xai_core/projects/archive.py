@@ -38,6 +38,7 @@ _PARENTS: dict[type[Row], type[Row]] = {
     tables.SourceRow: ProjectRow,
     tables.RatingRow: tables.SourceRow,
     tables.PinRow: tables.CandidateRow,
+    tables.SampledRow: tables.CandidateRow,
     tables.ScorerRow: ProjectRow,
     tables.ExpertRow: ProjectRow,
     tables.ResultRow: tables.ScorerRow,

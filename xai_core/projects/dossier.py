@@ -14,7 +14,13 @@ def dossier_of(evidence: Evidence) -> Dossier:
     for part in evidence.by_dimension:
         marks = read.marks_for(part)
         own = (read.rewarded(part), read.tested(part), read.audited(part), marks)
-        parts.append(Findings(part, *own, read.usual_agreement(part, marks), read.reasoned(part)))
+        agreed = read.usual_agreement(part, marks)
+        tied = (
+            {}
+            if isinstance(agreed, str)
+            else read.by_criterion(part, marks, agreed.methods, agreed.unit)
+        )
+        parts.append(Findings(part, *own, agreed, tied, read.reasoned(part)))
     if not (scorer := evidence.scorer):
         return Dossier(evidence, parts)
     scored = values_of(results_of(scorer.id, SCORING, evidence.dimensions), Scored)

@@ -1,6 +1,7 @@
 """Reading a project into the values that analysis works on."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 from sqlalchemy import func, select
@@ -76,7 +77,12 @@ def interview_of(project_id: int) -> Interview:
             items.items_in(session, project_id),
             items.loose_in(session, project_id),
             responses_table(responses.responses_in(session, responses.current_in(project_id))),
-            ratings_table(StoredRating(*cells) for cells in session.execute(ratings)),
+            ratings_table(
+                [
+                    *map(StoredRating._make, session.execute(ratings)),
+                    *experts.experts_scores(session, project_id),
+                ]
+            ),
             pd.DataFrame(list(groups.values()), pd.Index(groups, dtype=str)).fillna(""),
             frozenset(session.scalars(people.where(CandidateRow.set_aside))),
         )
@@ -232,3 +238,15 @@ def usual_agreement(evidence: Evidence, marks: Marks) -> Agreement | str:
         return agreement_with_marks(evidence, marks, list(METHODS), unit, signed=False)
     except XaiError as error:
         return str(error)
+
+
+def by_criterion(
+    evidence: Evidence, marks: Marks, methods: Sequence[str], unit: str
+) -> dict[str, Agreement]:
+    found = {}
+    for criterion in marks.criteria:
+        with suppress(XaiError):
+            found[criterion] = agreement_with_marks(
+                evidence, marks.on(criterion), methods, unit, signed=False
+            )
+    return found

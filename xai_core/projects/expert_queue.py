@@ -1,4 +1,6 @@
-"""All that an expert's link can reach. Every call checks the link again."""
+"""All that an expert's link can reach. Every call checks the link again. The owner, who marks
+under a name of their own, gives its id in place of a link.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,14 +12,17 @@ from xai_core.base.errors import XaiError
 from xai_core.data.annotation import Annotation, Change
 from xai_core.projects.experts import forget_test_of_marks, link_hash, queue_in
 from xai_core.rubric import Dimension
+from xai_core.rubric.criteria import criteria_of
 from xai_core.store.database import existing, reading, writing
 from xai_core.store.tables import (
     AssignmentRow,
+    DimensionRow,
     ExpertRow,
     ProjectRow,
     ResponseRow,
     RubricRow,
     WordingRow,
+    new_stamp,
 )
 from xai_core.text.response import Response
 from xai_core.text.units import split
@@ -34,6 +39,8 @@ class ExpertQueue(NamedTuple):
     instructions: str
     # Each assignment's id, and whether it is done.
     done: dict[int, bool]
+    # Those that no longer count, as the answer or the rubric's scale has changed.
+    withdrawn: int
 
     def next_after(self, task_id: int = 0) -> int | None:
         waiting = [task for task, done in self.done.items() if not done and task != task_id]
@@ -47,9 +54,20 @@ class MarkingTask(NamedTuple):
     rubric_id: int | None
     annotation: Annotation
     applied: list[str]
+    # Whether the rubric's wording has changed since it was marked.
+    reworded: bool
+    practice: bool
+    # Shown once the practice is done.
+    model_answer: Annotation | None
+
+    @property
+    def criteria(self) -> list[str]:
+        return [own.text for own in criteria_of(self.dimension)] if self.dimension else []
 
 
-def _expert(session: Session, token: str) -> ExpertRow:
+def _expert(session: Session, token: str | int) -> ExpertRow:
+    if isinstance(token, int):
+        return existing(session, ExpertRow, token)
     expert = session.scalar(select(ExpertRow).filter_by(link_hash=link_hash(token)))
     if expert is None:
         raise XaiError(
@@ -59,7 +77,7 @@ def _expert(session: Session, token: str) -> ExpertRow:
     return expert
 
 
-def _task(session: Session, token: str, task_id: int) -> tuple[AssignmentRow, MarkingTask]:
+def _task(session: Session, token: str | int, task_id: int) -> tuple[AssignmentRow, MarkingTask]:
     expert, row = _expert(session, token), session.get(AssignmentRow, task_id)
     if row is None or row.expert_id != expert.id:
         raise Refused("This response is no longer in your queue.")
@@ -67,6 +85,12 @@ def _task(session: Session, token: str, task_id: int) -> tuple[AssignmentRow, Ma
     worded = select(RubricRow, WordingRow.position).join(WordingRow)
     latest = worded.filter_by(dimension_id=row.dimension_id).order_by(RubricRow.version.desc())
     version, position = session.execute(latest.limit(1)).first() or (None, 0)
+    then = session.execute(latest.where(RubricRow.id == row.rubric_id)).first()
+    is_shown = row.practice and row.annotation and row.annotation.done
+    owners = select(AssignmentRow.annotation).join(ExpertRow).where(ExpertRow.origin == "practice")
+    here = (AssignmentRow.response_id == row.response_id) & (
+        AssignmentRow.dimension_id == row.dimension_id
+    )
     return row, MarkingTask(
         existing(session, ResponseRow, row.response_id).text,
         version.rubric.question if version else "",
@@ -74,26 +98,36 @@ def _task(session: Session, token: str, task_id: int) -> tuple[AssignmentRow, Ma
         version.id if version else None,
         row.annotation or Annotation(),
         row.applied,
+        bool(
+            then
+            and version
+            and then[0].rubric.dimensions[then[1]] != version.rubric.dimensions[position]
+        ),
+        row.practice,
+        session.scalar(owners.where(here)) if is_shown else None,
     )
 
 
 def open_queue(token: str) -> ExpertQueue:
     with reading() as session:
         expert = _expert(session, token)
-        done = {
-            a.id: bool(a.annotation and a.annotation.done) for a in queue_in(session, expert.id)
-        }
-        return ExpertQueue(
-            expert.name, existing(session, ProjectRow, expert.project_id).instructions, done
+        counting = select(AssignmentRow.id).filter_by(expert_id=expert.id).join(ResponseRow)
+        counting = counting.join(DimensionRow, DimensionRow.id == AssignmentRow.dimension_id)
+        counts = set(
+            session.scalars(counting.where(ResponseRow.current, DimensionRow.state == "live"))
         )
+        every = queue_in(session, expert.id)
+        done = {a.id: bool(a.annotation and a.annotation.done) for a in every if a.id in counts}
+        instructions = existing(session, ProjectRow, expert.project_id).instructions
+        return ExpertQueue(expert.name, instructions, done, len(every) - len(done))
 
 
-def open_task(token: str, task_id: int) -> MarkingTask:
+def open_task(token: str | int, task_id: int) -> MarkingTask:
     with reading() as session:
         return _task(session, token, task_id)[1]
 
 
-def save_changes(token: str, task_id: int, changes: Sequence[Change]) -> None:
+def save_changes(token: str | int, task_id: int, changes: Sequence[Change]) -> None:
     with writing() as session:
         row, task = _task(session, token, task_id)
         words, scale = set(split(task.response, "word")), task.dimension
@@ -104,7 +138,12 @@ def save_changes(token: str, task_id: int, changes: Sequence[Change]) -> None:
                 raise Refused("A mark did not fit the text. Reload the page and make it again.")
             if scale and change.score is not None and not scale.low <= change.score <= scale.high:
                 raise Refused(f"The score must be from {scale.low:g} to {scale.high:g}.")
-            row.annotation = (row.annotation or Annotation()).after(change)
+            before = row.annotation or Annotation()
+            row.annotation = now = before.after(change)
+            # A finished score is a rating.
+            if (before.score if before.done else None) != (now.score if now.done else None):
+                project_id = existing(session, ExpertRow, row.expert_id).project_id
+                existing(session, ProjectRow, project_id).stamp = new_stamp()
             row.applied = [*row.applied, change.id][-_REMEMBERED_CHANGES:]
             row.rubric_id = task.rubric_id
             forget_test_of_marks(session, row)

@@ -72,7 +72,7 @@ def holds(project_id: int, intake: Intake) -> bool:
     groups = {name for own in intake.groups.values() for name in own}
     is_whole = (would.unchanged, would.ratings_unchanged) == (
         len(interview.responses),
-        len(interview.ratings),
+        (interview.ratings.kind != "expert").sum(),
     )
     return is_whole and groups == set(interview.groups) and not would.changes_anything
 

@@ -23,6 +23,7 @@ from xai_core.store.tables import (
     ProjectRow,
     RatingRow,
     RubricRow,
+    SampledRow,
     WordingRow,
     new_stamp,
 )
@@ -296,6 +297,6 @@ def place(project_id: int, loose_id: int, live_id: int | None) -> None:
                 f"“{live.name}” already has {clashes:,} of these ratings, by the same "
                 "raters. Choose another dimension, or leave these out."
             )
-        for table in (RatingRow, AssignmentRow):
+        for table in (RatingRow, AssignmentRow, SampledRow):
             moved = update(table).filter_by(dimension_id=loose_id).values(dimension_id=live_id)
             session.execute(moved)

@@ -62,20 +62,36 @@ def _matches(typed: str) -> bool:
     return saved is not None and hmac.compare_digest(saved, _hashed(typed, saved.split(":")[0]))
 
 
-def _signed(expiry: str) -> str:
+def _signed(claim: str) -> str:
     key = (_setting("passphrase") or secrets.token_hex()).encode()
-    return f"{expiry}.{hmac.digest(key, expiry.encode(), 'sha256').hex()}"
+    return f"{claim}.{hmac.digest(key, claim.encode(), 'sha256').hex()}"
 
 
-def new_pass() -> str:
-    return _signed(str(int(time.time()) + PASS_SECONDS))
+def new_pass(browser: str = "") -> str:
+    """`browser` is a number that all its tabs share, in hex."""
+    return _signed(f"{time.time_ns()}-{browser}")
+
+
+def browser_of(shown: str) -> str:
+    return shown.partition(".")[0].partition("-")[2]
 
 
 def is_valid_pass(shown: str) -> bool:
-    expiry = shown.split(".")[0]
-    return (
-        hmac.compare_digest(shown.encode(), _signed(expiry).encode()) and int(expiry) > time.time()
-    )
+    claim = shown.partition(".")[0]
+    if not hmac.compare_digest(shown.encode(), _signed(claim).encode()):
+        return False
+    issued = int(claim.partition("-")[0]) / 1e9
+    return time.time() < issued + PASS_SECONDS and not has_signed_out(browser_of(shown), issued)
+
+
+def sign_out(who: str) -> None:
+    """Ends every login so far of a browser, or of an e-mail address."""
+    with writing() as session:
+        session.merge(SettingRow(name=f"signed out {who.casefold()}", value=str(time.time())))
+
+
+def has_signed_out(who: str, since: float) -> bool:
+    return float(_setting(f"signed out {who.casefold()}") or "-inf") >= since
 
 
 class Gate:
@@ -85,13 +101,13 @@ class Gate:
         self._lock = threading.Lock()
         self._wrong, self._opens = 0, 0.0
 
-    def enter(self, typed: str) -> str:
+    def enter(self, typed: str, browser: str = "") -> str:
         with self._lock:
             if (wait := self._opens - time.monotonic()) > 0:
                 raise XaiError(f"Too many wrong tries. Wait {int(wait) + 1} s, then try again.")
             if _matches(typed):
                 self._wrong = 0
-                return new_pass()
+                return new_pass(browser)
             self._wrong += 1
             if self._wrong >= _FREE_TRIES:
                 pause = min(_LONGEST_WAIT, 2 ** (1 + self._wrong - _FREE_TRIES))

@@ -147,7 +147,7 @@ class Project:
             + [(d.id, d.item, None) for d in interview.unplaced],
             columns=["dimension_id", "item", "dimension"],
         ).astype({"dimension_id": int})
-        given = interview.ratings[interview.ratings.kind == "rater"]
+        given = interview.ratings[interview.ratings.kind != "outside"]
         rows = places.merge(given.rename(columns={"source": "rater"}), on="dimension_id")
         if waiting := int(rows.dimension.isna().sum()):
             _warn([f"Place {counted(waiting, 'rating')} on a dimension, on the Projects page."])

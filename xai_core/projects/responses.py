@@ -19,6 +19,7 @@ from xai_core.store.tables import (
     ProjectRow,
     RatingRow,
     ResponseRow,
+    SampledRow,
     ScorerRow,
 )
 from xai_core.text.response import as_response, fingerprint
@@ -78,7 +79,7 @@ def delete_response(project_id: int, response_id: int) -> None:
         candidate, item = row.candidate_id, row.item_id
         _erase(session, project_id, ResponseRow.candidate_id == candidate, ItemRow.id == item)
         session.execute(delete(ResponseRow).filter_by(candidate_id=candidate, item_id=item))
-        for table in (RatingRow, PinRow):
+        for table in (RatingRow, PinRow, SampledRow):
             on_item = table.dimension_id.in_(select(DimensionRow.id).filter_by(item_id=item))
             session.execute(delete(table).filter_by(candidate_id=candidate).where(on_item))
         left = (select(t.id).filter_by(candidate_id=candidate) for t in (ResponseRow, RatingRow))

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from xai_core.base.errors import XaiError
 from xai_core.base.home import data_folder
+from xai_core.base.journal import journal_mode
 from xai_core.base.sqlite_faults import advice
 from xai_core.store.tables import Row
 
@@ -21,7 +22,7 @@ FILE_NAME = "projects.sqlite"
 REVISION = "0003"
 WAIT_SECONDS = 30
 # A commit is on the disk before it is acknowledged, and deleted text is overwritten.
-_PRAGMAS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
+_PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 _opening = threading.Lock()
 # Alembic keeps its context in globals.
 _migrating = threading.Lock()
@@ -37,10 +38,11 @@ def new_engine(path: Path) -> Engine:
         max_overflow=-1,
         hide_parameters=True,
     )
+    journal = journal_mode(path)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, record: object) -> None:
-        for pragma in _PRAGMAS:
+        for pragma in (f"journal_mode = {journal}", *_PRAGMAS):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

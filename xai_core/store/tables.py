@@ -219,6 +219,23 @@ class ExpertRow(Row):
     origin: Mapped[Origin] = mapped_column(String)
     # None once revoked. The link itself is never stored.
     link_hash: Mapped[str | None] = mapped_column(index=True)
+    # Their marks are kept, and count in no figure.
+    left_out: Mapped[bool] = mapped_column(default=False, server_default="0")
+    # The name of the import that brought them.
+    batch: Mapped[str] = mapped_column(default="", server_default="")
+    # Which share of the sample is theirs, from 1. With 0, their queue does not follow the sample.
+    seat: Mapped[int] = mapped_column(default=0, server_default="0")
+
+
+class SampledRow(Row):
+    """A response that is to be marked, whichever version is current."""
+
+    __tablename__ = "sampled"
+    __table_args__ = _unique()
+    candidate_id: Mapped[int] = _owned_by("candidate")
+    dimension_id: Mapped[int] = _owned_by("dimension")
+    # 0 for every expert.
+    seat: Mapped[int]
 
 
 class AssignmentRow(Row):
@@ -235,6 +252,7 @@ class AssignmentRow(Row):
     # The latest changes' ids, so that one which is sent twice is applied once.
     applied: Mapped[list[str]] = mapped_column(JSON, default=list)
     changed: Mapped[str] = mapped_column(default=_now, onupdate=_now)
+    practice: Mapped[bool] = mapped_column(default=False, server_default="0")
 
 
 class JobRow(Row):

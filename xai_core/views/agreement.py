@@ -1,6 +1,6 @@
 """How well each method agrees with the experts, over a project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,7 @@ def caveats(marks: Marks) -> list[Block]:
         f"{counted(marks.earlier_wording, 'set')} of marks.": marks.earlier_wording,
         "Left out, as the scorer was trained, prompted or calibrated on them: "
         f"{counted(marks.seen, 'marked response')}.": marks.seen,
+        f"Left out by the owner: {counted(marks.left_out, 'set')} of marks.": marks.left_out,
     }
     return [Say(text, "note") for text, applies in said.items() if applies]
 
@@ -169,6 +170,27 @@ def differences(found: Agreement, measure: str) -> Iterator[Block]:
     if len(groups) < 2:
         raise XaiError("A test needs two methods.")
     yield tests_table("method-tests", paired_tests(groups), title_of)
+
+
+def criteria_section(found: Mapping[str, Agreement], measure: str = MEASURES[0]) -> list[Block]:
+    if not found:
+        return []
+    figures = {
+        criterion: {"Markers' alpha": own.alpha}
+        | {title_of(n): own.figure(n, measure) for n in own.plausibility}
+        for criterion, own in found.items()
+    }
+    shown = pd.DataFrame(
+        {"Criterion": criterion, "Responses": len(found[criterion].candidates)}
+        | {n: interval(f) for n, f in row.items()}
+        for criterion, row in figures.items()
+    )
+    named = ((f"{c}: {n}", f) for c, row in figures.items() for n, f in row.items())
+    note = f"{measure} against only the marks that are tied to each, where any are."
+    return [
+        Heading("By criterion"),
+        Table("agreement-by-criterion", shown.fillna("not run"), figures_table("of", named), note),
+    ]
 
 
 def agreement_section(found: Agreement, measure: str = MEASURES[0]) -> list[Block]:

@@ -5,7 +5,10 @@ from markupsafe import Markup
 
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods import METHODS
+from xai_core.data.annotation import Annotation
+from xai_core.data.interview import SavedResponse
 from xai_core.data.marks import MarkedResponse
+from xai_core.text.response import Response
 from xai_core.views import palette, wording
 from xai_core.views.blocks import Block, Prose, Say
 from xai_core.views.heatmap import STRONGEST, Shade, full_colour, heatmap_html, prose_html
@@ -73,3 +76,31 @@ def side_by_side(marked: MarkedResponse, e: Explanation | None, unit: str) -> li
         ),
         Say(f"Half or more marked, and the model shows no clear effect: {listed(experts_only)}."),
     ]
+
+
+def each_experts(marked: MarkedResponse) -> Markup:
+    """Beside the words on which they differ."""
+    ways = np.sign(marked.weights("word", signed=marked.is_signed))
+    differing = Shade("missed", palette.rgba(palette.MISSED, 0.35), "They differ")
+    marks = [differing if np.ptp(column) else _PLAIN for column in ways.T]
+    panels = [
+        ("Where they differ", prose_html(marked.response.text, marked.units("word"), marks), "")
+    ]
+    for name, own in marked.by_expert.items():
+        panels.append(
+            (name, consensus_html(marked._replace(by_expert={name: own}), "word"), _remarks(own))
+        )
+    return render("panels.html", panels=panels)
+
+
+def model_answer_html(response: Response, answer: Annotation) -> Markup:
+    marked = MarkedResponse(SavedResponse(0, "", "", 1, True, response, None), {"": answer})
+    return render(
+        "panels.html", panels=[("A model answer", consensus_html(marked, "word"), _remarks(answer))]
+    )
+
+
+def _remarks(own: Annotation) -> str:
+    return " ".join(
+        filter(None, ["" if own.score is None else f"Score {own.score:g}.", own.comment])
+    )

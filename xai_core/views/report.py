@@ -168,7 +168,10 @@ def sections_of(dossier: Dossier) -> Sections:
             else {}
         ),
         "Agreement with experts' marks": each(
-            lambda found: expert_agreement(found.marks, found.experts)
+            lambda found: (
+                expert_agreement(found.marks, found.experts)
+                + agreement.criteria_section(found.by_criterion)
+            )
         ),
         "Audit": each(_audit),
         "Limits": [Say(limit) for limit in _LIMITS],

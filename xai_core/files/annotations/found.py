@@ -9,6 +9,8 @@ from typing import NamedTuple
 from xai_core.base.errors import XaiError
 from xai_core.data.annotation import STRONGEST, Annotation, Mark, Way
 from xai_core.data.intake import Problem
+from xai_core.data.marks import Origin
+from xai_core.rubric import Rubric
 from xai_core.text.response import Response
 from xai_core.text.units import Span
 
@@ -22,6 +24,7 @@ class Labelled(NamedTuple):
     span: Span
     label: str = ""
     strength: int = STRONGEST
+    criterion: str = ""
 
 
 @dataclass
@@ -39,11 +42,17 @@ class MarkSet:
     comment: str = ""
     # False where a span was lost or the file says so. It then stays out of the measures.
     done: bool = True
+    # What our own exports say, and tasks that went out from here.
+    item: str = ""
+    dimension: str = ""
+    origin: Origin | None = None
+    rubric: Rubric | None = None
+    practice: bool = False
 
     def annotation(self, ways: Mapping[str, Way | None]) -> Annotation:
         marks = {
-            Mark(span=span, way=way, strength=strength): None
-            for span, label, strength in self.spans
+            Mark(span=span, way=way, strength=strength, criterion=criterion): None
+            for span, label, strength, criterion in self.spans
             if (way := ways[label])
         }
         return Annotation(
@@ -113,3 +122,14 @@ def located(response: Response, quoted: str, segment: int = 0) -> Span:
         if places:
             raise XaiError(f"“{quoted}” appears {len(places)} times. Give its start and end.")
     raise XaiError(f"“{quoted}” is not in the text.")
+
+
+def origin_of(made_by: str) -> Origin | None:
+    """From an export's word for it. A link opens one server only, so a person's is an import."""
+    known: dict[str, Origin] = {
+        "person": "imported",
+        "model": "model",
+        "settled": "settled",
+        "practice": "practice",
+    }
+    return known.get(made_by.strip().lower())

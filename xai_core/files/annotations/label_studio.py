@@ -1,4 +1,6 @@
-"""Label Studio's exports: the full JSON, and JSON-MIN and CSV, which put marks beside the data."""
+"""Label Studio's exports: the full JSON, and JSON-MIN and CSV, which put marks beside the data.
+Also the tasks that go out to it.
+"""
 
 import json
 import re
@@ -7,16 +9,40 @@ from contextlib import suppress
 from typing import Any
 
 from xai_core.base.errors import XaiError
+from xai_core.data.interview import ItemDimension, SavedResponse
 from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted
 from xai_core.files.columns import RESPONSE_NAMES, named
-from xai_core.text.response import Response, Segment, as_response
+from xai_core.text.response import Response, Segment, as_response, joined
 from xai_core.text.transcript import transcript_of
 from xai_core.text.turns import Turn
 from xai_core.text.units import Span
 
 Record = dict[str, Any]
 _OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+_OURS = "rubric_lens_candidate"
 _ADDRESS = re.compile(r"(?:\w+://|/data/)\S+")
+
+
+LABELLING_SETUP = """<View>
+  <Header value="$question"/>
+  <Text name="rubric" value="$rubric"/>
+  <Labels name="marks" toName="text">
+    <Label value="Raises the score" background="#267ade"/>
+    <Label value="Lowers the score" background="#e87714"/>
+  </Labels>
+  <Text name="text" value="$text" granularity="word"/>
+</View>
+"""
+
+
+def task_for(response: SavedResponse, dimension: ItemDimension) -> Record:
+    rubric = dimension.rubric
+    data = {"text": joined(response.text), "question": rubric.question if rubric else ""}
+    data["rubric"] = rubric.dimension(dimension.name).as_text() if rubric else ""
+    return {
+        "data": data
+        | {_OURS: response.candidate, "item": response.item, "dimension": dimension.name}
+    }
 
 
 def full_task(task: Record, place: str, found: FoundMarks) -> None:
@@ -71,6 +97,10 @@ def _add(
     for field, regions in by_field.items():
         own_key = f"{'' if key is None else key}" + f" {field}" * (len(by_field) > 1)
         sheet = MarkSet(place, _response(texts[field], regions), str(who), own_key.strip())
+        if _OURS in data:
+            sheet.key, sheet.item, sheet.dimension = (
+                str(data[n]) for n in (_OURS, "item", "dimension")
+            )
         found.sheets.append(sheet)
         for region in regions:
             with found.record(place, sheet):

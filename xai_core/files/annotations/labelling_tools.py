@@ -5,7 +5,15 @@ from typing import Any
 
 from xai_core.base.errors import XaiError
 from xai_core.data.annotation import Annotation
-from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted, from_utf16
+from xai_core.files.annotations.found import (
+    FoundMarks,
+    Labelled,
+    MarkSet,
+    fitted,
+    from_utf16,
+    origin_of,
+)
+from xai_core.rubric import Rubric
 from xai_core.text.response import Segment, as_response
 
 Record = dict[str, Any]
@@ -48,8 +56,16 @@ def rubric_lens(record: Record, place: str, found: FoundMarks) -> None:
     saved = Annotation.model_validate(record["annotation"])
     sheet = MarkSet(place, response, record["expert"], record["id"], record.get("label"))
     sheet.score, sheet.comment, sheet.done = saved.score, saved.comment, saved.done
+    sheet.item, sheet.dimension = record.get("item", ""), record.get("dimension", "")
+    sheet.origin, sheet.practice = (
+        origin_of(record.get("made_by", "")),
+        bool(record.get("practice")),
+    )
+    sheet.rubric = Rubric.model_validate(record["rubric"]) if record.get("rubric") else None
     for span in (*saved.ranking, *(mark.span for mark in saved.marks)):
         fitted(response, span.start, span.end, None, span.segment)
-    sheet.spans = [Labelled(mark.span, mark.way, mark.strength) for mark in saved.marks]
+    sheet.spans = [
+        Labelled(mark.span, mark.way, mark.strength, mark.criterion) for mark in saved.marks
+    ]
     sheet.ranks = {span: rank for rank, span in enumerate(saved.ranking)}
     found.sheets.append(sheet)

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 
 from xai_core.base.errors import XaiError
 from xai_core.data.annotation import STRONGEST
-from xai_core.files.annotations.found import FoundMarks, Labelled, MarkSet, fitted, located
+from xai_core.files.annotations.found import (
+    FoundMarks,
+    Labelled,
+    MarkSet,
+    fitted,
+    located,
+    origin_of,
+)
 from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, as_number
 from xai_core.text.response import Response, as_response
 
@@ -23,7 +30,7 @@ class PlainTable:
         self._items: dict[str, list[str]] = {}
         for item, key in known:
             self._items.setdefault(key, []).append(item)
-        self._sheets: dict[tuple[str, str, Response], MarkSet] = {}
+        self._sheets: dict[tuple[object, ...], MarkSet] = {}
 
     def _response(self, item: str, key: str) -> Response:
         items = [item] if (item, key) in self._known else self._items.get(key, [])
@@ -39,10 +46,16 @@ class PlainTable:
 
         key, who, text = cell(*ID_NAMES).strip(), cell(*_WHO).strip(), cell(*RESPONSE_NAMES)
         response = as_response(text) if text.strip() else self._response(cell("item"), key)
-        if (sheet := self._sheets.get((who, key, response))) is None:
+        own = (who, key, response, cell("item"), cell("dimension"), cell("rubricversion"))
+        if (sheet := self._sheets.get(own)) is None:
             sheet = MarkSet(place, response, who, key, cell(*_CLASS).strip() or None)
             sheet.done = cell("done").strip().lower() not in ("false", "no", "0")
-            found.sheets.append(self._sheets.setdefault((who, key, response), sheet))
+            sheet.item, sheet.dimension = cell("item").strip(), cell("dimension").strip()
+            sheet.origin, sheet.practice = (
+                origin_of(cell("madeby")),
+                cell("practice").lower() == "true",
+            )
+            found.sheets.append(self._sheets.setdefault(own, sheet))
         with found.record(place, sheet):
             sheet.comment = cell("comment") or sheet.comment
             if cell("expertscore", "score").strip():
@@ -63,4 +76,6 @@ class PlainTable:
             if cell("rank").strip():
                 sheet.ranks[span] = as_number(cell("rank"))
             else:
-                sheet.spans.append(Labelled(span, cell(*_WAY).strip(), int(strength)))
+                sheet.spans.append(
+                    Labelled(span, cell(*_WAY).strip(), int(strength), cell("criterion"))
+                )

@@ -1,0 +1,59 @@
+"""Renaming, merging, leaving out and removing experts and imports."""
+
+import streamlit as st
+
+from dashboard.widgets.display import choose, plain
+from xai_core import Project, XaiError
+from xai_core.base.names import listed
+from xai_core.data.marks import OWNERS, Expert
+from xai_core.projects import experts, roster
+
+
+def draw_roster(project: Project) -> None:
+    everyone = [e for e in experts.experts_of(project.id) if e.origin not in OWNERS]
+    if not everyone:
+        raise XaiError("There are no experts or imports yet.")
+    options: dict[int | str, list[Expert]] = {expert.id: [expert] for expert in everyone}
+    for expert in (expert for expert in everyone if expert.batch):
+        options.setdefault(expert.batch, []).append(expert)
+
+    def name_of(key: int | str) -> str:
+        return key if isinstance(key, str) else options[key][0].name
+
+    def title(key: int | str) -> str:
+        is_out = all(expert.left_out for expert in options[key])
+        return "Import: " * isinstance(key, str) + name_of(key) + " (left out)" * is_out
+
+    chosen = choose(
+        "Expert or import", list(options), f"roster {project.id}", format_func=title, width=480
+    )
+    ids, is_out = [e.id for e in options[chosen]], all(e.left_out for e in options[chosen])
+    if isinstance(chosen, str):
+        st.caption(plain(f"It brought {listed(expert.name for expert in options[chosen])}."))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", name_of(chosen), width=480)
+        if st.button("Rename"):
+            if isinstance(chosen, str):
+                roster.rename_import(project.id, chosen, name)
+            else:
+                roster.rename_expert(project.id, chosen, name)
+            st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        alike = [key for key in options if key != chosen and type(key) is type(chosen)]
+        into = st.selectbox("Merge into", alike, None, name_of, width=480)
+        if st.button("Merge", disabled=into is None) and into is not None:
+            if isinstance(chosen, str):
+                roster.rename_import(project.id, chosen, str(into))
+            else:
+                roster.merge_experts(project.id, chosen, int(into))
+            st.rerun()
+    if st.button(
+        "Count them again" if is_out else "Leave out of the figures", help="The marks are kept."
+    ):
+        roster.leave_out(project.id, ids, left_out=not is_out)
+        st.rerun()
+    st.divider()
+    sure = st.checkbox(plain(f"Remove “{name_of(chosen)}” for good, with all marks and links"))
+    if st.button("Remove", icon=":material/delete:", disabled=not sure):
+        roster.remove_experts(project.id, ids)
+        st.rerun()

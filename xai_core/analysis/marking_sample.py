@@ -1,0 +1,43 @@
+"""Which responses the experts are to mark."""
+
+import hashlib
+
+import pandas as pd
+
+from xai_core.analysis.evidence import Evidence
+from xai_core.base.errors import XaiError
+
+_BANDS = 3
+
+
+def stratified(rows: pd.DataFrame, groups: pd.Series | None = None) -> pd.DataFrame:
+    """The rows in an order whose every start holds each item, third of the scores and group in
+    about its share. `score` may be missing.
+    """
+    keys = (rows.candidate + "\n" + rows["item"]).map(
+        lambda key: hashlib.sha256(key.encode()).hexdigest()
+    )
+    rows = rows.assign(key=keys).sort_values("key")
+    bands = (rows.groupby("item").score.rank(method="first", pct=True) * _BANDS - 1e-9).fillna(
+        -1
+    ) // 1
+    by = [rows["item"], bands, *([] if groups is None else [rows.candidate.map(groups)])]
+    strata = rows.groupby(by, dropna=False).key
+    place = (strata.cumcount() + 0.5) / strata.transform("size")
+    return rows.assign(place=place).sort_values(["place", "key"])
+
+
+def by_disagreement(evidence: Evidence) -> pd.DataFrame:
+    rows = evidence.counted
+    gaps = (rows.score - rows.human).abs().dropna()
+    if gaps.empty:
+        raise XaiError("No response has both a scorer's score and a rater's. Score them first.")
+    return rows.loc[gaps.sort_values(ascending=False, kind="stable").index]
+
+
+def seats_for(count: int, shared: int, experts: int) -> list[int]:
+    """0 for a response that every expert marks, and otherwise whose it is."""
+    return [
+        0 if place < shared or experts == 1 else 1 + (place - shared) % experts
+        for place in range(count)
+    ]
