@@ -103,3 +103,9 @@ def test_rounding_is_no_finding():
     assert rank_correlation(sampled, exact) == pytest.approx(1)
     assert sampled.clear.tolist() == exact.clear.tolist() == [v > 0.05 for v in exact.values]
     assert not any(interactions(exact, scorer, budget=512).values)
+
+
+@pytest.mark.parametrize("judge", ["pure noise", "planted"])
+def test_a_judge_compared_with_itself_is_seldom_found_changed(judge):
+    found = rates(claims.self_comparison, seeds(15), NOISY[judge])
+    assert found["false"] <= 2 / 15 and found["covered"] >= 0.88

@@ -27,10 +27,12 @@ def test_the_frame_points_into_the_original_text_and_json_round_trips():
     assert Explanation.from_json(e.to_json()) == e
 
 
-def test_files_of_format_1_still_open():
+@pytest.mark.parametrize("version", [1, 2])
+def test_files_of_each_format_open(version):
     stored = ROOT / "tests" / "stored"
-    assert Explanation.from_json((stored / "explanation-1.json").read_bytes()).values == (1, 2, -1)
-    test = Faithfulness.from_json((stored / "faithfulness-1.json").read_bytes())
+    e = Explanation.from_json((stored / f"explanation-{version}.json").read_bytes())
+    assert e.values == pytest.approx((1, 2, -1))
+    test = Faithfulness.from_json((stored / f"faithfulness-{version}.json").read_bytes())
     assert test.comprehensiveness == pytest.approx(2.2)
 
 

@@ -89,8 +89,9 @@ def test_exported_marks_come_back_the_same_however_often(tmp_path, name):
     assert annotations_of(target.project_id) == annotations_of(source.project_id)
 
 
-def test_marks_of_format_1_open():
-    found = read_annotations(ROOT / "tests/stored/marks-1.jsonl")
+@pytest.mark.parametrize("version", [1, 2])
+def test_marks_of_each_format_open(version):
+    found = read_annotations(ROOT / f"tests/stored/marks-{version}.jsonl")
     assert (marked_words(found)[-1], len(found.sheets), found.problems) == ("said", 4, [])
 
 

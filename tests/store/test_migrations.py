@@ -18,7 +18,10 @@ from xai_core.data.results import SCORING, USUAL, Spec, deleting, explaining
 from xai_core.projects import archive, experts, items, responses, results, scorers
 from xai_core.projects.evidence import interview_of, marks_for
 from xai_core.projects.expert_queue import open_queue, open_task, save_changes
+from xai_core.projects.expert_study import sample_in
+from xai_core.projects.pins import pins_of
 from xai_core.projects.saved_explanations import reopen
+from xai_core.scorers.ledger import Ledger
 from xai_core.store import database
 from xai_core.store.tables import ResultRow, Row
 
@@ -51,11 +54,10 @@ def test_the_migrations_build_exactly_the_tables(start):
         assert connection.exec_driver_sql("PRAGMA foreign_key_check").all() == []
 
 
-@pytest.mark.parametrize(
-    "name", ["database-1.sql", "project-1.jsonl", "database-2.sql", "project-2.jsonl"]
-)
-def test_each_format_opens_whole(name):
-    lay_down(name)
+@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("name", ["database-{}.sql", "project-{}.jsonl"])
+def test_each_format_opens_whole(name, version):
+    lay_down(name.format(version))
     project = Project.open("Service")
     (scorer,), rows = scorers.scorers_of(project.id), responses.responses_of(project.id)
     assert [row.candidate for row in rows] == ["000", "001", "002", "awkward"]
@@ -68,6 +70,15 @@ def test_each_format_opens_whole(name):
     assert len(list(results.values_of(saved, Explanation))) == 4
     (mark,) = marks_for(evidence_of(scorer)).responses[rows[-1].id].by_expert["A"].marks
     assert mark.span.text_in(rows[-1].text) == "said"
+    if version >= 3:
+        assert len(pins_of(project.id)) == 1 and [own.seat for own in sample_in(project.id)] == [2]
+
+
+def test_the_record_of_spending_opens():
+    with closing(sqlite3.connect(data_folder() / "spending.sqlite")) as connection:
+        connection.executescript((STORED / "spending-1.sql").read_text("utf-8"))
+    ledger = Ledger.of_dashboard()
+    assert (ledger.spent(), ledger.cap(), ledger.price("judge")) == ((3, 0.25), 7, (0.5, 2))
 
 
 def placed(project):

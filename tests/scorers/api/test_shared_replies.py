@@ -189,3 +189,11 @@ def test_what_format_1_bought_is_used_with_no_call():
         scorer = load_scorer(rubric, "openai:old", **options, **own)
         assert scorer.score(["slow", "quick"]).tolist() == expected
         assert scorer.meter.used.requests == 0
+
+
+def test_what_format_2_bought_is_used_with_no_call():
+    with closing(sqlite3.connect(data_folder() / "paid-scores.sqlite")) as connection:
+        connection.executescript((ROOT / "tests/stored/paid-scores-2.sql").read_text())
+    options = {"base_url": "http://127.0.0.1:46767/v1", "prompt": "{rubric} {response}"}
+    scorer = load_scorer(Rubric.from_text("5 = Quick.\n1 = Slow."), "openai:old", **options)
+    assert (scorer.score(["quick"]).tolist(), scorer.meter.used.requests) == ([4], 0)

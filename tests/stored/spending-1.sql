@@ -1,0 +1,14 @@
+BEGIN TRANSACTION;
+CREATE TABLE account (
+    id INTEGER PRIMARY KEY, requests INTEGER NOT NULL, cost REAL NOT NULL, cap REAL
+);
+INSERT INTO "account" VALUES(1,3,0.25,7.0);
+CREATE TABLE held (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, cost REAL NOT NULL, until REAL NOT NULL
+);
+CREATE TABLE price (model TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "price" VALUES('judge','[0.5, 2]');
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('held',1);
+COMMIT;
+PRAGMA user_version = 1;
