@@ -1,4 +1,4 @@
-"""Makes assets/example.rubriclens again, from real runs of the default scorer.
+"""Makes assets/example.rubriclens again, from real runs of the two keyless scorers.
 
 An interrupted run resumes, as long as RUBRIC_LENS_HOME is the same.
 """
@@ -11,9 +11,10 @@ from dashboard.session.workspace import examples
 from xai_core import Project, Rubric
 from xai_core.data.annotation import Annotation, Mark
 from xai_core.data.intake import Answer, Intake, Rating, Source
-from xai_core.data.results import EXPERTS, SCORING, USUAL, Spec, explaining
+from xai_core.data.results import BY_CRITERION, EXPERTS, SCORING, USUAL, Spec, explaining
 from xai_core.projects import archive, experts, importing, items, responses, scorers
 from xai_core.projects.plans import audit_steps, plan_over, run_plan, tested_steps
+from xai_core.scorers.kinds import suited_to
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.store.tables import ProjectRow
@@ -69,15 +70,19 @@ def main() -> None:
     first = responses.responses_of(project.id)[0].id
     marked = {found.response.id for found in experts.assignments_of(project.id)}
     compared = [Spec(kind=kind, method=m) for kind in ("explanation", "curves") for m in COMPARED]
+    suited = scorers.keep_scorer(project.id, suited_to(on[0].rubric)[0])
+    # The project's pages open on the scorer that worked last.
     plans = [
-        plan_over(on, [SCORING, explaining("leave_one_out", "word")]),
-        plan_over(on, compared, [first]),
-        plan_over(on, audit_steps(list(EDITS))),
-        plan_over(on, tested_steps([*AGAINST_MARKS, EXPERTS], "word"), marked),
-        plan_over(on, [USUAL], marked),
+        (suited, plan_over(on, [SCORING])),
+        (suited, plan_over(on, [USUAL, BY_CRITERION, *compared], [first])),
+        (scorer, plan_over(on, [SCORING, explaining("leave_one_out", "word")])),
+        (scorer, plan_over(on, compared, [first])),
+        (scorer, plan_over(on, audit_steps(list(EDITS)))),
+        (scorer, plan_over(on, tested_steps([*AGAINST_MARKS, EXPERTS], "word"), marked)),
+        (scorer, plan_over(on, [USUAL], marked)),
     ]
-    for number, plan in enumerate(plans, 1):
-        if failed := run_plan(scorer, plan, ScorerPool()):
+    for number, (whose, plan) in enumerate(plans, 1):
+        if failed := run_plan(whose, plan, ScorerPool()):
             raise SystemExit(f"{failed} results are failures.")
         FILE.write_bytes(archive.export_project(project.id))
         print(f"{number} of {len(plans)} parts written to {FILE}", flush=True)

@@ -7,13 +7,12 @@ import numpy as np
 from benchmarks.peers import cases, games
 from benchmarks.peers.estimators import captum_sampling, ours, shap_kernel_unpruned
 from benchmarks.peers.plain_model import PlainModel, timed
-from benchmarks.peers.reference import long_run
+from benchmarks.peers.reference import Reference
 from benchmarks.scoring_quality import items
+from tests.support.games import shapley_by_definition
 from xai_core import Rubric, explain, load_scorer
 
-# Captum's default.
-_ORDERS = 25
-_REFERENCE_CALLS, _SEEDS = 600, 3
+_ORDERS, _SEEDS = 10, 50
 
 
 def _by_criteria(rubric: Rubric, text: str) -> float:
@@ -24,10 +23,11 @@ def _by_criteria(rubric: Rubric, text: str) -> float:
     return seconds
 
 
-def race(answers: int = 2) -> None:
-    """Every side is really run. Only the time that Captum would need for our error is projected."""
+def race(answers: int = 1) -> None:
+    """Captum is really run and timed. Its time to reach our error is projected from that."""
     for item in items("held_out")[:answers]:
-        rubric, text = Rubric.from_text(item["rubric"], question=item["question"]), item["long"]
+        rubric = Rubric.from_text(item["rubric"], question=item["question"])
+        text = item["long"].strip()
         scorer = load_scorer(rubric, cases.DEFAULT)
         e, seconds = timed(partial(explain, text, scorer, unit="sentence"))
         units, plain = len(e.spans), PlainModel(scorer, e.texts)
@@ -38,32 +38,36 @@ def race(answers: int = 2) -> None:
             print(f"  that is {_by_criteria(rubric, item['longest']) / quick:.1f} times as long")
 
         whole = np.ones((1, units), bool)
-        assert abs(plain.play(whole)[0] - e.score) < 0.06, "The sides score differently"
-        orders, took = timed(
-            lambda p=plain, n=units: [captum_sampling(p.play, n, n, s, 1) for s in range(_ORDERS)]
-        )
+        assert abs(plain.play(whole)[0] - e.score) < 0.01, "The sides score differently"
+        theirs, took = timed(partial(captum_sampling, plain.play, units, _ORDERS * units, 0, 1))
         batched = timed(partial(captum_sampling, plain.play, units, 2 * units, 0))[1] / 2
-        by_shap, shap_took = timed(
-            partial(shap_kernel_unpruned, _in_batches(plain), units, e.calls, 0)
-        )
+        print(f"  Captum, {_ORDERS} orders: {took:.0f} s", flush=True)
 
         play = games.stored_play(f"race {item['name']}", lambda own=scorer: own, e.texts)
-        truth = long_run(play, units, _REFERENCE_CALLS)
-        error = truth.error_of(np.array([ours(play, units, e.calls, s) for s in range(_SEEDS)]))
-        needed = np.var(orders, axis=0, ddof=1).mean() / error
+        table = play((np.arange(2**units)[:, None] >> np.arange(units)) & 1)
+        truth = Reference(np.array(shapley_by_definition(table)))
+        error, by_shap = (
+            _error(estimator, table, truth, e.calls) for estimator in (ours, shap_kernel_unpruned)
+        )
+        of_one_order = _error(captum_sampling, table, truth, _ORDERS * units) * _ORDERS
+        needed = of_one_order / error
         print(
-            f"  squared error, as a share of the signal: ours {error / truth.signal:.2%}, "
-            f"the reference's {truth.variance / truth.signal:.2%}\n"
-            f"  Captum, {_ORDERS} orders: {took:.0f} s, "
-            f"{truth.error_of(np.mean(orders, axis=0)) / truth.signal:.2%}. For our error it "
-            f"needs {needed:.0f} orders: {needed * took / _ORDERS / seconds:.1f} times our time "
-            f"as documented, {needed * batched / seconds:.1f} batched\n"
-            f"  shap, equal calls: {shap_took:.0f} s, {truth.error_of(by_shap) / truth.signal:.2%}",
+            f"  squared error, as a share of the signal: ours {error:.2%} (the timed run "
+            f"{truth.error_of(np.array(e.values)) / truth.signal:.2%}), shap at equal calls "
+            f"{by_shap:.2%}, Captum's {_ORDERS} orders {of_one_order / _ORDERS:.2%} (the timed run "
+            f"{truth.error_of(theirs) / truth.signal:.2%})\n"
+            f"  for our error Captum needs {needed:.0f} orders: "
+            f"{needed * took / _ORDERS / seconds:.1f} times our time as documented, "
+            f"{needed * batched / seconds:.1f} batched",
             flush=True,
         )
 
 
-def _in_batches(plain: PlainModel) -> cases.Play:
-    return lambda masks: np.concatenate(
-        [plain.play(masks[n : n + 8]) for n in range(0, len(masks), 8)]
-    )
+def _error(estimator, table: np.ndarray, truth: Reference, calls: int) -> float:
+    units = len(truth.values)
+
+    def play(masks: np.ndarray) -> np.ndarray:
+        return table[masks @ (1 << np.arange(units))]
+
+    estimates = [estimator(play, units, calls, seed) for seed in range(_SEEDS)]
+    return truth.error_of(np.array(estimates)) / truth.signal

@@ -1,4 +1,4 @@
-"""The main job in Chromium, against a real server and the default model."""
+"""The main job in Chromium, against a real server and the keyless scorers."""
 
 import os
 import subprocess
@@ -8,8 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import AWKWARD
-from tests.support.browser import chromium, dashboard, fill, go_to, new_page
+from tests.support.browser import chromium, dashboard, fill, go_to, new_page, pick
 from xai_core import Explanation
+from xai_core.scorers.kinds import CRITERIA_MODEL
 
 pytestmark = pytest.mark.real_model
 
@@ -17,6 +18,7 @@ pytestmark = pytest.mark.real_model
 @pytest.fixture(scope="module")
 def page(real_model, tmp_path_factory):
     real_model("google/flan-t5-base")
+    real_model(CRITERIA_MODEL)
     home = tmp_path_factory.mktemp("server")
     with chromium() as browser, dashboard(home) as server:
         page = new_page(browser)
@@ -34,10 +36,22 @@ def explain(page, response):
     expect(page.locator(".piece").first).to_be_visible()
 
 
-def test_the_example_starts_by_itself_and_can_be_stopped(page):
-    expect(page.locator(".lens-score .number")).to_be_visible()
+def test_the_example_explains_itself_and_a_criterion_lights_its_sentence(page):
+    page.get_by_role("button", name="Listens to every side").click()
+    expect(page.locator(".piece.lit")).to_contain_text("I heard each director")
+
+
+def test_a_run_can_be_stopped(page):
+    pick(page, "Kind of scorer", "Statement judge")
     page.locator(".st-key-stop button").click()
     expect(page.get_by_text("Stopped before the end")).to_be_visible()
+
+
+def test_a_reload_keeps_what_was_typed(page):
+    fill(page, "Response", "Typed before the reload.")
+    expect(page.get_by_text("to score this response")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("textbox", name="Response")).to_have_value("Typed before the reload.")
 
 
 def test_paste_explain_strike_download_and_test(page):
@@ -45,8 +59,12 @@ def test_paste_explain_strike_download_and_test(page):
     word = page.locator(".piece", has_text="replaced")
     word.hover()
     expect(page.locator(".tip:visible")).to_contain_text("+")
+    page.get_by_role("tab", name="Try an edit").click()
+    fill(page, "Edit the response", "I sent her away.")
+    expect(page.get_by_text("With your edit")).to_be_visible()
     word.click()
     expect(page.get_by_text("With the struck words removed")).to_contain_text("(−")
+    expect(page.get_by_role("textbox", name="Edit the response")).to_have_value("I sent her away.")
     with page.expect_download() as download:
         page.get_by_role("button", name="JSON").click()
     saved = Explanation.from_json(download.value.path().read_bytes())
@@ -60,8 +78,7 @@ def test_paste_explain_strike_download_and_test(page):
 
 
 def test_awkward_text_is_shown_as_typed_and_nothing_leaves_the_machine(page):
-    page.get_by_role("combobox", name="Explain by").click()
-    page.get_by_role("option", name="Sentence").click()
+    pick(page, "Explain by", "Sentence")
     explain(page, AWKWARD)
     assert page.locator(".prose").text_content() == AWKWARD
     expect(page.locator(".prose .unreadable").first).to_have_text("😀")

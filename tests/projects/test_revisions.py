@@ -106,13 +106,10 @@ def test_the_first_page_has_every_flag_and_an_anonymous_report_has_nobody(judge)
     dossier = dossier_of(evidence_on(interview_of(project.id), scorer))
     named, anonymous = Report(dossier), Report(dossier, anonymous=True)
     first = " ".join(said for own in named.first_page.flags for said in own.said)
-    flags = [
-        b.text
-        for own in named.sections.values()
-        for b in own
-        if isinstance(b, Say) and b.tone == "flag"
-    ]
-    assert all(text[:200] in first for text in flags)
+    blocks = (b for own in named.sections.values() for b in own)
+    flags = [b for b in blocks if isinstance(b, Say) and b.tone == "flag"]
+    assert all(own.text[:200].rstrip(".") in first for own in flags)
+    assert first.count("Longer answers get") == 1 and "gives higher scores than the raters" in first
     assert all(
         part in first
         for part in ("Longer answers", "Neutral padding", "pinned case", "bias toward")

@@ -13,6 +13,7 @@ from xai_core.scorers.kinds import suited_to
             ["weighs costs, risks and benefits", "quickly picks a route", "tells the team"],
         ),
         ("The candidate hides or denies the fault.", ["hides or denies the fault"]),
+        ("Highly effective. Ranks tasks and logs them.", ["ranks tasks", "logs them"]),
         ("Safe work\nChecks the guard\nLogs the fault", ["checks the guard", "logs the fault"]),
         (
             "Early warning of delays, and a written plan",

@@ -63,6 +63,11 @@ def fill(page, label, text):
     box.blur()
 
 
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
 def sign_in(page, address, passphrase):
     page.goto(address)
     fill(page, "Passphrase", passphrase)

@@ -20,7 +20,7 @@ _OWN_SUBJECT = re.compile(
 )
 # In a list of acts, unlike the "risks" of "weighs costs, risks and benefits".
 _LISTED_ACT = re.compile(r"[a-z]{3,}[^\Wsu]s (?!(?:and|or|of|are|were|that|in)\b)\w")
-_SHORTEST = 2
+_SHORTEST, _LONGEST_LABEL = 2, 2
 
 
 def criteria_of(dimension: Dimension) -> tuple[Criterion, ...]:
@@ -65,6 +65,9 @@ def claims_in(descriptor: str) -> list[str]:
         lines = lines[lines[1].endswith(".") or not _acts(_without_subject(lines[0])) :]
     parts = (line[start:end] for line in lines for start, end in sentences(line))
     wholes = [_without_subject(whole.rstrip(".")) for whole in parts]
+    # So does a label, such as "Highly effective."
+    if len(wholes) > 1 and len(wholes[0].split()) <= _LONGEST_LABEL and not _acts(wholes[0]):
+        wholes = wholes[1:]
     return [
         _claim(part, is_act=_acts(whole) and bool(_LISTED_ACT.match(part)))
         for whole in wholes

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # How much of the score goes when all that marks the worst level is there.
 PENALTY = 0.75
-_MET, _PARTLY_MET = 0.57, 0.36
+_MET, _PARTLY_MET = 0.57, 0.43
 State = Literal["met", "partly met", "not shown"]
 
 

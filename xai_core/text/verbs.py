@@ -5,19 +5,20 @@ import re
 _VERBS = frozenset(
     """accept acknowledge act adapt address adjust admit advise agree allocate alter analyse analyze
     anticipate apologise apologize apply argue ask assess assign avoid back balance bargain become
-    blame break bring build challenge change check choose clarify coach collaborate commit
+    blame break bring build calm challenge change check choose clarify coach collaborate commit
     communicate compare complain complete conceal confirm consider consult contribute coordinate
     correct create decide decline define delegate deliver demonstrate deny describe destroy develop
     direct discuss dismiss do drop earn enable encourage engage ensure enter escalate establish
     evaluate explain explore fail find fix focus follow gain gather get give go guess hand handle
     help hide highlight hold identify ignore implement improve include inform invent invite involve
-    keep know lack lead learn leave let link listen look lose maintain make manage measure meet miss
-    monitor motivate name negotiate note notice offer organise organize own panic persist persuade
-    plan prepare present prevent prioritise prioritize promise propose protect provide put raise
-    reach react recognise recognize recommend record recover reflect refuse rely remain repeat
-    report research resist resolve respond review run say secure see seek set settle share show
-    solve speak spend spot state stay suggest summarise summarize support tailor take tell test
-    track treat try turn uncover understand update use verify wait weigh win work write""".split()
+    keep know lack lead learn leave let link listen look lose maintain make manage match measure
+    mediate meet miss monitor motivate name negotiate note notice offer organise organize own panic
+    persist persuade plan prepare present prevent prioritise prioritize promise propose protect
+    provide put raise rank reach react reassure recognise recognize recommend record recover reflect
+    refuse rely remain repeat report research resist resolve respond restore review run say schedule
+    secure see seek set settle share show solve speak spend spot state stay suggest summarise
+    summarize support tailor take tell test track treat try turn uncover understand update use
+    verify wait weigh win work write""".split()
 )
 # After one of these, a word that ends like a verb is one.
 _OBJECT = re.compile(

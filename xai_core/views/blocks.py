@@ -30,6 +30,8 @@ class Say(NamedTuple):
     tone: Literal["lead", "note", "flag", "missing"] = "lead"
     # The part of its section that it stands in.
     of: str = ""
+    # For a flag: each fault with its dimension, so that a summary can say it once.
+    faults: frozenset[tuple[str, str]] = frozenset()
 
 
 class Prose(NamedTuple):

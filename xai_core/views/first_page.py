@@ -83,8 +83,10 @@ def first_page(dossier: Dossier, sections: Mapping[str, list[Block]]) -> FirstPa
 def _flags_in(blocks: list[Block]) -> list[str]:
     """One that several parts raise is said once. The section has a long one in full."""
     where: dict[str, list[str]] = {}
-    for block in blocks:
-        if isinstance(block, Say) and block.tone == "flag":
+    flags = [block for block in blocks if isinstance(block, Say) and block.tone == "flag"]
+    overall = {fault for block in flags if not block.of for fault in block.faults}
+    for block in flags:
+        if not (block.of and block.faults and block.faults <= overall):
             where.setdefault(block.text, []).append(block.of)
     return [
         shortened(text, _LONGEST_FLAG)
@@ -127,8 +129,7 @@ def _found(dossier: Dossier) -> Iterator[str]:
 
         said = (
             f"It gives the same score as a rater {share('Exact agreement'):.0%} of the time, and "
-            f"is "
-            f"within one step {share('Adjacent agreement'):.0%} of the time."
+            f"is within one step {share('Adjacent agreement'):.0%} of the time."
         )
         raters = share("Human-human exact agreement")
         yield said + f" Two raters give the same score {raters:.0%} of the time." * bool(
@@ -142,11 +143,9 @@ def _found(dossier: Dossier) -> Iterator[str]:
             )
             yield (
                 f"With a pass mark above {number(judged.cut)}{chosen}, it decides as the raters "
-                f"would "
-                f"for {own.counts.trace():,} of {counted(own.same.n, 'candidate')}. It would pass "
-                f"{own.counts[1, 0]:,} whom they would not, and turn down {own.counts[0, 1]:,} "
-                f"whom "
-                "they would pass."
+                f"would for {own.counts.trace():,} of {counted(own.same.n, 'candidate')}. It would "
+                f"pass {own.counts[1, 0]:,} whom they would not, and turn down "
+                f"{own.counts[0, 1]:,} whom they would pass."
             )
         if judged.near_cut is not None:
             yield (

@@ -38,5 +38,6 @@ def histogram(
     )
     chart = framed(go.Figure(trace), x_title, y_title, 260)
     chart.update_xaxes(range=[min(low, cut) - width, max(high, cut) + width])
-    chart.add_vline(line, line_color=GREY, line_dash="dash", annotation_text=f"Above {cut:.3g}")
+    label = {"text": f"Above {cut:.3g}", "bgcolor": "white", "font_color": "black"}
+    chart.add_vline(line, line_color=GREY, line_dash="dash", annotation=label)
     return chart, pd.DataFrame({"from": starts, "to": ends, y_title.lower(): counts})

@@ -1,6 +1,6 @@
 """A cohort's scores, their agreement with human scores, and calibration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -45,14 +45,14 @@ _FLAG_NAMES = {
     "QWK": "low agreement",
     "Pearson": "low agreement",
     "Degradation": "below the raters",
-    "SMD": "harsh or lenient",
     "Length": "length",
     "Scale": "scale",
 }
 _IN_WORDS = {
     "low agreement": "It agrees with the raters less than is customary",
     "below the raters": "It agrees with a rater less than a second rater does",
-    "harsh or lenient": "It is harsher or more lenient than the raters",
+    "harsh": "It gives lower scores than the raters",
+    "lenient": "It gives higher scores than the raters",
     "length": "Longer answers get higher scores than the raters' scores account for",
     "scale": "It seems to be on another scale than the raters",
 }
@@ -155,8 +155,15 @@ def validity_section(evidence: Evidence) -> Iterator[Block]:
 
 def flags_of(found: Validity | str) -> list[str]:
     """By what they mean: several measures say much the same."""
-    raised = () if isinstance(found, str) else found.flags
-    return list(dict.fromkeys(_FLAG_NAMES[flag.split()[0].rstrip(",")] for flag in raised))
+    if isinstance(found, str):
+        return []
+    names = _FLAG_NAMES | {"SMD": "lenient" if found.figures["SMD"].value > 0 else "harsh"}
+    return list(dict.fromkeys(names[flag.split()[0].rstrip(",")] for flag in found.flags))
+
+
+def _flag_on(name: str, cells: Sequence[ItemDimension], where: str = "") -> Say:
+    faults = frozenset((name, cell.name) for cell in cells)
+    return Say(f"{_IN_WORDS[name]}{where}.", "flag", faults=faults)
 
 
 def _places(cells: list[ItemDimension], every: list[ItemDimension]) -> str:
@@ -178,9 +185,9 @@ def _overview(found: list[DimensionAgreement], basis: Basis) -> Iterator[Block]:
             f"Agreement with raters (QWK) runs from {number(known.min())} to {number(known.max())} "
             f"over {counted(len(known), 'pair')} of an item and a dimension." + failures_of(basis)
         )
-    for name, said in _IN_WORDS.items():
+    for name in _IN_WORDS:
         if cells := [own.dimension for own in found if name in flags_of(own.validity)]:
-            yield Say(f"{said} on {_places(cells, [own.dimension for own in found])}.", "flag")
+            yield _flag_on(name, cells, f", on {_places(cells, [own.dimension for own in found])}")
     rows = []
     for (dimension, n, failed, validity), is_repeat in zip(
         found, table["item"].duplicated(), strict=True
@@ -213,7 +220,7 @@ def in_detail(evidence: Evidence) -> Iterator[Block]:
         + failures_of(evidence.basis)
         + (f" Two raters reach {number(humans.value)} with each other." if humans else "")
     )
-    yield from (Say(f"{_IN_WORDS[name]}.", "flag") for name in flags_of(found))
+    yield from (_flag_on(name, evidence.dimensions) for name in flags_of(found))
     yield from (Say(note, "note") for note in found.notes)
     yield _measures("agreement-with-raters", found)
     yield confusion_table(evidence)

@@ -11,6 +11,7 @@ from xai_core import Rubric, Segment, XaiError, explain, faithfulness, load_scor
 from xai_core.attribution.methods import METHODS
 from xai_core.rubric.dimension import Criterion
 from xai_core.scorers.criteria_table import CriteriaTable
+from xai_core.scorers.kinds import CRITERIA_MODEL
 from xai_core.text.units import passages
 
 RUBRIC = Rubric.from_text("5 = Listens to her and fixes the problem.\n1 = Ignores the customer.")
@@ -145,3 +146,10 @@ def test_the_real_model_finds_the_sentence(real_model):
     ]
     high, low = scorer.score([good, "It was raining. I walked off while she was talking."])
     assert high > 3.5 > 2 > low
+
+
+@pytest.mark.real_model
+def test_many_faint_matches_do_not_add_up_to_a_count(real_model, public_data):
+    rubric = Rubric.from_text((public_data / "asap_sas/set6_rubric.txt").read_text("utf-8"))
+    scorer = load_scorer(rubric, real_model(CRITERIA_MODEL), kind="criteria")
+    assert scorer.score(["I don't know.", "I like pizza, and walks with my dog."]).max() < 1

@@ -78,9 +78,11 @@ class CriteriaScorer(NliScorer):
     def _scores(self, met: Tensor) -> Tensor:
         """[responses, criteria] -> [responses, 1]"""
         earns, costs = (torch.from_numpy(own).to(met) for own in (self._earns, self._costs))
-        earned = (
-            share_of_scale(met[:, earns > 0], self._counting) if self._counting else met @ earns
-        )
+        earned = met @ earns
+        if self._counting:
+            # A count needs the model's own probabilities, or many faint matches would add up.
+            held, failed = (own[:, earns > 0] ** _TEMPERATURE for own in (met, 1 - met))
+            earned = share_of_scale(held / (held + failed), self._counting)
         return on_scale(earned * (1 - met @ costs), self._dimension)
 
     def _tables(self, responses: Sequence[Response]) -> list[CriteriaTable | ScoringError]:
