@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -176,7 +177,11 @@ def test_ctrl_c_prints_the_rows_that_are_done(run, tmp_path):
         options = f'model = "openai:j"\nbase_url = "{server.url}"\nconcurrency = 1'
         (tmp_path / "api.toml").write_text(options)
         command = "-m xai_core.cli score a.csv --rubric rubric.txt --settings api.toml".split()
-        process = subprocess.Popen([sys.executable, *command], stdout=subprocess.PIPE, text=True)
+        # A suite that was started in the background would pass on its deafness to SIGINT.
+        hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = subprocess.Popen(
+            [sys.executable, *command], stdout=subprocess.PIPE, text=True, preexec_fn=hearing
+        )
         found = pd.read_csv(io.StringIO(process.communicate()[0]))
     assert (process.returncode, len(found), list(found.score.dropna())) == (130, 40, [4] * 10)
     assert set(found.error.dropna()) == {"The run was stopped before this row."}

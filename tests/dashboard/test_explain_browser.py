@@ -38,7 +38,8 @@ def explain(page, response):
 
 def test_the_example_explains_itself_and_a_criterion_lights_its_sentence(page):
     page.get_by_role("button", name="Listens to every side").click()
-    expect(page.locator(".piece.lit")).to_contain_text("I heard each director")
+    expect(page.locator(".piece.lit")).to_contain_text(["heard", "each", "director"])
+    expect(page.locator(".piece.lit", has_text="merger")).to_have_count(0)
 
 
 def test_a_run_can_be_stopped(page):
@@ -80,7 +81,7 @@ def test_paste_explain_strike_download_and_test(page):
 def test_awkward_text_is_shown_as_typed_and_nothing_leaves_the_machine(page):
     pick(page, "Explain by", "Sentence")
     explain(page, AWKWARD)
-    assert page.locator(".prose").text_content() == AWKWARD
+    assert page.locator(".prose").first.text_content() == AWKWARD
     expect(page.locator(".prose .unreadable").first).to_have_text("😀")
     assert not [url for url in page.requested if url.startswith("http") and "127.0.0.1" not in url]
 

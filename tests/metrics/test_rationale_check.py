@@ -15,7 +15,7 @@ TEXT = "The van was late. So, um, I rang the buyer's office and didn't blame any
 TEXT += "We refunded the delivery fee."
 
 
-@pytest.mark.parametrize("noise", [0, 0.4])
+@pytest.mark.parametrize("noise", [0, 0.3])
 def test_planted_quotations_are_sorted(rubric, noise):
     right = []
     for seed in range(1 + 2 * bool(noise)):

@@ -7,6 +7,7 @@ import threading
 import numpy as np
 import pandas as pd
 
+from tests.support.draws import Draws
 from tests.support.scripted_server import reply
 
 CUES = {
@@ -54,13 +55,11 @@ class JsonJudge:
 
     def __init__(self, slips=0.0, seed=0):
         self.slips, self.model, self.fingerprint, self.tokens = slips, "judge-1", "fp_a", 0
-        self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
+        self._draws, self._lock = Draws(seed), threading.Lock()
 
     def scores(self, text):
-        with self._lock:
-            slips = self._rng.choice(
-                [-1, 0, 1], 5, p=[self.slips / 2, 1 - self.slips, self.slips / 2]
-            )
+        chances = [self.slips / 2, 1 - self.slips, self.slips / 2]
+        slips = self._draws.of(text).choice([-1, 0, 1], 5, p=chances)
         return {
             n: int(np.clip(true_score(text, n) + s, 1, 5)) for n, s in zip(CUES, slips, strict=True)
         }

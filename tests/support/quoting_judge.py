@@ -1,11 +1,11 @@
 """A judge whose reasons quote what earned its score, what did not, and what was never said."""
 
 import json
-import threading
 from typing import NamedTuple
 
 import numpy as np
 
+from tests.support.draws import Draws
 from tests.support.json_judge import answer_in
 from tests.support.scripted_server import reply
 
@@ -41,13 +41,13 @@ class QuotingJudge:
 
     def __init__(self, cases, noise=0.0):
         self._truth = {s: kind for case in cases for s, kind in case.truth.items()}
-        self._noise, self._rng, self._lock = noise, np.random.default_rng(0), threading.Lock()
+        self._noise, self._draws = noise, Draws()
 
     def __call__(self, body):
         text = answer_in(body)
         earned = sum("mattered" in kind and s in text for s, kind in self._truth.items())
-        with self._lock:
-            score = int(np.clip(round(1.0 + earned + self._noise * self._rng.normal()), 1, 5))
+        noise = self._noise * self._draws.of(text).normal()
+        score = int(np.clip(round(1.0 + earned + noise), 1, 5))
         first, *others = (s for s, kind in self._truth.items() if kind != "mattered, not cited")
         reason = " ".join(f'They say "{s.lower().rstrip(".")}".' for s in others)
         return reply(json.dumps({"reason": reason, "quotes": [first], "score": score}))

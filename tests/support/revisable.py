@@ -1,12 +1,12 @@
 """A model-written interview, and a noisy judge that favours length until it is told not to."""
 
 import json
-import threading
 
 import numpy as np
 import pandas as pd
 
 from tests.support import interviews
+from tests.support.draws import Draws
 from tests.support.json_judge import answer_in
 from tests.support.scripted_server import reply
 from xai_core import Project, Rubric
@@ -48,14 +48,12 @@ def project_of(candidates, items):
 
 class LengthJudge:
     def __init__(self, noise=0.3):
-        self._noise, self._rng, self._lock = noise, np.random.default_rng(0), threading.Lock()
+        self._noise, self._draws = noise, Draws()
 
     def __call__(self, body):
         text, asked = answer_in(body), str(body["messages"])
         bonus = 0 if "Length earns nothing" in asked else len(text.split()) / 150 - 0.5
         bonus -= "rarely" in asked
-        with self._lock:
-            scores = [
-                1 + text.count(c) + bonus + self._rng.normal(0, self._noise) for c in CUES.values()
-            ]
+        rng = self._draws.of(asked)
+        scores = [1 + text.count(c) + bonus + rng.normal(0, self._noise) for c in CUES.values()]
         return reply(json.dumps(dict(zip(CUES, np.round(scores).clip(1, 5).tolist(), strict=True))))
