@@ -11,21 +11,24 @@ from dashboard.session.workspace import examples
 from xai_core import Project, Rubric
 from xai_core.data.annotation import Annotation, Mark
 from xai_core.data.intake import Answer, Intake, Rating, Source
-from xai_core.data.results import BY_CRITERION, EXPERTS, SCORING, USUAL, Spec, explaining
+from xai_core.data.results import BY_CRITERION, EXPERTS, USUAL, Spec, explaining
 from xai_core.projects import archive, experts, importing, items, responses, scorers
 from xai_core.projects.plans import audit_steps, plan_over, run_plan, tested_steps
-from xai_core.scorers.kinds import suited_to
+from xai_core.scorers.kinds import matcher_for
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.store.tables import ProjectRow
 from xai_core.text.edits import EDITS
-from xai_core.text.response import as_response
+from xai_core.text.response import as_response, joined
 from xai_core.text.units import Span
 
 ITEM = "A divided group"
 LISTED = tomllib.loads((Path(__file__).parent / "data/example_project.toml").read_text("utf-8"))
 HEADLINE = next(iter(examples().values()))
 COMPARED = ("kernel_shap", "leave_one_out", "integrated_gradients", "attention")
+SCORER = "Interview scorer"
+AUDITED = ("Neutral padding", "Rubric keywords", "Asking for top marks")
+PRESENTED = (USUAL, USUAL.as_kind("curves"), BY_CRITERION)
 AGAINST_MARKS = ("kernel_shap", "leave_one_out", "attention")
 
 
@@ -41,19 +44,34 @@ def annotation(text: str, phrases: list) -> Annotation:
     return Annotation(marks=tuple(marks), done=True)
 
 
+def ratings(key: str, item: str, dimension: str | None, scores: list[int]) -> list[Rating]:
+    return [
+        Rating(key, item, dimension, Source(f"Model-labelled {n}"), score)
+        for n, score in enumerate(scores, 1)
+    ]
+
+
 def new_project():
-    project = Project.open("Example: a divided group", create=True)
+    project = Project.open("Example: team leader interviews", create=True)
     with items.changing(project.id) as session:
         session.get(ProjectRow, project.id).credit = CREDIT
     listed, intake = [{"text": HEADLINE.response} | row for row in LISTED["response"]], Intake()
     for number, row in enumerate(listed, 1):
         intake.answers.append(Answer(key := f"{number:03}", ITEM, as_response(row["text"])))
         intake.groups[key] = {"Setting": row["setting"]}
-        for n, score in enumerate(row["scores"], 1):
-            intake.ratings.append(Rating(key, ITEM, None, Source(f"Model-labelled {n}"), score))
-    rubric = Rubric.from_text(HEADLINE.rubric, question=HEADLINE.question)
-    importing.take_in(project.id, intake, {ITEM: rubric})
-    saved, (dimension,) = responses.responses_of(project.id), items.dimensions_of(project.id)
+        intake.ratings += ratings(key, ITEM, None, row["scores"])
+    rubrics = {ITEM: Rubric.from_text(HEADLINE.rubric, question=HEADLINE.question)}
+    for item in LISTED["item"]:
+        rubric = rubrics[item["name"]] = Rubric.from_text(
+            LISTED["rubric"], question=item["question"]
+        )
+        for key, (text, *given) in zip(intake.groups, item["answers"], strict=True):
+            intake.answers.append(Answer(key, item["name"], as_response(text)))
+            for dimension, scores in zip(rubric.dimensions, given, strict=True):
+                intake.ratings += ratings(key, item["name"], dimension.name, scores)
+    importing.take_in(project.id, intake, rubrics)
+    saved = [own for own in responses.responses_of(project.id) if own.item == ITEM]
+    dimension = items.dimensions_of(project.id)[0]
     marked = [(stored, row) for stored, row in zip(saved, listed, strict=True) if "marks" in row]
     for index, letter in enumerate("ABC"):
         marker = experts.add_expert(project.id, f"Model-labelled {letter}", "model")
@@ -66,20 +84,25 @@ def new_project():
 
 def main() -> None:
     project = example_project() or new_project()
-    scorer, on = scorers.keep_scorer(project.id, ScorerSettings()), items.dimensions_of(project.id)
-    first = responses.responses_of(project.id)[0].id
+    known = scorers.scorers_of(project.id)
+    first = known[0] if known else scorers.add_scorer(project.id, SCORER, ScorerSettings())
+    second = scorers.add_scorer(project.id, SCORER, matcher_for(None))
+    every, saved = items.dimensions_of(project.id), responses.responses_of(project.id)
+    on, headline = every[:1], next(own.id for own in saved if own.item == ITEM)
+    longest = max(saved, key=lambda own: len(joined(own.text))).id
     marked = {found.response.id for found in experts.assignments_of(project.id)}
     compared = [Spec(kind=kind, method=m) for kind in ("explanation", "curves") for m in COMPARED]
-    suited = scorers.keep_scorer(project.id, suited_to(on[0].rubric)[0])
-    # The project's pages open on the scorer that worked last.
+    others = [own.id for own in saved if own.id != longest]
+    # The pages open on the scorer that worked last, and Present on its last explanation.
     plans = [
-        (suited, plan_over(on, [SCORING])),
-        (suited, plan_over(on, [USUAL, BY_CRITERION, *compared], [first])),
-        (scorer, plan_over(on, [SCORING, explaining("leave_one_out", "word")])),
-        (scorer, plan_over(on, compared, [first])),
-        (scorer, plan_over(on, audit_steps(list(EDITS)))),
-        (scorer, plan_over(on, tested_steps([*AGAINST_MARKS, EXPERTS], "word"), marked)),
-        (scorer, plan_over(on, [USUAL], marked)),
+        (first, plan_over(every, audit_steps(AUDITED))),
+        (second, plan_over(every, audit_steps(AUDITED))),
+        (second, plan_over(on, [*audit_steps(list(EDITS)), explaining("leave_one_out", "word")])),
+        (second, plan_over(on, compared, [headline])),
+        (second, plan_over(on, tested_steps([*AGAINST_MARKS, EXPERTS], "word"), marked)),
+        (second, plan_over(every, PRESENTED, others)),
+        (second, plan_over(every[2:], PRESENTED, [longest])),
+        (second, plan_over(every, PRESENTED, [longest])),
     ]
     for number, (whose, plan) in enumerate(plans, 1):
         if failed := run_plan(whose, plan, ScorerPool()):

@@ -1,53 +1,94 @@
-"""Five steps for a projector, from stored results."""
+"""A score's story for a projector, from stored results."""
 
 import streamlit as st
 
-from dashboard.project.evidence_picker import evidence_or_stop, one_dimension
-from dashboard.project.project_picker import project_or_stop
-from dashboard.project.slides import SLIDES, STEPS, Show
-from dashboard.response.saved_panel import saved_or_made
+from dashboard.project.evidence_picker import callable_scorer
+from dashboard.project.project_picker import interview_for, project_or_stop
+from dashboard.project.scorer_picker import select_scorer, source_or_stop
+from dashboard.project.slides import SLIDES, Story, prepared
+from dashboard.project.stage import draw_slide
+from dashboard.response.saved_panel import JUST_SAVED, saved_or_made
 from dashboard.shell.page import owner_page
-from dashboard.widgets.display import asset, errors_shown, plain
+from dashboard.widgets.display import choose, errors_shown, plain, select_next
+from xai_core import XaiError
+from xai_core.data.results import USUAL
+from xai_core.projects import results
+from xai_core.projects.evidence import evidence_on, interview_of
+from xai_core.projects.saved_explanations import reopen
 from xai_core.views.wording import shortened
 
 
-def go_to(slide: int | None) -> None:
-    st.session_state["slide"] = slide
+def pick_story() -> Story | None:
+    just_saved = st.session_state.get(JUST_SAVED)
+    if just_saved and st.session_state.get("offered") != just_saved:
+        st.session_state["offered"] = just_saved
+        with errors_shown():
+            saved = reopen(just_saved)
+            select_next("project", saved.scorer.project_id)
+            select_scorer(saved.scorer)
+            select_next(f"presented {saved.scorer.id}", (saved.dimension_id, saved.response.id))
+    project = project_or_stop()
+    evidence = evidence_on(interview_for(project), source_or_stop(project, outside=False))
+    scorer = callable_scorer(evidence)
+    explained = results.explanations_of(scorer.id, evidence.dimensions)
+    explained.sort(key=lambda own: own.id == just_saved)
+    made = {(own.dimension_id, own.response_id): own.id for own in explained}
+    titles = {
+        (row.dimension_id, row.response_id): f"{row.candidate}, {row.dimension}: "
+        + shortened(row.response, 100)
+        for row in evidence.rows.itertuples()
+    }
+    key = f"presented {scorer.id}"
+    if explained and key not in st.session_state:
+        st.session_state[key] = (explained[-1].dimension_id, explained[-1].response_id)
+    place = choose("The response to show", list(titles), key, format_func=titles.get)
+    if place not in made:
+        dimension = next(own for own in evidence.dimensions if own.id == place[0])
+        if saved_or_made(scorer, dimension, place[1], (USUAL,)):
+            st.rerun()
+        return None
+    return Story(reopen(made[place]), evidence)
 
 
-def prepare() -> None:
-    evidence = one_dimension(evidence_or_stop(project_or_stop(), outside=False))
-    assert evidence.scorer
-    table = evidence.rows.set_index("response_id")
-    response_id = st.selectbox(
-        "The response to show",
-        table.index.tolist(),
-        format_func=lambda i: f"{table.candidate[i]}: {shortened(table.response[i], 110)}",
+def prepare(story: Story) -> None:
+    _, lacking = prepared(story)
+    st.session_state.pop("slides", None)
+    start = {"result": story.saved.id, "slide": 1}
+    st.button(
+        "Start",
+        type="primary",
+        icon=":material/slideshow:",
+        on_click=st.query_params.update,
+        args=(start,),
     )
-    dimension = {d.id: d for d in evidence.dimensions}[table.dimension_id[response_id]]
-    st.markdown("\n".join(f"{n}. {title}" for n, title in enumerate(SLIDES, 1)))
-    if saved_or_made(evidence.scorer, dimension, response_id, STEPS):
-        st.session_state["show"] = Show(evidence, dimension, response_id)
-        st.button("Start", type="primary", icon=":material/slideshow:", on_click=go_to, args=(0,))
-        st.caption("The arrow keys move between steps.")
+    st.caption("The arrow keys move between slides. Any that is not ready is left out.")
+    st.markdown(
+        "\n".join(
+            f"{n}. {title}"
+            + (f" **Not ready.** {plain(lacking[title])}" if title in lacking else "")
+            for n, title in enumerate(SLIDES, 1)
+        )
+    )
+    saved_or_made(story.saved.scorer, story.dimension, story.saved.response.id, story.steps)
 
 
-def present(show: Show, slide: int) -> None:
-    st.html(f"<style>{asset('present.css')}</style>")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{slide + 1} of {len(SLIDES)}", width="stretch")
-        for label, key, to in (("Back", "Left", slide - 1), ("Next", "Right", slide + 1)):
-            st.button(
-                label, shortcut=key, on_click=go_to, args=(to,), disabled=not 0 <= to < len(SLIDES)
-            )
-        st.button("Exit", on_click=go_to, args=(None,), type="tertiary")
-    title, draw = list(SLIDES.items())[slide]
-    with st.container(key="slide"), errors_shown():
-        st.title(title, anchor=False)
-        draw(show)
-    st.caption(plain(show.evidence.interview.credit or "Stored results."))
+def present(result: str, slide: str) -> None:
+    if not (result.isdecimal() and slide.isdecimal()):
+        raise XaiError("This link does not lead to a slide. Open Present from the menu.")
+    if not (saved := reopen(int(result))).is_current:
+        raise XaiError("The response or its rubric has changed. Open Present from the menu again.")
+    # Made once, so that a large cohort is not worked through again for each slide.
+    if st.session_state.get("slides", [None])[0] != saved.id:
+        interview = interview_of(saved.scorer.project_id)
+        ready, _ = prepared(Story(saved, evidence_on(interview, saved.scorer)))
+        st.session_state["slides"] = (saved.id, ready, interview.credit or "Stored results.")
+    _, slides, credit = st.session_state["slides"]
+    draw_slide(slides, min(max(int(slide), 1), len(slides)), credit)
 
 
-slide = st.session_state.get("slide")
+slide = st.query_params.get("slide")
 with owner_page("Present", "Large text, no controls and no waiting." if slide is None else None):
-    prepare() if slide is None else present(st.session_state["show"], slide)
+    if slide is not None:
+        present(st.query_params.get("result", ""), slide)
+    elif story := pick_story():
+        prepare(story)

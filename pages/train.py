@@ -9,24 +9,28 @@ from dashboard.project.project_picker import (
     project_or_stop,
 )
 from dashboard.shell.page import owner_page
+from dashboard.training.curve_panel import draw_curve
 from dashboard.training.training_picker import pick_base_model, pick_recipe
 from dashboard.widgets.blocks import draw_blocks
 from dashboard.widgets.display import plain
 from dashboard.widgets.job_progress import watch_queued
 from xai_core import XaiError
+from xai_core.base import limits
+from xai_core.base.names import model_title
 from xai_core.jobs.runner import Job, runner
 from xai_core.metrics.validity import FEWEST as FEWEST_HELD_OUT
 from xai_core.projects.evidence import evidence_on
 from xai_core.projects.scorers import scorers_of
 from xai_core.projects.training import project_examples, train_in_project
+from xai_core.scorers.kinds import REGRESSION
 from xai_core.scorers.trained import record_of
 from xai_core.training.examples import subsample
 from xai_core.training.lessons import FEWEST, Lesson
 from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
-from xai_core.views.validity import validity_section
+from xai_core.views.validity import validity_section, warnings_of
 
 with owner_page(
-    "Train a scorer", "From a few scored responses. The rest are held out to judge it."
+    "Train a scorer", "From your raters' scores. Some responses are held out to judge it."
 ):
     project = project_or_stop()
     interview = interview_for(project)
@@ -38,17 +42,25 @@ with owner_page(
     most = len(examples) - FEWEST_HELD_OUT
     if most < FEWEST or task.name != "scores":
         raise XaiError(
-            f"Training needs {FEWEST + FEWEST_HELD_OUT} responses with a human score, so that some "
-            "can be held out. Import more."
+            f"Training needs {FEWEST + FEWEST_HELD_OUT} rated responses, so that some can be held "
+            "out. Import more."
         )
+    st.subheader("Which way suits these ratings?", anchor=False)
+    first = draw_curve(interview, dimension, len(examples))
+    st.subheader("Train it", anchor=False)
     with st.container(border=True):
         left, middle, right = st.columns(3)
-        way = left.selectbox("Way", WAYS, format_func=lambda name: WAYS[name].title)
+        way = left.selectbox("Way", WAYS, list(WAYS).index(first), lambda name: WAYS[name].title)
         with middle:
-            model = pick_base_model(WAYS[way].kind)
-        most = min(most, SHOWN_EXAMPLES) if way == IN_CONTEXT else most
-        size = right.number_input("Examples", FEWEST, most, min(most, 128, len(examples) * 2 // 3))
-        st.caption(f"{WAYS[way].about} {len(examples) - size:,} scored responses are held out.")
+            model = pick_base_model(way)
+        is_quick = WAYS[way].kind == REGRESSION
+        most = min(
+            most,
+            SHOWN_EXAMPLES if way == IN_CONTEXT else limits.FITTED_EXAMPLES if is_quick else most,
+        )
+        usual = len(examples) * 4 // 5 if is_quick else min(128, len(examples) * 2 // 3)
+        size = right.number_input("Examples", FEWEST, most, min(most, usual))
+        st.caption(f"{WAYS[way].about} {len(examples) - size:,} rated responses are held out.")
         recipe = pick_recipe([way])
         job = runner().queued.get(key := f"training {project.id}")
         if st.button("Train", type="primary", disabled=bool(job and not job.ended)):
@@ -67,11 +79,14 @@ with owner_page(
     if not trained:
         st.caption("Once trained, a scorer is judged here, and appears in every scorer list.")
         st.stop()
-    st.subheader("Held-out agreement with the human scores", anchor=False)
+    st.subheader("Agreement with the raters, on held-out responses", anchor=False)
     scorer = trained[st.selectbox("Trained scorer", trained, width=480)]
     if record := record_of(scorer.settings.model):
         settings = ", ".join(
             f"{k.replace('_', ' ')} {v:g}" for k, v in record.hyperparameters.items()
         )
-        st.caption(plain(" ".join([f"From {record.base_model}: {settings}.", *record.notes])))
-    draw_blocks(validity_section(evidence_on(interview, scorer, item, dimension.name)))
+        st.caption(
+            plain(" ".join([f"From {model_title(record.base_model)}: {settings}.", *record.notes]))
+        )
+    evidence = evidence_on(interview, scorer, item, dimension.name)
+    draw_blocks([*warnings_of(evidence), *validity_section(evidence)])

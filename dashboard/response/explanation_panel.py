@@ -221,4 +221,4 @@ def draw_prompts(explanation: Explanation, prompts: tuple[str, ...]) -> None:
     if info.settings:
         settings = "\n".join(f"{name}: {value}" for name, value in info.settings.items())
         st.code(settings, language=None, wrap_lines=True)
-    st.caption(plain(" · ".join(filter(None, [info.name, info.revision[:12], info.precision]))))
+    st.caption(plain(" · ".join(filter(None, [info.title, info.revision[:12], info.precision]))))

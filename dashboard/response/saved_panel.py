@@ -25,6 +25,7 @@ from xai_core.scorers.kinds import is_remote
 from xai_core.views.explanation_page import dimension_html, score_html
 from xai_core.views.heatmap import heatmap_html
 
+JUST_SAVED = "just saved"
 _FIRST_PROJECT = "My project"
 
 
@@ -36,8 +37,10 @@ def draw_save_button(explanation: Explanation, request: ExplainRequest) -> None:
     if st.button(f"Save to {plain(name)}", help=tip, icon=":material/bookmark_add:"):
         with errors_shown():
             project_id = (project or Project.open(name, create=True)).id
-            st.session_state[key] = saved_explanations.save_explanation(
-                project_id, explanation, request.rubric, request.scorer, request.spec
+            st.session_state[key] = st.session_state[JUST_SAVED] = (
+                saved_explanations.save_explanation(
+                    project_id, explanation, request.rubric, request.scorer, request.spec
+                )
             )
     if key in st.session_state:
         st.caption("Saved. This link reopens it:")
@@ -45,7 +48,7 @@ def draw_save_button(explanation: Explanation, request: ExplainRequest) -> None:
 
 
 def draw_saved(result_id: int) -> None:
-    explanation, response, rubric, scorer, is_current = saved_explanations.reopen(result_id)
+    explanation, response, rubric, scorer, is_current, *_ = saved_explanations.reopen(result_id)
     version = f" · rubric version {rubric.version}" if rubric else ""
     with st.container(border=True):
         st.caption(

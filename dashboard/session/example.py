@@ -15,7 +15,7 @@ from xai_core.projects.project import Project, all_projects
 
 FILE = ASSETS / f"example{archive.SUFFIX}"
 CREDIT = (
-    "Example project. Its responses are model-written; its scores by raters, groups and marks are "
+    "Example interview. Its answers are model-written; its ratings, groups and marks are "
     "model-labelled. Its results are stored from real runs."
 )
 
@@ -29,6 +29,7 @@ def open_example() -> None:
     with FILE.open("rb") as file:
         project = example_project()
         select_next("project", project.id if project else archive.import_project(file))
+    st.toast("The example interview is open. **Share › Present** tells its story.", duration="long")
     # Nothing that was typed is replaced.
     restore_draft()
     if "response" not in st.session_state or workspace.shows_an_example():

@@ -19,8 +19,9 @@ from xai_core.jobs.workers import workers_at
 from xai_core.projects import items, responses
 from xai_core.projects.project import Project, all_projects
 from xai_core.study.config import Grid, InProject, Study
+from xai_core.study.datasets import require_enough
 from xai_core.study.running import run_study, studies_folder
-from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, WAYS
+from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES, STUDIED, WAYS
 
 _JOB = "study"
 _PUBLIC = {"The reduced study, on public data": "reduced", "The paper's full grid": "paper"}
@@ -38,7 +39,7 @@ def draw_start() -> None:
         # A visitor must not make a shared server read its folders.
         source = st.selectbox("On", [*own, *([] if is_shared() else _PUBLIC)])
         if source is None:
-            raise XaiError("A study needs a project with human scores or classes, and marks.")
+            raise XaiError("A study needs a project with ratings or classes, and marks.")
         if source in own:
             name, study, folder = own[source].name, _pick_grid(own[source]), Path()
         else:
@@ -46,7 +47,7 @@ def draw_start() -> None:
             study = Study.from_toml((ASSETS / "studies" / f"{name}.toml").read_text("utf-8"))
             folder = Path(st.text_input("The folder that holds tweet_sentiment and esnli"))
         st.caption(
-            f"{len(list(study.cells())):,} scorers are trained and explained, each in minutes or "
+            f"{len(study.cells()):,} scorers are trained and explained, each in minutes or "
             "more. Starting the same study again goes on from where it stopped."
         )
         if st.button("Start", type="primary"):
@@ -69,15 +70,16 @@ def _pick_grid(project: Project) -> Study:
         )
         sizes = st.multiselect("Training sizes", [8, 16, 32, 64, 128, 512, "all"], [8])
         seeds = st.number_input("Seeds", 1, 20, 3)
-    ways = st.multiselect("Ways", WAYS, ["fine_tuning", "bitfit"], lambda way: WAYS[way].title)
+    ways = st.multiselect("Ways", STUDIED, ["fine_tuning", "bitfit"], lambda way: WAYS[way].title)
     if not (ways and sizes):
         raise XaiError("Choose at least one way and one size.")
     shared = {"data": [project.name], "seeds": range(seeds), **pick_recipe(ways).model_dump()}
     grids = []
     if tuned := [way for way in ways if way != IN_CONTEXT]:
-        grids.append(Grid(models=[pick_base_model("cloze")], ways=tuned, sizes=sizes, **shared))
+        grids.append(Grid(models=[pick_base_model(tuned[0])], ways=tuned, sizes=sizes, **shared))
     if IN_CONTEXT in ways:
-        model = pick_base_model("decoder")
+        model = pick_base_model(IN_CONTEXT)
         grids.append(Grid(models=[model], ways=[IN_CONTEXT], sizes=[SHOWN_EXAMPLES], **shared))
     data = InProject(project=project.name, item=item, dimension=dimension)
+    require_enough(project.name, data.load(Path()), sizes)
     return Study(data={project.name: data}, grid=tuple(grids), explained=30, calls_per_unit=8)

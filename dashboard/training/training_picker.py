@@ -5,18 +5,17 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.widgets.model_picker import pick_model
-from xai_core.training.ways import IN_CONTEXT, LEARNING_RATES, Recipe
+from xai_core.training.ways import LEARNING_RATES, WAYS, Recipe
 
 _USUAL_RATES = {"bitfit": 5e-4}
 
 
-def pick_base_model(kind: str) -> str:
-    family = "decoder" if kind == "decoder" else "cloze"
-    return pick_model(family, f"base {family}", trained=False)
+def pick_base_model(way: str) -> str:
+    return pick_model(WAYS[way].base, f"base {WAYS[way].base}", trained=False)
 
 
 def pick_recipe(ways: Sequence[str]) -> Recipe:
-    if set(ways) <= {IN_CONTEXT}:
+    if not any(WAYS[way].base == "cloze" for way in ways):
         return Recipe()
     with st.expander("Settings"):
         search = st.toggle(

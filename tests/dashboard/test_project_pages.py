@@ -3,12 +3,13 @@
 import pandas as pd
 import pytest
 
+from dashboard.project.slides import SLIDES
 from tests.conftest import ROOT, RUBRIC
 from tests.support import interviews
 from tests.support.pages import captions, click, open_app, said
 from tests.support.projects import cohort, invite, mark_words, project_of, run
 from xai_core import Project, Rubric
-from xai_core.data.results import SCORING
+from xai_core.data.results import SCORING, USUAL
 from xai_core.jobs.runner import runner
 from xai_core.projects import experts, items, responses, scorers
 from xai_core.projects.project import all_projects
@@ -55,12 +56,35 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
     for view in ("Totals", "What it rewards", "Agreement with raters", "Groups", "Calibration"):
         app.session_state["view"] = view
         assert app.run().get("plotly_chart") and not app.error, view
-    assert "Not run" not in said(visit(app, "report"))
-    click(visit(app, "present"), "Start")
-    for _ in range(4):
+    assert not visit(app, "report").error
+    assert len(visit(app, "present").main.selectbox[0].options) == 100
+    for index in (0, 37, 99):
+        app.main.selectbox[0].select_index(index).run()
+        assert "Not ready" not in said(app) and "Work it out" not in [b.label for b in app.button]
+    click(app, "Start")
+    for _ in range(len(SLIDES) - 1):
         click(app, "Next")
         assert not app.error and not app.info
-    assert "irrelevant" in app.title[0].value and "model-labelled" in captions(app)
+    assert "revision help" in app.title[0].value and "model-labelled" in captions(app)
+
+
+def test_present_opens_on_what_was_just_saved_and_says_what_is_not_ready(made, tiny):
+    run(made[0], [SCORING, USUAL])
+    app = open_app(**{"other statements": tiny("t5"), "response": "I saved this one."})
+    click(app, "Explain", wait=True)
+    click(app, "Save to Service")
+    project_of(cohort(5), name="Newer")
+    assert "I saved this one." in visit(app, "present").main.selectbox[0].format_func(
+        app.main.selectbox[0].value
+    )
+    assert "Did the revision help? **Not ready.**" in said(app)
+    click(app, "Start")
+    assert "1 of 2" in captions(app)
+
+
+def test_a_study_of_a_project_without_marks_is_refused_before_it_starts(made):
+    app = open_app("study")
+    assert "has none" in app.error[0].value and "Start" not in [b.label for b in app.button]
 
 
 def test_a_cohort_is_scored_audited_and_reported(made):
@@ -197,13 +221,12 @@ def test_once_a_link_exists_no_owner_page_opens_without_signing_in(made, name):
 
 
 def test_a_scorer_is_trained_and_judged_on_held_out_responses(made, tiny):
-    base = {"model base cloze": "Another model…", "other base cloze": tiny("masked")}
+    base = {"model base similarity": "Another model…", "other base similarity": tiny("encoder")}
     app = open_app("train", **base)
-    next(box for box in app.number_input if box.label == "Epochs").set_value(1)
     click(app, "Train")
     runner().join()
     assert app.run().success and app.get("plotly_chart") and not app.error
-    assert len(scorers.scorers_of(made[0].project_id)[-1].settings.trained_on) == 16
+    assert len(scorers.scorers_of(made[0].project_id)[-1].settings.trained_on) == 19
 
 
 def test_a_saved_explanation_reopens_by_its_link(tiny):

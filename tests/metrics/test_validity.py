@@ -66,7 +66,7 @@ def test_what_is_missing_is_explained():
     machine, humans, words = cohort(30)
     one_rater = validity(machine, humans[:, :1], words, (1, 5))
     assert "PRMSE" not in one_rater.figures
-    assert "two human scores" in one_rater.notes[0]
+    assert "two ratings" in one_rater.notes[0]
     assert "different scales" in validity(machine * 20, humans, words, (1, 5)).notes[0]
     constant = validity(np.full(30, 3.0), humans, words, (1, 5))
     assert np.isnan(constant.figures["Pearson r"].value)

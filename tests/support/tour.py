@@ -1,5 +1,6 @@
 """Every page of the example project, in Chromium."""
 
+from dashboard.project.slides import SLIDES
 from tests.support.browser import go_to, press, settle
 
 PAGES = (
@@ -23,6 +24,13 @@ def tour(page):
             page.get_by_role("radio", name=view).click()
             settle(page)
             yield f"{title} {view}"
-    for step, button in enumerate(["Start", *["Next"] * 4], 1):
+    for step, button in enumerate(["Start", *["Next"] * (len(SLIDES) - 1)], 1):
         press(page, button)
         yield f"Slide {step}"
+
+
+def overflow_of_slide(page):
+    """How far the slide, or the page around it, would scroll."""
+    page.wait_for_timeout(500)
+    boxes = page.locator('[class*="st-key-slide-"], [data-testid=stMain]')
+    return max(boxes.evaluate_all("boxes => boxes.map(b => b.scrollHeight - b.clientHeight)"))

@@ -21,7 +21,7 @@ EXAMPLES = [
     for start in ("I", "She", "We", "So I")
     for label, word in WORDS.items()
 ]
-QUICK = Recipe(learning_rate=2e-3, accumulation=1, epochs=20)
+QUICK = Recipe(learning_rate=2e-3, accumulation=1, epochs=40)
 
 
 def test_subsamples_are_stratified_and_seeded():

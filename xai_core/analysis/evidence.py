@@ -20,6 +20,7 @@ from xai_core.scorers.calibrated import calibrate
 from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.labels import Scale
 from xai_core.scorers.settings import Calibration
+from xai_core.scorers.trained import record_of
 from xai_core.scorers.versions import distinct, mixed_warning
 
 PLACE = ["dimension_id", "candidate"]
@@ -222,6 +223,14 @@ class Evidence:
         return list(table.columns[table.T.duplicated(keep=False)]) if table.size else []
 
     @property
+    def untaught(self) -> list[str]:
+        """What a trained scorer is judged on here, but was not trained on."""
+        record = self.scorer and record_of(self.scorer.settings.model)
+        learnt = (record.item, folded(record.dimension)) if record and record.item else None
+        others = (d for d in self.dimensions if learnt not in (None, (d.item, folded(d.name))))
+        return [f"{d.item}, {d.name}" for d in others]
+
+    @property
     def warnings(self) -> list[str]:
         """What any figure from these scores must be read with."""
         _, failed, stale, versions = self.basis
@@ -231,6 +240,8 @@ class Evidence:
         loose = sum(d.ratings for d in self.interview.unplaced if d.item in items)
         said = {
             f"Not scored, for want of a rubric: {listed(self.unscorable)}.": self.unscorable,
+            f"This scorer was not trained on {listed(self.untaught)}. Figures there show only how "
+            "well its training carries over.": self.untaught,
             f"Failed, and in no figure: {counted(failed, 'score')} of {len(self.rows):,}.": failed,
             f"{mixed} To score them all with today's, add the scorer under a new name.": mixed,
             f"These have the same score on every response: {listed(twins)}. Check that the reply "

@@ -2,10 +2,15 @@
 
 import pandas as pd
 
-from xai_core.base.errors import XaiError
 from xai_core.metrics.significance import Tests, independent_tests, paired_tests
 
-BINS = ("Low resource", "High resource")
+# Training sizes, as in Zhou et al.
+BINS = {"Low resource": (1, 32), "High resource": (1024, float("inf"))}
+
+
+def at_chance(table: pd.DataFrame) -> pd.Series:
+    """Whose scorer is no better than chance. Its explanations say nothing of a method or way."""
+    return table.macro_f1 <= table.chance_f1
 
 
 def by_run(table: pd.DataFrame, measure: str, factor: str) -> pd.DataFrame:
@@ -15,13 +20,7 @@ def by_run(table: pd.DataFrame, measure: str, factor: str) -> pd.DataFrame:
 
 
 def in_bin(runs: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The two smallest sizes, or the two largest."""
-    sizes = sorted(set(runs["size"]))
-    if name == BINS[1] and len(sizes) < 4:
-        raise XaiError(
-            f"Not tested: this bin needs four training sizes, and there are {len(sizes)}."
-        )
-    return runs[runs["size"].isin(sizes[:2] if name == BINS[0] else sizes[-2:])]
+    return runs[runs["size"].between(*BINS[name])]
 
 
 def tests_of(runs: pd.DataFrame, measure: str, factor: str) -> Tests:

@@ -35,6 +35,6 @@ def by_criterion(
     return ByCriterion(
         shown=tuple(shown),
         falls=tuple(falls[own.evidence] if own.evidence else None for own in shown),
-        matcher="" if matcher.info == scorer.underlying.info else matcher.info.name,
+        matcher="" if matcher.info == scorer.underlying.info else matcher.info.title,
         served=removals.game.served,
     )

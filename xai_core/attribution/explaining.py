@@ -144,7 +144,7 @@ def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction, *, fresh: 
     """The game that an explanation came from. It is `fresh` for a test of its ranking."""
     model = as_scorer(scorer, repeatable=explanation.scorer.repeatable)
     if explanation.target is not None and explanation.target not in model.info.classes:
-        raise XaiError(f"{model.info.name} has no class “{explanation.target}”.")
+        raise XaiError(f"{model.info.title} has no class “{explanation.target}”.")
     return Game(
         explanation.response,
         explanation.spans,
@@ -160,14 +160,15 @@ def game_of(explanation: Explanation, scorer: Scorer | ScoreFunction, *, fresh: 
 def target_class(response: Response, scorer: Scorer, target: str | int | None) -> str | None:
     classes = scorer.info.classes
     if target is None:
-        return classes[int(scorer.probabilities([response]).argmax())] if classes else None
+        classifies = classes and not scorer.learnt_a_scale
+        return classes[int(scorer.probabilities([response]).argmax())] if classifies else None
     for index, name in enumerate(classes):
         if target == index or (isinstance(target, str) and target.casefold() == name.casefold()):
             return name
     if target == EXPECTED_SCORE:
         return None
     choices = ", ".join([*classes, EXPECTED_SCORE])
-    raise XaiError(f"{scorer.info.name} has no class “{target}”. Choose one of: {choices}.")
+    raise XaiError(f"{scorer.info.title} has no class “{target}”. Choose one of: {choices}.")
 
 
 def _noise_warning(estimate: Estimate, variance: float) -> str | None:

@@ -163,6 +163,6 @@ class Game:
         if self.scorer.info.scale:
             return self.scorer.info.scale[0]
         raise XaiError(
-            f"{self.scorer.info.name} gives no score for an empty text. "
+            f"{self.scorer.info.title} gives no score for an empty text. "
             "Say what an empty text is worth with baseline=."
         )

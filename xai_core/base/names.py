@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping
 from itertools import count
+from pathlib import PurePath
 from typing import TypeVar
 
 from xai_core.base.errors import XaiError
@@ -42,3 +43,9 @@ def one_named(name: str, choices: Mapping[str, Named], what: str) -> Named:
             return choices[known]
     others = f"Choose one of: {listed(choices)}." if choices else "There are none yet."
     raise XaiError(f"There is no {what} “{name}”. {others}")
+
+
+def model_title(model: str) -> str:
+    """A folder goes by its own name, as the way to it is the server's business."""
+    path = PurePath(model)
+    return path.name if path.is_absolute() else model

@@ -141,7 +141,7 @@ def _reasons_of(response: Response, scorer: Scorer) -> tuple[str, list[str]]:
         raise said
     if not said.rationale:
         raise XaiError(
-            f"{scorer.info.name} gave no reasons with its score. Ask for them in the prompt, or "
+            f"{scorer.info.title} gave no reasons with its score. Ask for them in the prompt, or "
             "pass them as rationale=."
         )
     lines = said.rationale.split("\n")

@@ -9,12 +9,20 @@ from xai_core.base.ties import tied
 from xai_core.metrics.orders import top_masks
 
 _PERCENTS = range(0, 101, 10)
+_DEALS = 400
 
 
 def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
     from sklearn.metrics import f1_score
 
     return float(f1_score(truth, predicted, labels=np.unique(truth), average="macro"))
+
+
+def chance_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
+    """The macro-F1 that the same predictions, dealt out at random, beat one time in twenty."""
+    rng = np.random.default_rng(0)
+    dealt = [macro_f1(truth, rng.permutation(np.asarray(predicted))) for _ in range(_DEALS)]
+    return float(np.quantile(dealt, 0.95, method="higher"))
 
 
 def threshold_masks(values: Floats, rng: np.random.Generator) -> Masks:

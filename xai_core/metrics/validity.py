@@ -113,7 +113,7 @@ def validity(
     rated = np.isfinite(humans).any(axis=1) & np.isfinite(machine)
     if rated.sum() < FEWEST:
         raise XaiError(
-            f"Agreement needs {FEWEST} responses with both a machine and a human score; "
+            f"Agreement needs {FEWEST} responses with both a score and a rating; "
             f"there are {rated.sum()}."
         )
     machine, humans, length = machine[rated], _raters_first(humans[rated]), np.log1p(words[rated])
@@ -126,14 +126,14 @@ def validity(
     if off_scale:
         trimmed = machine
         notes.append(
-            "The machine and human scores seem to be on different scales, so only the "
+            "The scores and the ratings seem to be on different scales, so only the "
             "correlations mean much. Calibrate the scorer, or correct the rubric's scale."
         )
     double = np.isfinite(humans).sum(axis=1) > 1
     if double.sum() < FEWEST:
         notes.append(
             f"Human-human agreement, degradation and PRMSE need {FEWEST} responses with two "
-            f"human scores; there are {double.sum()}."
+            f"ratings; there are {double.sum()}."
         )
 
     def steps(scores: Floats) -> Floats:

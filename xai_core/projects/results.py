@@ -81,6 +81,13 @@ def specs_of(scorer_id: int, kind: SpecKind, dimensions: Iterable[ItemDimension]
         return [spec for spec in session.scalars(query) if spec.kind == kind]
 
 
+def explanations_of(scorer_id: int, dimensions: Sequence[ItemDimension]) -> list[SavedResult]:
+    """Of whole responses under today's wording, by any method, the newest last."""
+    specs = (s for s in specs_of(scorer_id, "explanation", dimensions) if s.sentence is None)
+    made = (result for spec in specs for result in results_of(scorer_id, spec, dimensions))
+    return sorted(result for result in made if not (result.error or result.stale))
+
+
 def rubrics_used(scorer_id: int) -> set[int | None]:
     with reading() as session:
         return set(

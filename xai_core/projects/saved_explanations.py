@@ -27,6 +27,9 @@ class Reopened(NamedTuple):
     scorer: SavedScorer
     # False once the response or the wording of its dimension has changed.
     is_current: bool
+    spec: Spec
+    dimension_id: int
+    id: int
 
 
 class Match(NamedTuple):
@@ -130,4 +133,6 @@ def reopen(result_id: int) -> Reopened:
         d.unchanged_for(scorer.settings) for d in item.dimensions if d.id == result.dimension_id
     )
     is_current = response.current and result.rubric_id in next(worded, ())
-    return Reopened(Explanation.from_json(result.body), response, rubric, scorer, is_current)
+    explanation = Explanation.from_json(result.body)
+    place = (result.spec, result.dimension_id, result_id)
+    return Reopened(explanation, response, rubric, scorer, is_current, *place)

@@ -6,8 +6,9 @@ from sqlalchemy.orm import Session
 from xai_core.base.errors import XaiError
 from xai_core.base.names import folded, unused_name
 from xai_core.data.interview import SavedScorer
-from xai_core.projects.items import changing
+from xai_core.projects.items import changing, dimensions_of
 from xai_core.scorers.settings import ScorerSettings
+from xai_core.scorers.trained import on_its_dimension
 from xai_core.store.database import empty_log, existing, reading, writing
 from xai_core.store.tables import JobRow, ProjectRow, RatingRow, ResultRow, ScorerRow, SourceRow
 
@@ -74,6 +75,7 @@ def add_scorer(project_id: int, name: str, settings: ScorerSettings) -> SavedSco
     """Other settings under a known name are its next version. How calls are paced and paid for
     changes no score, and makes none.
     """
+    settings = on_its_dimension(settings, [d.name for d in dimensions_of(project_id)])
     with writing() as session:
         existing(session, ProjectRow, project_id)
         same = [s for s in scorers_in(session, project_id) if folded(s.name) == folded(str(name))]

@@ -1,7 +1,9 @@
 """A project's responses as examples to train on, and training a scorer for the project."""
 
 import re
+from collections.abc import Sequence
 from pathlib import PurePath
+from statistics import fmean
 
 from xai_core.base.errors import XaiError
 from xai_core.base.home import trained_folder
@@ -12,39 +14,66 @@ from xai_core.data.results import SCORING
 from xai_core.projects import experts, responses, scorers
 from xai_core.projects.evidence import interview_of
 from xai_core.projects.plans import plan_over, run_plan
+from xai_core.rubric.criteria import criteria_of
+from xai_core.scorers.kinds import KINDS, suited_to
 from xai_core.scorers.pool import ScorerPool
 from xai_core.text.response import fingerprint
+from xai_core.training.curve import LearningCurve, learning_curve
 from xai_core.training.examples import NLI, SENTIMENT, Example, Task, scoring_task
-from xai_core.training.lessons import Lesson, train
+from xai_core.training.lessons import Lesson, Subject, train
 from xai_core.training.ways import WAYS
 
 
 def project_examples(
     project_id: int, item: str | None, dimension: str | None
 ) -> tuple[Task, list[Example]]:
-    """By the raters' mean score, or else by class. Copies of one text count once. Without a
-    dimension, each item's first is taken.
+    """By the raters' mean score, or else by class. Copies of one text count once, and candidates
+    who are set aside stay unseen. Without a dimension, each item's first is taken.
     """
     interview = interview_of(project_id)
     chosen = {d.item: d for d in interview.choose(item, dimension)[::-1]}
-    if len({d.scale for d in chosen.values()}) > 1:
+    if len(scales := {d.scale for d in chosen.values()}) > 1:
         raise XaiError(f"These items have different scales. Choose one of: {listed(chosen)}.")
-    means = interview.by_raters().groupby(["dimension_id", "candidate"]).score.mean().to_dict()
+    given = interview.by_raters().groupby(["dimension_id", "candidate"]).score.agg(tuple).to_dict()
     marks = experts.marks_on(list(chosen.values())).responses
     scored, labelled = {}, {}
     for row in responses.responses_of(project_id):
-        if row.item in chosen:
+        if row.item in chosen and row.candidate not in interview.set_aside:
             marked = tuple(marks[row.id].by_expert.values()) if row.id in marks else ()
-            if (mean := means.get((chosen[row.item].id, row.candidate))) is not None:
-                scored[fingerprint(row.text)] = Example(row.text, mean, marked)
+            if ratings := given.get((chosen[row.item].id, row.candidate)):
+                scored[fingerprint(row.text)] = Example(row.text, fmean(ratings), marked, ratings)
             elif row.label:
                 labelled[fingerprint(row.text)] = Example(row.text, row.label.casefold(), marked)
     if scored:
-        return scoring_task([float(e.label) for e in scored.values()]), list(scored.values())
+        means = [float(example.label) for example in scored.values()]
+        return scoring_task(means, scales.pop()), list(scored.values())
     for task in (NLI, SENTIMENT):
         if set(task.classes) <= {e.label for e in labelled.values()}:
             return task, [e for e in labelled.values() if e.label in task.classes]
-    raise XaiError("These responses have no human scores. Import them in a column first.")
+    raise XaiError("These responses have no ratings. Import them in a column first.")
+
+
+def subject_of(dimension: ItemDimension) -> Subject:
+    """Its criteria are spelled out, as a later release may derive others from the same words."""
+    rubric = dimension.rubric
+    if rubric:
+        own = rubric.dimension(dimension.name)
+        own = own.model_copy(update={"criteria": criteria_of(own)})
+        rubric = rubric.model_copy(update={"dimensions": (own,)})
+    return Subject(dimension.item, dimension.name, rubric)
+
+
+def curve_in_project(
+    project_id: int, dimension: ItemDimension, ways: Sequence[str], pace: Pace
+) -> LearningCurve:
+    """Each way starts from its usual model."""
+    task, examples = project_examples(project_id, dimension.item, dimension.name)
+    models = {way: KINDS[WAYS[way].base].suggested[0] for way in ways}
+    pace.begin("Loading the models")
+    settings = suited_to(dimension.rubric)[0].model_copy(update={"dimension": dimension.name})
+    subject = subject_of(dimension)
+    untrained = ScorerPool().scorer(subject.rubric, settings) if subject.rubric else None
+    return learning_curve(task, examples, subject, models, untrained, pace)
 
 
 def train_in_project(project_id: int, dimension: ItemDimension, lesson: Lesson, pace: Pace) -> str:
@@ -52,8 +81,10 @@ def train_in_project(project_id: int, dimension: ItemDimension, lesson: Lesson, 
     wanted = f"{WAYS[lesson.way].title} {PurePath(lesson.model).name} on {len(lesson.examples)}"
     taken = {folder.name for folder in trained_folder().glob("*")}
     folder = trained_folder() / unused_name(re.sub(r"[^\w -]", "", wanted), taken)
-    settings = train(lesson, folder, pace)[0].model_copy(update={"dimension": dimension.name})
-    scorer = scorers.keep_scorer(project_id, settings)
+    settings, _ = train(lesson._replace(subject=subject_of(dimension)), folder, pace)
+    scorer = scorers.keep_scorer(
+        project_id, settings.model_copy(update={"dimension": dimension.name})
+    )
     pace.begin("Scoring the project")
     run_plan(scorer, plan_over([dimension], [SCORING]), ScorerPool(), on_progress=pace.report)
     return f"“{scorer.name}” is trained. You can now pick it wherever a scorer is chosen."

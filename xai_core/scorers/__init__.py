@@ -15,6 +15,7 @@ from xai_core.scorers.kinds import (
     CRITERIA,
     CRITERIA_MODEL,
     KINDS,
+    REGRESSION,
     Kind,
     checked_kind,
     is_remote,
@@ -23,7 +24,7 @@ from xai_core.scorers.kinds import (
 )
 from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
 from xai_core.scorers.spending import Meter
-from xai_core.scorers.trained import as_trained
+from xai_core.scorers.trained import as_trained, on_its_dimension
 
 
 def load_scorer(
@@ -84,11 +85,14 @@ def build_scorer(
         inner = build_scorer(rubric, plain, api_key=api_key, meter=meter, on_download=on_download)
         return CalibratedScorer(inner, settings.calibration)
     if has_rubric := rubric is not None:
+        settings = on_its_dimension(settings, [dimension.name for dimension in rubric.dimensions])
         rubric.dimension(settings.dimension)
     if is_remote(settings):
         kind = checked_kind(API, settings, has_rubric=has_rubric)
         return _made(kind, rubric, settings, api_key, meter or Meter())
-    folder, settings = model_folder(settings.model, on_download), as_trained(settings)
+    if (settings := as_trained(settings)).kind == REGRESSION:
+        return _made(checked_kind(REGRESSION, settings, has_rubric=has_rubric), settings)
+    folder = model_folder(settings.model, on_download)
     name = settings.kind or kind_in(folder, has_rubric=has_rubric)
     kind = checked_kind(name, settings, has_rubric=has_rubric)
 

@@ -13,6 +13,7 @@ import numpy as np
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
 from xai_core.base.frozen import Frozen
+from xai_core.base.names import model_title
 from xai_core.scorers.cache import MemoryCache
 from xai_core.scorers.criteria_table import CriteriaTable
 from xai_core.scorers.spending import Meter
@@ -76,6 +77,10 @@ class ScorerInfo(Frozen):
     settings: dict[str, str] = {}
 
     @property
+    def title(self) -> str:
+        return model_title(self.name)
+
+    @property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
@@ -88,6 +93,8 @@ class Scorer(ABC):
     # How often to score a text when a method cannot average noise out over more texts.
     advised_repeats: int = 1
     meter: Meter | None = None
+    # Whether its classes are the points of a scale, so that its score is what is explained.
+    learnt_a_scale: bool = False
 
     @abstractmethod
     def as_ready(
@@ -106,7 +113,7 @@ class Scorer(ABC):
     def probabilities(self, texts: Iterable[ResponseLike]) -> Floats:
         """A classifier's probabilities, one column for each of `info.classes`."""
         if not self.info.classes:
-            raise XaiError(f"{self.info.name} is not a classifier. Use score() instead.")
+            raise XaiError(f"{self.info.title} is not a classifier. Use score() instead.")
         return self.outputs(texts)[:, 1:]
 
     def evidence(self, response: ResponseLike) -> "pd.DataFrame":
@@ -115,7 +122,7 @@ class Scorer(ABC):
         return self.underlying.table(segments).to_frame(segments)
 
     def table(self, response: Response) -> CriteriaTable:
-        raise XaiError(f'{self.info.name} judges no criteria. Load a scorer with kind="criteria".')
+        raise XaiError(f'{self.info.title} judges no criteria. Load a scorer with kind="criteria".')
 
     def outputs(self, texts: Iterable[ResponseLike]) -> Floats:
         if isinstance(texts, str):
@@ -180,7 +187,7 @@ class ComputedScorer(Scorer):
                 self._cache.put(keys[number], outcome)
                 found = Verdict(outcome)
             else:
-                found = ScoringError(f"{self.info.name} returned {outcome[0]}, not a score.")
+                found = ScoringError(f"{self.info.title} returned {outcome[0]}, not a score.")
             yield from ((index, found) for index in places[keys[number]])
 
     @cached_property

@@ -41,12 +41,12 @@ def calibrate(
     distinct, first, text_number = np.unique(texts, return_index=True, return_inverse=True)
     if len(distinct) < FEWEST:
         raise XaiError(
-            f"Calibration needs {FEWEST} different responses with a human score; "
+            f"Calibration needs {FEWEST} different responses with a rating; "
             f"there are {len(distinct)}."
         )
     knots = _knots(outputs, human)
     if len(knots[0]) < 2:
-        raise XaiError("Higher machine scores do not go with higher human ones, so no map fits.")
+        raise XaiError("Higher scores do not go with higher ratings, so no map fits.")
     people, whose = np.unique(np.array(candidates or texts)[first], return_inverse=True)
     if len(people) < _FOLDS:
         raise XaiError(f"Calibration needs {_FOLDS} candidates; there are {len(people)}.")

@@ -28,7 +28,7 @@ class FunctionScorer(ComputedScorer):
             result = self._function([joined(response) for response, _ in draws])
         except Exception as error:
             if len(draws) == 1:
-                failure = ScoringError(f"{self.info.name} raised {type(error).__name__}: {error}")
+                failure = ScoringError(f"{self.info.title} raised {type(error).__name__}: {error}")
                 failure.__cause__ = error
                 return [failure]
             # Halving finds the texts that fail without giving up batches for the rest.
@@ -38,7 +38,7 @@ class FunctionScorer(ComputedScorer):
             return list(np.asarray(result, dtype=float).reshape(len(draws), 1))
         except (TypeError, ValueError) as error:
             raise XaiError(
-                f"{self.info.name} must return one number for each of the {len(draws)} texts "
+                f"{self.info.title} must return one number for each of the {len(draws)} texts "
                 f"it was given ({error})."
             ) from None
 

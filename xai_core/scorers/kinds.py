@@ -11,7 +11,7 @@ from xai_core.scorers.base import Offer
 from xai_core.scorers.hub import read_config
 from xai_core.scorers.settings import API_PREFIX, DEFAULT_MODEL, ScorerSettings
 
-API, CRITERIA = "api", "criteria"
+API, CRITERIA, REGRESSION = "api", "criteria", "regression"
 CRITERIA_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 _INSIDE = frozenset({Offer.TOKENS, Offer.GRADIENTS, Offer.ATTENTION})
 _ON_THIS_COMPUTER = ("precision", "device")
@@ -113,6 +113,15 @@ KINDS = {
         "AutoModel",
         ("sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"),
         ("scale", "examples", *_ON_THIS_COMPUTER),
+    ),
+    REGRESSION: Kind(
+        "Trained regression",
+        "Fitted to your raters' scores on the Train page.",
+        "fitted.scorer.RegressionScorer",
+        "",
+        (),
+        ("scale",),
+        frozenset(),
     ),
 }
 _FAMILY_OPTIONS = sorted({option for kind in KINDS.values() for option in kind.options})

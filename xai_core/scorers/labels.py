@@ -42,6 +42,10 @@ def scale_for(rubric: Rubric | None, settings: ScorerSettings) -> Scale | None:
     return dimension.low, dimension.high
 
 
+def are_points(classes: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in classes)
+
+
 def class_values(names: Sequence[str], scale: Scale | None) -> tuple[float, ...]:
     """A class named "3" or "3 stars" is worth 3; others are spread over the scale in order."""
     numbers = [re.match(r"-?\d+(\.\d+)?\b", name) for name in names]

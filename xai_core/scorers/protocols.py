@@ -63,6 +63,6 @@ class Billed(Protocol):
 def offered(scorer: Scorer, offer: Offer) -> ShowsInside:
     if offer not in scorer.offers or not isinstance(scorer.underlying, ShowsInside):
         raise XaiError(
-            f"{scorer.info.name} {LACKS[offer]}. Use kernel_shap, and delete words or phrases."
+            f"{scorer.info.title} {LACKS[offer]}. Use kernel_shap, and delete words or phrases."
         )
     return scorer.underlying

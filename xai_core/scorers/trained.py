@@ -1,19 +1,24 @@
 """Models trained here: the record saved beside their weights, and what a scorer has seen."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
+from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
 from xai_core.base.home import trained_folder
+from xai_core.base.names import folded, model_title
+from xai_core.rubric import Rubric
 from xai_core.scorers.allowed import allows_model
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import as_response, fingerprint
 
 RECORD_FILE = "rubric_lens.json"
+EMBEDDINGS, EVIDENCE = "embeddings", "evidence"
 
 
 class TrainingRecord(Frozen):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     version: str
     way: str
     base_model: str
@@ -24,6 +29,12 @@ class TrainingRecord(Frozen):
     options: dict[str, Any]
     trained_on: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    # Whose ratings it learnt. Format 1 does not say.
+    item: str = ""
+    dimension: str = ""
+    rubric: Rubric | None = None
+    # For a regression: what the model under it made of a fixed text.
+    probe: tuple[float, ...] = ()
 
 
 def trained_models() -> list[str]:
@@ -41,7 +52,22 @@ def as_trained(settings: ScorerSettings) -> ScorerSettings:
     record = record_of(settings.model)
     if record is None or settings.kind not in (None, record.options["kind"]):
         return settings
-    return ScorerSettings(**record.options | settings.model_dump(exclude_defaults=True))
+    own = record.options | {"trained_on": record.trained_on}
+    return ScorerSettings(**own | settings.model_dump(exclude_defaults=True))
+
+
+def on_its_dimension(settings: ScorerSettings, names: Iterable[str]) -> ScorerSettings:
+    """Where the dimension that a model learnt is among these, it scores that and no other."""
+    record = record_of(settings.model)
+    own = next(
+        (name for name in names if record and folded(name) == folded(record.dimension)), None
+    )
+    if own and folded(settings.dimension or own) != folded(own):
+        raise XaiError(
+            f"“{model_title(settings.model)}” learnt the ratings of “{own}”, and cannot score "
+            f"“{settings.dimension}”. Choose that dimension, or train a scorer for this one."
+        )
+    return settings.model_copy(update={"dimension": own}) if own else settings
 
 
 def seen_by(settings: ScorerSettings) -> set[str]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import tomllib
-from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -16,7 +15,7 @@ from xai_core.projects.project import Project
 from xai_core.projects.training import project_examples
 from xai_core.study.datasets import DataSet, divided, read_examples
 from xai_core.training.examples import NLI, SENTIMENT
-from xai_core.training.ways import WAYS, Recipe
+from xai_core.training.ways import STUDIED, Recipe
 
 
 class Files(Frozen):
@@ -37,7 +36,13 @@ class InProject(Frozen):
     dimension: str | None = None
 
     def load(self, folder: Path) -> DataSet:
-        return divided(*project_examples(Project.open(self.project).id, self.item, self.dimension))
+        task, examples = project_examples(Project.open(self.project).id, self.item, self.dimension)
+        if not any(example.marks for example in examples):
+            raise XaiError(
+                f"A study compares explanations with experts' marks, and “{self.project}” has none "
+                "on these responses. Collect or import some under Experts."
+            )
+        return divided(task, examples)
 
 
 class Grid(Recipe):
@@ -91,14 +96,17 @@ class Study(Evaluation):
         for method in study.methods:
             method_named(method)
         for grid in study.grid:
-            for names, known in ((grid.ways, WAYS), (grid.data, study.data)):
+            for names, known in ((grid.ways, STUDIED), (grid.data, study.data)):
                 if unknown := [name for name in names if name not in known]:
                     raise XaiError(f"A grid names “{unknown[0]}”. Choose from: {', '.join(known)}.")
         return study
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> list[Cell]:
+        """Seed by seed, so that a study which is stopped early can still be compared."""
         evaluation = Evaluation(**self.model_dump(include=set(Evaluation.model_fields)))
+        cells = []
         for grid in self.grid:
             recipe = Recipe(**grid.model_dump(include=set(Recipe.model_fields)))
-            for key in product(grid.data, grid.models, grid.ways, grid.sizes, grid.seeds):
-                yield Cell(*key, recipe, evaluation, self.data[key[0]])
+            keys = product(grid.data, grid.models, grid.ways, grid.sizes, grid.seeds)
+            cells += [Cell(*key, recipe, evaluation, self.data[key[0]]) for key in keys]
+        return sorted(cells, key=lambda cell: cell.seed)

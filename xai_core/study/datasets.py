@@ -43,3 +43,12 @@ def divided(task: Task, examples: list[Example], test: list[Example] | None = No
         test = ordered[: max(1, round(_TEST_SHARE * len(examples)))]
     tested = {fingerprint(e.response) for e in test}
     return DataSet(task, [e for e in examples if fingerprint(e.response) not in tested], test)
+
+
+def require_enough(name: str, data: DataSet, sizes: Sequence[object]) -> None:
+    for size in sizes:
+        if isinstance(size, int) and size > len(data.train):
+            raise XaiError(
+                f"“{name}” has {len(data.train):,} training examples, too few for a size of "
+                f'{size:,}. Use a smaller size, or "all".'
+            )

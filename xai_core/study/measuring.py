@@ -11,7 +11,7 @@ from xai_core.attribution.methods import METHODS
 from xai_core.attribution.perturbation import Game
 from xai_core.base.progress import Pace, Progress
 from xai_core.metrics.plausibility import Reference, average_precision, chance
-from xai_core.metrics.threshold_auc import macro_f1, threshold_auc, threshold_masks
+from xai_core.metrics.threshold_auc import chance_f1, macro_f1, threshold_auc, threshold_masks
 from xai_core.scorers.base import Offer, Scorer
 from xai_core.scorers.protocols import RepliesFreely
 from xai_core.study.config import Evaluation
@@ -24,6 +24,7 @@ _HUMAN, _RANDOM = "human", "random"
 class Measured(NamedTuple):
     method: str
     macro_f1: float
+    chance_f1: float
     plausibility: float
     random_plausibility: float
     threshold_auc: float
@@ -58,7 +59,8 @@ def measure(
 ) -> list[Measured]:
     pace.begin("Scoring test examples")
     predicted = scorer.probabilities([example.response for example in tested]).argmax(axis=1)
-    accuracy = macro_f1([task.class_of(example) for example in tested], predicted)
+    classes = [task.class_of(example) for example in tested]
+    accuracy, by_chance = macro_f1(classes, predicted), chance_f1(classes, predicted)
     pace.begin("Explaining test examples")
     rng, masked = np.random.default_rng(seed), Offer.MASK in scorer.offers
     precisions: dict[str, list[float]] = {name: [] for name in (*evaluation.methods, _RANDOM)}
@@ -93,6 +95,7 @@ def measure(
         Measured(
             method=method,
             macro_f1=accuracy,
+            chance_f1=by_chance,
             plausibility=float(np.mean(precisions[method])),
             random_plausibility=float(np.mean(precisions[_RANDOM])),
             threshold_auc=areas[method],

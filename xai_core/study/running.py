@@ -14,13 +14,13 @@ from xai_core.base.progress import Pace
 from xai_core.jobs.workers import Workers
 from xai_core.scorers import build_scorer
 from xai_core.study.config import Cell, Study
-from xai_core.study.datasets import DataSet
+from xai_core.study.datasets import DataSet, require_enough
 from xai_core.study.measuring import Measured, measure, reference_of
 from xai_core.training.examples import Example, interleaved, subsample
 from xai_core.training.lessons import Lesson, train
 from xai_core.training.ways import IN_CONTEXT, SHOWN_EXAMPLES
 
-_FORMAT = 1
+_FORMAT = 2
 COLUMNS = ["format", "run", "data", "model", "way", "size", "seed", *Measured._fields, "notes"]
 
 
@@ -40,10 +40,16 @@ def studies_folder() -> Path:
 
 def read_results(path: Path) -> pd.DataFrame:
     try:
-        table = pd.read_csv(path, dtype={"run": str, "data": str}, keep_default_na=False)
+        table = pd.read_csv(
+            path,
+            dtype={"run": str, "data": str},
+            keep_default_na=False,
+            na_values={"chance_f1": [""]},
+        )
         if (table["format"] > _FORMAT).any():
             raise XaiError(f"A newer Rubric Lens wrote {path.name}. Upgrade to read it.")
-        return table[COLUMNS]
+        # Format 1 has no level of chance.
+        return table.assign(chance_f1=table.get("chance_f1", float("nan")))[COLUMNS]
     except (OSError, ValueError, KeyError, TypeError):
         raise XaiError(f"{path} is not a study's result table. Choose another file.") from None
 
@@ -63,11 +69,7 @@ def run_study(study: Study, data: Path, out: Path, workers: Workers, pace: Pace)
     pace.begin("Reading the data")
     sets = {name: study.data[name].load(data) for name in {cell.data for cell in waiting}}
     for cell in waiting:
-        if cell.size != "all" and cell.size > len(sets[cell.data].train):
-            raise XaiError(
-                f"“{cell.data}” has {len(sets[cell.data].train):,} training examples, too few "
-                f'for a size of {cell.size:,}. Use a smaller size, or "all".'
-            )
+        require_enough(cell.data, sets[cell.data], [cell.size])
 
     def trials() -> Iterator[Trial]:
         for number, cell in enumerate(waiting, len(finished) + 1):

@@ -8,6 +8,7 @@ import numpy as np
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
 from xai_core.data.annotation import Annotation
+from xai_core.scorers.labels import Scale
 from xai_core.text.response import Response
 
 TaskName = Literal["sentiment", "nli", "scores"]
@@ -20,12 +21,18 @@ class Example(NamedTuple):
     # A class, or a human score.
     label: str | float
     marks: tuple[Annotation, ...] = ()
+    # Each rater's score, of which the label is the mean.
+    ratings: tuple[float, ...] = ()
 
 
 class Task(NamedTuple):
     name: TaskName
     # Lowest first. For scores they are evenly spaced points of the scale.
     classes: tuple[str, ...]
+
+    @property
+    def scale(self) -> Scale:
+        return float(self.classes[0]), float(self.classes[-1])
 
     def shares(self, example: Example) -> Floats:
         """A score between two points is shared by them, so that its expectation is kept."""
@@ -42,11 +49,12 @@ SENTIMENT = Task("sentiment", ("negative", "positive"))
 NLI = Task("nli", ("contradiction", "neutral", "entailment"))
 
 
-def scoring_task(scores: Sequence[float]) -> Task:
+def scoring_task(scores: Sequence[float], scale: Scale | None = None) -> Task:
+    """Over the whole scale, whether or not a rater gave each point."""
     if len(set(scores)) < 2:
-        raise XaiError("Training needs responses with at least two different human scores.")
-    low, high = np.floor(min(scores)), np.ceil(max(scores))
-    count = int(high - low) + 1 if high - low < _MOST_SCORE_CLASSES else 5
+        raise XaiError("Training needs responses with at least two different ratings.")
+    low, high = scale or (np.floor(min(scores)), np.ceil(max(scores)))
+    count = max(2, int(high - low) + 1) if high - low < _MOST_SCORE_CLASSES else 5
     return Task("scores", tuple(f"{point:g}" for point in np.linspace(low, high, count)))
 
 

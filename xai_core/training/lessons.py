@@ -1,15 +1,22 @@
 """From examples and a way to a scorer. Every choice is made on the training examples alone."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from safetensors import SafetensorError
 
+from xai_core.base import limits
 from xai_core.base.errors import XaiError
 from xai_core.base.progress import Pace
 from xai_core.base.version import VERSION
+from xai_core.rubric import Rubric
+from xai_core.scorers.fitted.readers import reader_for
+from xai_core.scorers.fitted.regression import Regression
+from xai_core.scorers.fitted.scorer import probe
+from xai_core.scorers.kinds import REGRESSION
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.trained import RECORD_FILE, TrainingRecord
 from xai_core.text.response import fingerprint, joined
@@ -25,6 +32,18 @@ FEWEST = 4
 _USUAL_RATE = 1e-5
 
 
+class Subject(NamedTuple):
+    """Whose ratings are learnt."""
+
+    item: str = ""
+    dimension: str = ""
+    rubric: Rubric | None = None
+
+    @property
+    def wording(self) -> str:
+        return self.rubric.dimension(self.dimension or None).as_text() if self.rubric else ""
+
+
 class Lesson(NamedTuple):
     model: str
     way: str
@@ -32,18 +51,67 @@ class Lesson(NamedTuple):
     examples: list[Example]
     recipe: Recipe
     seed: int = 0
+    subject: Subject = Subject()
+
+
+class _Learnt(NamedTuple):
+    save: Callable[[Path], None]
+    # Its own part of the record.
+    details: dict[str, Any]
 
 
 def train(lesson: Lesson, folder: Path, pace: Pace) -> tuple[ScorerSettings, tuple[str, ...]]:
-    """The scorer, and notes on what was chosen. A tuned model is saved in `folder`."""
-    model, way, task, examples, recipe, seed = lesson
-    if len(examples) < FEWEST:
-        raise XaiError(f"Training needs at least {FEWEST} examples; there are {len(examples)}.")
-    if way == ways.IN_CONTEXT:
+    """The scorer, and notes on what was chosen. What was learnt is saved in `folder`."""
+    if len(lesson.examples) < FEWEST:
+        raise XaiError(
+            f"Training needs at least {FEWEST} examples; there are {len(lesson.examples)}."
+        )
+    if lesson.way == ways.IN_CONTEXT:
         return _shown_examples(lesson), ()
+    pace.begin("Loading the model")
+    learnt = (_fitted if ways.WAYS[lesson.way].kind == REGRESSION else _tuned)(lesson, pace)
+    record = TrainingRecord(
+        version=VERSION,
+        way=lesson.way,
+        base_model=lesson.model,
+        seed=lesson.seed,
+        trained_on=tuple(fingerprint(example.response) for example in lesson.examples),
+        **lesson.subject._asdict(),
+        **learnt.details,
+    )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        learnt.save(folder)
+        # The record comes last, so that a folder which has one is whole.
+        (folder / RECORD_FILE).write_text(record.to_json(), encoding="utf-8")
+    except (OSError, SafetensorError) as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise XaiError(f"Cannot save the model ({error}). Free some disk space.") from None
+    settings = ScorerSettings(model=str(folder), trained_on=record.trained_on, **record.options)
+    return settings, record.notes
+
+
+def _fitted(lesson: Lesson, pace: Pace) -> _Learnt:
+    subject, count = lesson.subject, len(lesson.examples)
+    limits.refuse_above(limits.FITTED_EXAMPLES, count, "examples to fit", "Train on fewer.")
+    reader = reader_for(lesson.way, lesson.model, subject.rubric, subject.dimension)
+    pace.begin("Reading the examples")
+    features = reader.read_all([example.response for example in lesson.examples], pace)
+    scores = np.array([example.label for example in lesson.examples], dtype=float)
+    regression = Regression.fit(features, scores, subject.wording)
+    details = {
+        "base_revision": reader.model.info.revision,
+        "hyperparameters": {"penalty": regression.penalty},
+        "options": {"kind": REGRESSION, "scale": lesson.task.scale},
+        "probe": probe(reader),
+    }
+    return _Learnt(regression.save, details)
+
+
+def _tuned(lesson: Lesson, pace: Pace) -> _Learnt:
     from xai_core.training.tuning import Tuner
 
-    pace.begin("Loading the model")
+    model, way, task, examples, recipe, seed, _ = lesson
     tuner, splits = Tuner(model, way, task, seed, pace), folds(examples, task)
     choices, notes = recipe.choices(task, len(examples)), []
     usual = min(choices, key=lambda how: abs(how.learning_rate - _USUAL_RATE))
@@ -59,20 +127,13 @@ def train(lesson: Lesson, folder: Path, pace: Pace) -> tuple[ScorerSettings, tup
     best = choices[errors.index(min(errors)) if errors else 0]
     pace.begin("Training")
     tuner.fit(examples, cloze, best)
-    record = TrainingRecord(
-        version=VERSION,
-        way=way,
-        base_model=model,
-        base_revision=tuner.checkpoint.revision,
-        seed=seed,
-        hyperparameters=best._asdict(),
-        options=tuner.options(cloze),
-        trained_on=tuple(fingerprint(example.response) for example in examples),
-        notes=tuple(notes),
-    )
-    _save(tuner, record, folder)
-    settings = ScorerSettings(model=str(folder), trained_on=record.trained_on, **record.options)
-    return settings, record.notes
+    details = {
+        "base_revision": tuner.checkpoint.revision,
+        "hyperparameters": best._asdict(),
+        "options": tuner.options(cloze),
+        "notes": tuple(notes),
+    }
+    return _Learnt(tuner.save, details)
 
 
 def _shown_examples(lesson: Lesson) -> ScorerSettings:
@@ -121,14 +182,3 @@ def _chosen_prompt(
     scorer = tuner.scorer(chosen)
     assert isinstance(scorer, ClozeScorer)
     return best(searched_words(scorer, split[0], task, recipe.candidates), "label words")
-
-
-def _save(tuner: "Tuner", record: TrainingRecord, folder: Path) -> None:
-    """The record comes last, so that a folder which has one is whole."""
-    try:
-        tuner.checkpoint.model.save_pretrained(folder)
-        tuner.checkpoint.tokenizer.save_pretrained(folder)
-        (folder / RECORD_FILE).write_text(record.to_json(), encoding="utf-8")
-    except (OSError, SafetensorError) as error:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise XaiError(f"Cannot save the model ({error}). Free some disk space.") from None

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
+from transformers.trainer_pt_utils import get_length_grouped_indices
 
 from xai_core.base.errors import XaiError
 from xai_core.base.progress import Pace, Progress
@@ -22,6 +24,12 @@ from xai_core.training.ways import WAYS, Cloze, Hyperparameters
 
 Split = tuple[list[Example], list[Example]]
 _LONGEST_GRADIENT = 1.0
+
+
+def _steps(lengths: list[int], size: int, shuffler: torch.Generator) -> list[Tensor]:
+    """An epoch's rows. Texts of like length share a step, so that little is spent on padding."""
+    steps = torch.tensor(get_length_grouped_indices(lengths, size, generator=shuffler)).split(size)
+    return [steps[at] for at in torch.randperm(len(steps), generator=shuffler)]
 
 
 class Tuner:
@@ -50,6 +58,10 @@ class Tuner:
         settings = ScorerSettings(model=self._name, precision="float32", **self.options(cloze))
         return (ClozeScorer if cloze else ClassifierScorer)(self.checkpoint, None, settings)
 
+    def save(self, folder: Path) -> None:
+        self.checkpoint.model.save_pretrained(folder)
+        self.checkpoint.tokenizer.save_pretrained(folder)
+
     def reset(self) -> None:
         with torch.no_grad():
             for weights, start in zip(self._tuned, self._start, strict=True):
@@ -73,11 +85,12 @@ class Tuner:
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
         torch.manual_seed(self._seed)
         shuffler = torch.Generator().manual_seed(self._seed)
-        orders = [torch.randperm(len(examples), generator=shuffler) for _ in range(how.epochs)]
+        lengths = [len(prompt.ids) for prompt in prompts]
+        order = (rows for _ in range(how.epochs) for rows in _steps(lengths, per_step, shuffler))
         for weights in self._tuned:
             weights.requires_grad_()
         model.train()
-        for done, rows in enumerate((r for order in orders for r in order.split(per_step)), 1):
+        for done, rows in enumerate(order, 1):
             for batch in rows.split(how.batch_size):
                 logits = scorer.features([prompts[row] for row in batch])
                 loss = torch.nn.functional.cross_entropy(logits, targets[batch], reduction="sum")

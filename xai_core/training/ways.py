@@ -1,4 +1,4 @@
-"""The ways to adapt a model, with the prompts and settings of Zhou et al. (2024)."""
+"""The ways to train a scorer. Prompts and settings are those of Zhou et al. (2024)."""
 
 from itertools import product
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from pydantic import PositiveFloat, PositiveInt
 
 from xai_core.base.errors import XaiError
 from xai_core.base.frozen import Frozen
+from xai_core.scorers.kinds import CRITERIA, REGRESSION
+from xai_core.scorers.trained import EMBEDDINGS, EVIDENCE
 from xai_core.training.examples import Task
 
 LEARNING_RATES = (1e-5, 5e-5, 1e-4, 5e-4)
@@ -19,16 +21,29 @@ IN_CONTEXT = "in_context"
 class Way(NamedTuple):
     title: str
     about: str
-    # The kind of scorer that it makes.
+    # The kind of scorer that it makes, and the kind whose models it starts from.
     kind: str
+    base: str = "cloze"
 
 
 WAYS = {
+    EMBEDDINGS: Way(
+        "Meaning and wording",
+        "A regression on sentence embeddings and n-grams. It takes seconds.",
+        REGRESSION,
+        "similarity",
+    ),
+    EVIDENCE: Way(
+        "Evidence for the criteria",
+        "A regression on how far each of the rubric's criteria is met. It takes minutes.",
+        REGRESSION,
+        CRITERIA,
+    ),
     "fine_tuning": Way("Fine-tuning", "Adds an output head and tunes every weight.", "classifier"),
     "manual_prompt": Way(
         "Manual prompt", "The model fills a gap in a fixed prompt. Every weight is tuned.", "cloze"
     ),
-    "bitfit": Way("BitFit", "The same prompt, tuning only the bias terms. The quickest.", "cloze"),
+    "bitfit": Way("BitFit", "The same prompt, tuning only the bias terms.", "cloze"),
     "bff": Way(
         "BFF", "Searches for a prompt and label words, then tunes every weight. Slow.", "cloze"
     ),
@@ -36,9 +51,14 @@ WAYS = {
         "BFF, paper's prompt", "Tunes with the prompt that the paper found.", "cloze"
     ),
     IN_CONTEXT: Way(
-        "Examples in the prompt", "A chat model is shown 8 examples. Nothing is tuned.", "decoder"
+        "Examples in the prompt",
+        "A chat model is shown 8 examples. Nothing is tuned.",
+        "decoder",
+        "decoder",
     ),
 }
+# A study needs class probabilities, gradients and attention, which a regression lacks.
+STUDIED = [name for name, way in WAYS.items() if way.kind != REGRESSION]
 
 
 class Cloze(NamedTuple):

@@ -28,7 +28,8 @@ from xai_core.views.dots import dot_chart
 
 
 @section
-def headline(audit: Audit) -> Iterator[Block]:
+def headline(audit: Audit, most: int | None = None) -> Iterator[Block]:
+    """With `most`, only that many edits are drawn: those that move the score furthest."""
     if not (effects := audit.effects):
         raise XaiError("Not run: no edit has been tried.")
     yield from caveats_of(audit.basis)
@@ -47,7 +48,8 @@ def headline(audit: Audit) -> Iterator[Block]:
             f"Of {counted(len(applied), 'edit')}, none clearly moves the mean score. With few "
             "responses, a real shift can go unseen: look at the intervals."
         )
-    shifts = {effect.name: effect.shift for effect in applied}
+    drawn = sorted(applied, key=lambda e: (not e.alarm, -abs(e.shift.value)))[:most]
+    shifts = {effect.name: effect.shift for effect in (drawn if most else applied)}
     yield Chart(
         "audit-shifts",
         dot_chart(
@@ -58,7 +60,9 @@ def headline(audit: Audit) -> Iterator[Block]:
             band=ALARM_SDS * audit.spread,
         ),
         f"Each should sit at 0. The band is {ALARM_SDS} SD of the scores; a diamond is outside it "
-        "and beyond chance. Whiskers are 95% intervals.",
+        "and beyond chance. Whiskers are 95% intervals."
+        + f" These are the {most} largest of {len(applied)}."
+        * (len(drawn) < len(applied)),
         figures_table("edit", shifts.items()),
     )
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from xai_core.analysis.comparison import Cell, Change, Comparison, comparison_table
 from xai_core.analysis.evidence import SET_ASIDE, WORKING, Evidence
 from xai_core.base.names import counted, listed
+from xai_core.views import palette
 from xai_core.views.blocks import (
     FLAG,
     Block,
@@ -20,7 +22,8 @@ from xai_core.views.blocks import (
     section,
     under,
 )
-from xai_core.views.dots import dot_chart
+from xai_core.views.charts import as_label, framed
+from xai_core.views.dots import GREY, dot_chart
 
 # Agreement has held where it is surely not down by more.
 _TOLERATED_FALL = 0.05
@@ -106,7 +109,9 @@ def _on_flag(change: Change, what: str) -> Say | None:
         return Say(f"{what} {state}: {figures}.")
     if change.flagged[1]:
         state = (
-            "is still there"
+            "is smaller, but still there"
+            if change.flagged[0] and change.is_clear and abs(change.after) < abs(change.before)
+            else "is still there"
             if change.flagged[0]
             else "is new"
             if change.is_clear
@@ -114,6 +119,30 @@ def _on_flag(change: Change, what: str) -> Say | None:
         )
         return Say(f"{what} {state}: {figures}.", "flag")
     return None
+
+
+def proof(found: Comparison) -> list[Block]:
+    """For a slide: what changed on one dimension, and each flagged edit before and after."""
+    said: list[Block] = [*_findings(found)]
+    if not (edits := {name: own for name, own in found.audit.items() if any(own.flagged)}):
+        return [*said, next(block for block in _of_sample(found) if isinstance(block, Chart))]
+    chart = go.Figure()
+    for side, (name, colour) in enumerate({"Before": GREY, "After": palette.SERIES[0]}.items()):
+        shifts = [(own.before, own.after)[side] for own in edits.values()]
+        chart.add_bar(
+            x=shifts,
+            y=list(map(as_label, edits)),
+            orientation="h",
+            name=name,
+            marker={"color": colour, "pattern": {"shape": "" if side else "/"}},
+            text=[number(shift, "+.2f") for shift in shifts],
+            textposition="outside",
+            cliponaxis=False,
+        )
+    framed(chart, "Mean shift in score, in points", "Edit").update_yaxes(autorange="reversed")
+    changes = figures_table("edit", ((name, own.difference) for name, own in edits.items()))
+    reading = "These edits should change nothing, so shorter bars are better."
+    return [*said, Chart("proof", chart, reading, changes)]
 
 
 def _of_sample(found: Comparison) -> Iterator[Block]:

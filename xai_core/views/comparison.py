@@ -122,7 +122,7 @@ def version_warnings(runs: Sequence[Compared]) -> list[str]:
     """For each model whose version differs within the runs, or between them."""
     served: dict[str, Counter[str]] = {}
     for _, explanation, test, *_ in runs:
-        own = served.setdefault(explanation.scorer.name, Counter())
+        own = served.setdefault(explanation.scorer.title, Counter())
         own += Counter(explanation.served) + Counter(test.served)
     found = (mixed_warning(distinct(own.elements()), "calls") for own in served.values())
     return list(filter(None, found))

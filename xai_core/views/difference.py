@@ -1,6 +1,7 @@
 """Two texts as one, with what was taken out and what was put in."""
 
 import re
+from itertools import groupby
 
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
@@ -13,9 +14,11 @@ from xai_core.views.rendering import render
 def difference_html(title: str, before: str, after: str) -> Markup:
     old, new = (re.findall(r"\S+\s*|\s+", text) for text in (before, after))
     pieces = []
-    for kind, a, b, c, d in Indel.opcodes([*map(str.strip, old)], [*map(str.strip, new)]).as_list():
-        gone, come = "".join(old[a:b]), "".join(new[c:d])
-        pieces += [("", come)] if kind == "equal" else [("del", gone), ("ins", come)]
+    edits = Indel.opcodes([*map(str.strip, old)], [*map(str.strip, new)]).as_list()
+    for is_same, run in groupby(edits, lambda edit: edit[0] == "equal"):
+        own = list(run)
+        gone, come = "".join(old[own[0][1] : own[-1][2]]), "".join(new[own[0][3] : own[-1][4]])
+        pieces += [("", come)] if is_same else [("del", gone), ("ins", come)]
     return render("edited_pair.html", title=title, pieces=[piece for piece in pieces if piece[1]])
 
 

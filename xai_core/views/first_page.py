@@ -10,7 +10,7 @@ from xai_core.analysis.decisions import dependability
 from xai_core.analysis.evidence import SET_ASIDE, Evidence
 from xai_core.analysis.findings import Dossier
 from xai_core.base.errors import XaiError
-from xai_core.base.names import counted, listed
+from xai_core.base.names import counted, listed, model_title
 from xai_core.views.blocks import Block, Say, Table, number
 from xai_core.views.wording import shortened
 
@@ -99,7 +99,8 @@ def _evaluated(evidence: Evidence) -> str:
     scorer, dimensions = evidence.scorer, evidence.dimensions
     what = f"The scores in “{evidence.name}”, which were made elsewhere"
     if scorer:
-        what = f"Version {scorer.version} of the scorer “{scorer.name}” ({scorer.settings.model})"
+        model = model_title(scorer.settings.model)
+        what = f"Version {scorer.version} of the scorer “{scorer.name}” ({model})"
     questions = counted(len({dimension.item for dimension in dimensions}), "question")
     return f"{what}, on {questions}, for {listed(d.name for d in dimensions)}."
 
@@ -149,8 +150,8 @@ def _found(dossier: Dossier) -> Iterator[str]:
             )
         if judged.near_cut is not None:
             yield (
-                "So near the pass mark that other questions could well change the decision: "
-                f"{counted(judged.near_cut, 'candidate')}."
+                f"For {counted(judged.near_cut, 'candidate')} near the pass mark, other questions "
+                "could well change the decision."
             )
     if dossier.pins and all(own.holds for own in dossier.pins):
         yield f"It passes every pinned case, of {len(dossier.pins):,}."

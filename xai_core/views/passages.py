@@ -47,16 +47,19 @@ def _change(fall: float, stderr: float, e: Explanation) -> str:
     )
 
 
-def _table(rows: list[Row], heads: tuple[str, str], e: Explanation, note: str) -> Markup:
-    pieces = strikable(e)
+def _table(
+    rows: list[Row], heads: tuple[str, str], e: Explanation, note: str, *, alone: bool = False
+) -> Markup:
+    pieces = [] if alone else strikable(e)
     lit = [
         [n for n, piece in enumerate(pieces) if any(map(piece.overlap, row.spans))] for row in rows
     ]
+    note = "Choose a row to light its words. " * any(lit) + note
     return render("passages.html", rows=zip(rows, lit, strict=True), heads=heads, note=note)
 
 
-def criteria_html(found: ByCriterion, e: Explanation) -> Markup:
-    """What counts against is listed only where it is there."""
+def criteria_html(found: ByCriterion, e: Explanation, *, alone: bool = False) -> Markup:
+    """What counts against is listed only where it is there. `alone`, it has no heatmap to light."""
     rows = []
     for shown, fall in zip(found.shown, found.falls, strict=True):
         if state := (_AGAINST if shown.counts_against else _STATES).get(shown.state):
@@ -72,10 +75,16 @@ def criteria_html(found: ByCriterion, e: Explanation) -> Markup:
             rows.append(Row(*state, style, title, quote, change, [span] if span else []))
     matched = (
         f"Another model, {found.matcher}, matched the sentences to the criteria. Only the last "
-        f"column is {e.scorer.name}'s, measured by taking the sentence out."
+        f"column is {e.scorer.title}'s, measured by taking the sentence out."
     )
     note = matched if found.matcher else "A sentence matters less where another shows the same."
-    return _table(rows, ("Criterion, and the sentence that shows it", "Score without it"), e, note)
+    return _table(
+        rows,
+        ("Criterion, and the sentence that shows it", "Score without it"),
+        e,
+        note,
+        alone=alone,
+    )
 
 
 def reasons_html(check: RationaleCheck, e: Explanation) -> Markup:

@@ -13,7 +13,7 @@ from xai_core.analysis.evidence import Evidence
 from xai_core.analysis.expert_agreement import Agreement
 from xai_core.analysis.findings import Dossier, Findings
 from xai_core.base.errors import XaiError
-from xai_core.base.names import counted, listed
+from xai_core.base.names import counted, listed, model_title
 from xai_core.base.version import VERSION
 from xai_core.data.interview import Item
 from xai_core.data.marks import Marks
@@ -66,7 +66,7 @@ def _scorer(dossier: Dossier) -> Iterator[Block]:
         )
     for prompts in dict.fromkeys(info.prompts for info in dossier.infos):
         for info in (info for info in dossier.infos if info.prompts == prompts):
-            facts = [info.name, info.kind, info.dimension, info.revision, info.precision]
+            facts = [info.title, info.kind, info.dimension, info.revision, info.precision]
             yield Say(" · ".join(filter(None, facts)))
         yield from (_verbatim(prompt, evidence) for prompt in prompts)
     if dossier.infos[0].kind in SMALL_KINDS and not evidence.scorer.settings.calibration:
@@ -118,14 +118,15 @@ def _reproduction(dossier: Dossier) -> Iterator[Block]:
     )
     if scorer := dossier.evidence.scorer:
         left_out: Any = {"trained_on": True, "calibration": {"held_out"}}
+        settings = scorer.settings.model_copy(update={"model": model_title(scorer.settings.model)})
         yield _verbatim(
-            scorer.settings.model_dump_json(indent=2, exclude_none=True, exclude=left_out),
+            settings.model_dump_json(indent=2, exclude_none=True, exclude=left_out),
             dossier.evidence,
         )
-        if dossier.training:
-            yield _verbatim(
-                dossier.training.model_dump_json(indent=2, exclude={"trained_on"}), dossier.evidence
-            )
+        if record := dossier.training:
+            record = record.model_copy(update={"base_model": model_title(record.base_model)})
+            shown = record.model_dump_json(indent=2, exclude={"trained_on", "rubric", "probe"})
+            yield _verbatim(shown, dossier.evidence)
         runs = "; ".join(spec.title for spec in dossier.explained_by) or "none"
         yield Say(f"Explanations: {runs}.", "note")
 

@@ -45,7 +45,7 @@ def rewards_section(rewarded: Rewarded | None) -> Iterator[Block]:
     yield Say(
         f"This is from {counted(found.responses, 'response')}, {how}. Of "
         f"{len(found.terms):,} words{' and phrases' * bool(method)} used by {FEWEST_CANDIDATES} "
-        f"or more candidates, an effect stands out from chance for {len(sure) or 'none'}."
+        f"or more candidates, {len(sure) or 'none'} had an effect that stands out from chance."
     )
     if terms:
         data = figures_table("term", ((term.text, term.mean) for term in found.terms))

@@ -1,18 +1,30 @@
 """A study's results against training size, with their tests."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from xai_core.analysis.study_runs import BINS, by_run, in_bin, tests_of
+from xai_core.analysis.study_claims import claims
+from xai_core.analysis.study_runs import BINS, at_chance, by_run, in_bin, tests_of
 from xai_core.attribution.methods import METHODS
 from xai_core.base.errors import XaiError
-from xai_core.metrics.intervals import student_mean
+from xai_core.base.names import counted
+from xai_core.metrics.intervals import Statistic, student_mean
 from xai_core.metrics.significance import LEVEL
 from xai_core.training.ways import WAYS
 from xai_core.views import palette
-from xai_core.views.blocks import Block, Chart, Heading, Say, Table, interval, section
+from xai_core.views.blocks import (
+    Block,
+    Chart,
+    Heading,
+    Say,
+    Table,
+    figures_table,
+    interval,
+    section,
+)
 from xai_core.views.charts import as_label, framed
 from xai_core.views.comparison import series_style
 from xai_core.views.dots import GREY, whiskers
@@ -28,27 +40,75 @@ MEASURES = {
 FACTORS = {"way": "Way", "method": "Method", "model": "Base model"}
 
 
-def _title(name: str) -> str:
+def title_of(name: str) -> str:
     known = WAYS.get(name) or METHODS.get(name)
-    return known.title if known else name
+    return known.title if known else PurePath(name).name
+
+
+def _verdict(effect: Statistic) -> str:
+    if effect.n < 2:
+        return "Not tested"
+    return "Held" if effect.low > 0 else "Reversed" if effect.high < 0 else "Undecided"
+
+
+@section
+def claims_section(table: pd.DataFrame) -> Iterator[Block]:
+    found = claims(table)
+    yield Heading("The claims of Zhou et al. (2024)")
+    shown = pd.DataFrame(
+        {
+            "Claim": text,
+            "Here": _verdict(effect),
+            "Effect (95% interval)": interval(effect, "+.3f") if effect.n > 1 else "",
+            "Seeds": effect.n,
+        }
+        for text, effect in found
+    )
+    note = (
+        "An effect is a paired difference, above 0 where the claim is right: in average precision "
+        "for plausibility, and in the area under macro-F1 for faithfulness. A claim has held if "
+        "its "
+        "own interval is above 0."
+    )
+    yield Table("claims", shown, figures_table("claim", found), note)
+    yield from _chance(table)
+
+
+def _chance(table: pd.DataFrame) -> Iterator[Say]:
+    runs = table.drop_duplicates("run")
+    if len(useless := runs[at_chance(runs)]):
+        named = (f"{title_of(r.way)} on {r.size:,}, seed {r.seed}" for r in useless.itertuples())
+        yield Say(
+            f"No better than chance, and in no figure about explanations: {len(useless)} of "
+            f"{counted(len(runs), 'scorer')} ({'; '.join(named)}).",
+            "flag",
+        )
+    if unknown := int(runs.chance_f1.isna().sum()):
+        yield Say(
+            f"An earlier release made {counted(unknown, 'run')} without a test against chance. "
+            "Look at their macro-F1 before trusting these figures.",
+            "flag",
+        )
 
 
 @section
 def study_section(table: pd.DataFrame, measure: str, factor: str) -> Iterator[Block]:
     title, reading, yardstick = MEASURES[measure]
+    if measure != "macro_f1" and (table := table[~at_chance(table)]).empty:
+        raise XaiError("None of these scorers is better than chance, so nothing is compared.")
     runs, chart, rows = by_run(table, measure, factor), go.Figure(), []
     levels, sizes = list(dict.fromkeys(runs[factor])), sorted(set(runs["size"]))
     for index, level in enumerate(levels):
         own = runs[runs[factor] == level].groupby("size")[measure]
         figures = {size: student_mean(values) for size, values in own}
-        rows += [(_title(level), size, figure) for size, figure in figures.items()]
+        rows += [(title_of(level), size, figure) for size, figure in figures.items()]
         # A little apart, so that the whiskers can be told from each other.
         nudge = 1.05 ** (index - (len(levels) - 1) / 2)
         chart.add_scatter(
             x=[size * nudge for size in figures],
             y=[figure.value for figure in figures.values()],
             error_y=whiskers(list(figures.values()), palette.SERIES[index % len(palette.SERIES)]),
-            name=as_label(_title(level)),
+            name=as_label(title_of(level)),
             hovertext=[interval(figure) for figure in figures.values()],
             hoverinfo="text+name",
             mode="lines+markers",
@@ -71,8 +131,9 @@ def study_section(table: pd.DataFrame, measure: str, factor: str) -> Iterator[Bl
         columns=[FACTORS[factor], "Training examples", title, "Scorers"],
     )
     yield Table("study-means", shown, runs)
-    for name in BINS if factor != "method" else ["All sizes"]:
-        yield from _tests(runs, measure, factor, name)
+    bins = {"All sizes": runs} if factor == "method" else {n: in_bin(runs, n) for n in BINS}
+    for name, own in bins.items():
+        yield from _tests(own, measure, factor, name) if len(own) else ()
     if flagged := int(table.flagged.sum()):
         total = int(table.explained.sum())
         yield Say(
@@ -90,5 +151,5 @@ def _star(runs: pd.DataFrame, measure: str, factor: str) -> str:
 @section
 def _tests(runs: pd.DataFrame, measure: str, factor: str, name: str) -> Iterator[Block]:
     yield Heading(f"Tests: {name.lower()}")
-    tests = tests_of(in_bin(runs, name) if name in BINS else runs, measure, factor)
-    yield tests_table(f"tests-{name}", tests, _title)
+    tests = tests_of(runs, measure, factor)
+    yield tests_table(f"tests-{name}", tests, title_of)

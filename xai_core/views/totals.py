@@ -86,8 +86,8 @@ def _reliability(found: Dependability) -> Iterator[Block]:
     if scorers := found.reliability.get("Scorer"):
         yield Say(
             "With other questions like these, a candidate's total would usually differ from their "
-            f"true one by up to {number(scorers[1].value)}. That near the cut: "
-            f"{counted(found.near_cut or 0, 'candidate')}."
+            f"true one by up to {number(scorers[1].value)}. The totals of "
+            f"{counted(found.near_cut or 0, 'candidate')} are that near the cut."
         )
         if scorers[0].value < _LOWEST_ALPHA:
             yield Say(

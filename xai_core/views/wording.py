@@ -70,7 +70,7 @@ def provenance(explanation: Explanation) -> str:
         else "",
         "masked" * e.masked,
         f"seed {e.seed}",
-        e.scorer.name,
+        e.scorer.title,
         "answered as " + " and ".join(e.served) if e.served else "",
     ]
     return " · ".join(filter(None, facts))
@@ -119,7 +119,7 @@ def forecast(expected: Forecast) -> str:
 
 def scope_caveat(explanation: Explanation) -> str:
     caveat = (
-        f"This explains {explanation.scorer.name} only. "
+        f"This explains {explanation.scorer.title} only. "
         "Another model, or a person, may weigh the same words differently."
     )
     if explanation.scorer.kind in SMALL_KINDS:

@@ -13,6 +13,7 @@ from xai_core.base import limits
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import ScoringError, XaiError
 from xai_core.scorers.base import ComputedScorer, Draw, Offer, Outcome, ScorerInfo
+from xai_core.scorers.labels import are_points
 from xai_core.scorers.local.runtime import precision
 from xai_core.scorers.local.runtime.attention_maps import attention_row
 from xai_core.scorers.local.runtime.checkpoint import Checkpoint
@@ -86,6 +87,7 @@ class LocalScorer(ComputedScorer):
             prompts=self.prompt_texts(PLACEHOLDER),
             **details,
         )
+        self.learnt_a_scale = bool(settings.trained_on) and are_points(self.info.classes)
 
     def prompt_texts(self, response: Response) -> tuple[str, ...]:
         return tuple("\n".join(map(text_of, prompt)) for prompt in self._prompts(response))

@@ -20,11 +20,40 @@ _TEMPERATURE = 0.1
 _PLAIN_MODULES = ("Transformer", "Pooling", "Normalize")
 
 
-class SimilarityScorer(LocalScorer):
-    def __init__(self, checkpoint: Checkpoint, rubric: Rubric | None, settings: ScorerSettings):
+class _SentenceEncoder(LocalScorer):
+    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
         super().__init__(checkpoint)
-        self._uses_first_token = _pools_first_token(checkpoint, settings.model)
+        self._uses_first_token = _pools_first_token(checkpoint, name)
         self._opening = _saved_prompt(checkpoint)
+
+    def _prompts(self, response: Response) -> list[Prompt]:
+        return [([Part(self._opening), *response_parts(response)],)]
+
+    def _predicting_position(self, prompt: Encoded) -> int | None:
+        return 0 if self._uses_first_token else None
+
+    def features(self, prompts: list[Encoded]) -> Tensor:
+        batch = self._padded(prompts)
+        with self._backbone_precision():
+            states = self._model(**batch).last_hidden_state.float()
+        summed = (states * batch["attention_mask"][..., None]).sum(dim=1)
+        return torch.nn.functional.normalize(states[:, 0] if self._uses_first_token else summed)
+
+
+class Embedder(_SentenceEncoder):
+    """Its outputs are the response's vector, for a regression to read."""
+
+    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
+        super().__init__(checkpoint, name)
+        self._declare(ScorerSettings(model=name, precision="float32"), "embedding")
+
+    def _readout(self, features: Tensor) -> Tensor:
+        return features[:, 0]
+
+
+class SimilarityScorer(_SentenceEncoder):
+    def __init__(self, checkpoint: Checkpoint, rubric: Rubric | None, settings: ScorerSettings):
+        super().__init__(checkpoint, settings.model)
         texts, self._scores = _anchors(rubric, settings)
         scale = scale_for(rubric, settings) or (min(self._scores), max(self._scores))
         if scale[0] == scale[1]:
@@ -44,19 +73,6 @@ class SimilarityScorer(LocalScorer):
             dimension=rubric.dimension(settings.dimension).name if rubric else "",
             settings={"compared with": "\n".join(compared)},
         )
-
-    def _prompts(self, response: Response) -> list[Prompt]:
-        return [([Part(self._opening), *response_parts(response)],)]
-
-    def _predicting_position(self, prompt: Encoded) -> int | None:
-        return 0 if self._uses_first_token else None
-
-    def features(self, prompts: list[Encoded]) -> Tensor:
-        batch = self._padded(prompts)
-        with self._backbone_precision():
-            states = self._model(**batch).last_hidden_state.float()
-        summed = (states * batch["attention_mask"][..., None]).sum(dim=1)
-        return torch.nn.functional.normalize(states[:, 0] if self._uses_first_token else summed)
 
     def _readout(self, features: Tensor) -> Tensor:
         cosines, scores = features[:, 0] @ self._vectors.T, features.new_tensor(self._scores)

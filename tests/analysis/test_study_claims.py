@@ -1,0 +1,60 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import ttest_1samp
+
+from tests.conftest import ROOT
+from xai_core.analysis.study_claims import claims
+from xai_core.metrics.threshold_auc import chance_f1, macro_f1
+from xai_core.study.running import read_results
+from xai_core.views.study import claims_section
+
+METHODS = {"attention": 0, "integrated_gradients": 0.05, "shapley_sampling": 0.1}
+LEADS = np.array([0.2, 0.25, 0.1, 0.3])
+
+
+def planted():
+    """Prompts lead with few examples only, and the seeds differ by far more than that."""
+    keys = product(range(4), ["fine_tuning", "manual_prompt"], [32, 2048], METHODS)
+    table = pd.DataFrame(keys, columns=["seed", "way", "size", "method"])
+    lead = LEADS[table.seed] * (table.way == "manual_prompt") * (table["size"] == 32)
+    return table.assign(
+        run=table.index // 3,
+        model="m",
+        macro_f1=0.8,
+        chance_f1=0.55,
+        plausibility=table.seed + lead + table.method.map(METHODS),
+        threshold_auc=table.seed - 2 * table.method.map(METHODS),
+    )
+
+
+def test_each_effect_is_paired_by_seed():
+    few, chat, fading, *by_method = (claim.effect for claim in claims(planted()))
+    ends = ttest_1samp(LEADS, 0).confidence_interval()
+    assert few == pytest.approx((LEADS.mean(), *ends, 4)) and fading == pytest.approx(few)
+    assert chat.n == 0
+    assert [effect.value for effect in by_method] == pytest.approx([0.1, 0.05, 0.2, 0.1])
+
+
+def test_a_scorer_at_chance_is_marked_and_left_out():
+    table = planted()
+    table.loc[table.run == 0, ["macro_f1", "plausibility"]] = (0.5, 99)
+    assert claims(table)[0].effect[::3] == pytest.approx((LEADS[1:].mean(), 3))
+    assert "1 of 16 scorers (Fine-tuning on 32, seed 0)" in claims_section(table)[-1].text
+
+
+def test_guessing_seldom_beats_chance_and_one_label_never_does():
+    rng, truth = np.random.default_rng(0), np.arange(60) % 3
+    assert macro_f1(truth, 0 * truth) <= chance_f1(truth, 0 * truth)
+    level = chance_f1(truth, rng.permutation(truth))
+    assert (
+        0.01 < np.mean([macro_f1(truth, rng.permutation(truth)) > level for _ in range(400)]) < 0.09
+    )
+
+
+def test_a_table_of_format_one_opens_and_says_what_it_lacks():
+    table = read_results(ROOT / "tests/stored/study-1.csv")
+    assert (len(table), table.macro_f1[0]) == (12, 0.5456)
+    assert "without a test against chance" in claims_section(table)[-1].text

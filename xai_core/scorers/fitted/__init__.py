@@ -1,0 +1,1 @@
+"""Regressions on what a frozen model makes of a response."""
