@@ -88,3 +88,10 @@ def test_impact_ratios_on_a_case_worked_by_hand():
     larger = np.tile(machine[:40], 4)
     assert subgroups(larger, larger, groups[:40] * 4, cut=3)[1].flags == ["impact ratio"]
     assert b.difference.value == pytest.approx(0)
+
+
+def test_perfect_agreement_on_a_few_responses_is_not_called_certain():
+    given = np.array([1.0, 2, 3, 4, 5, 1, 3, 5, 2])
+    found = validity(given + 0.1, given[:, None], np.arange(9.0) + 5, (1, 5))
+    assert found.figures["QWK"].value == 1 and np.isnan(found.figures["QWK"].low)
+    assert "no interval" in found.notes[-1]

@@ -172,12 +172,18 @@ def validity(
     if not _vary(machine, humans[:, 0]):
         notes.append("One side gave every response the same score, so some measures are undefined.")
     if not _vary(steps(trimmed)):
-        qwk = names.index("QWK")
-        figures[qwk] = figures[qwk]._replace(low=np.nan, high=np.nan)
         notes.append(
             "Every machine score rounds to the same point of the scale, so QWK says nothing about "
             "the ranking and has no interval. See Pearson r, or calibrate the scorer."
         )
+    # Resampling cannot show how a figure might differ where every response gives the same.
+    alike = [figure.high - figure.low < 1e-9 for figure in figures]
+    figures = [
+        figure._replace(low=np.nan, high=np.nan) if same else figure
+        for figure, same in zip(figures, alike, strict=True)
+    ]
+    if any(alike):
+        notes.append("A figure that is the same in every resample has no interval. It is not sure.")
     counted = [
         figure._replace(n=int(double.sum()) if name.startswith("Human") else len(machine))
         for name, figure in zip(names, figures, strict=True)
