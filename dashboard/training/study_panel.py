@@ -41,7 +41,11 @@ def draw_start() -> None:
         if source is None:
             raise XaiError("A study needs a project with ratings or classes, and marks.")
         if source in own:
-            name, study, folder = own[source].name, _pick_grid(own[source]), Path()
+            try:
+                name, study, folder = own[source].name, _pick_grid(own[source]), Path()
+            except XaiError as lacking:
+                st.info(plain(str(lacking)), icon=":material/info:")
+                return
         else:
             name = _PUBLIC[source]
             study = Study.from_toml((ASSETS / "studies" / f"{name}.toml").read_text("utf-8"))

@@ -53,9 +53,11 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
         assert visit(app, name).get("plotly_chart"), name
         assert "stored" in captions(app) and not app.error, name
     visit(app, "cohort")
-    for view in ("Totals", "What it rewards", "Agreement with raters", "Groups", "Calibration"):
+    for view in ("Totals", "Agreement with raters", "Groups", "Calibration", "Revise and compare"):
         app.session_state["view"] = view
         assert app.run().get("plotly_chart") and not app.error, view
+    app.session_state["view"] = "What it rewards"
+    assert "from 20 responses" in said(app.run())
     assert not visit(app, "report").error
     assert len(visit(app, "present").main.selectbox[0].options) == 100
     for index in (0, 37, 99):
@@ -84,7 +86,7 @@ def test_present_opens_on_what_was_just_saved_and_says_what_is_not_ready(made, t
 
 def test_a_study_of_a_project_without_marks_is_refused_before_it_starts(made):
     app = open_app("study")
-    assert "has none" in app.error[0].value and "Start" not in [b.label for b in app.button]
+    assert "has none" in app.info[0].value and "Start" not in [b.label for b in app.button]
 
 
 def test_a_cohort_is_scored_audited_and_reported(made):
