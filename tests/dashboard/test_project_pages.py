@@ -7,7 +7,7 @@ from dashboard.project.slides import SLIDES
 from tests.conftest import ROOT, RUBRIC
 from tests.support import interviews
 from tests.support.pages import captions, click, open_app, said
-from tests.support.projects import cohort, invite, mark_words, project_of, run
+from tests.support.projects import cohort, evidence_of, invite, mark_words, project_of, run
 from xai_core import Project, Rubric
 from xai_core.data.results import SCORING, USUAL
 from xai_core.jobs.runner import runner
@@ -53,15 +53,19 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
         assert visit(app, name).get("plotly_chart"), name
         assert "stored" in captions(app) and not app.error, name
     visit(app, "cohort")
-    for view in ("Totals", "Agreement with raters", "Groups", "Calibration", "Revise and compare"):
+    for view in ("Totals", "Groups", "Calibration", "Revise and compare"):
         app.session_state["view"] = view
         assert app.run().get("plotly_chart") and not app.error, view
     app.session_state["view"] = "What it rewards"
     assert "from 20 responses" in said(app.run())
+    app.session_state["view"] = "Agreement with raters"
+    assert "over 5 pairs of an item and a dimension" in said(app.run())
     assert not visit(app, "report").error
-    assert len(visit(app, "present").main.selectbox[0].options) == 100
-    for index in (0, 37, 99):
-        app.main.selectbox[0].select_index(index).run()
+    rows = evidence_of(scorers.scorers_of(all_projects()[0].id)[-1]).rows
+    places = list(zip(rows.dimension_id, rows.response_id, strict=True))
+    assert len(visit(app, "present").main.selectbox[0].options) == len(places) == 100
+    for place in places[::11]:
+        app.main.selectbox[0].set_value(place).run()
         assert "Not ready" not in said(app) and "Work it out" not in [b.label for b in app.button]
     click(app, "Start")
     for _ in range(len(SLIDES) - 1):
