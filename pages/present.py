@@ -31,8 +31,9 @@ def pick_story() -> Story | None:
     evidence = evidence_on(interview_for(project), source_or_stop(project, outside=False))
     scorer = callable_scorer(evidence)
     explained = results.explanations_of(scorer.id, evidence.dimensions)
-    explained.sort(key=lambda own: own.id == just_saved)
-    made = {(own.dimension_id, own.response_id): own.id for own in explained}
+    usual = {own.id for own in results.results_of(scorer.id, USUAL, evidence.dimensions)}
+    by_preference = sorted(explained, key=lambda own: (own.id == just_saved, own.id in usual))
+    made = {(own.dimension_id, own.response_id): own.id for own in by_preference}
     titles = {
         (row.dimension_id, row.response_id): f"{row.candidate}, {row.dimension}: "
         + shortened(row.response, 100)

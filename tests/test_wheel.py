@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.conftest import ROOT
 from tests.support.browser import chromium, dashboard, new_page
-from tests.support.tour import overflow_of_slide, tour
+from tests.support.tour import tour, until_slide_fits
 
 
 def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp_path):
@@ -37,7 +37,7 @@ def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp
             if name == "Present":
                 page.set_viewport_size({"width": 1280, "height": 720})
             if name.startswith("Slide"):
-                assert overflow_of_slide(page) <= 1, name
+                until_slide_fits(page)
         page.reload()
         expect(page.get_by_role("heading", name="Did the revision help?")).to_be_visible()
         assert not [url for url in requested if url.startswith("http") and "127.0.0.1" not in url]

@@ -29,8 +29,13 @@ def tour(page):
         yield f"Slide {step}"
 
 
-def overflow_of_slide(page):
-    """How far the slide, or the page around it, would scroll."""
+def until_slide_fits(page):
+    """Until nothing scrolls, with text of three fifths of its full size or more."""
+    fits = """() => {
+        const slide = document.querySelector('[class*="st-key-slide-"]');
+        const boxes = [slide, document.querySelector("[data-testid=stMain]")];
+        const share = Number(slide.style.getPropertyValue("--fit"));
+        return share >= 0.6 && boxes.every(box => box.scrollHeight <= box.clientHeight + 1);
+    }"""
     page.wait_for_timeout(500)
-    boxes = page.locator('[class*="st-key-slide-"], [data-testid=stMain]')
-    return max(boxes.evaluate_all("boxes => boxes.map(b => b.scrollHeight - b.clientHeight)"))
+    page.wait_for_function(fits, timeout=30_000)

@@ -6,6 +6,7 @@ from itertools import groupby
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
+from xai_core.base.names import model_title
 from xai_core.rubric import Rubric
 from xai_core.scorers.settings import PACING, Calibration, ScorerSettings
 from xai_core.views.rendering import render
@@ -24,7 +25,7 @@ def difference_html(title: str, before: str, after: str) -> Markup:
 
 def settings_difference(before: ScorerSettings, after: ScorerSettings) -> Markup:
     def written(settings: ScorerSettings, name: str) -> str:
-        value = getattr(settings, name)
+        value = model_title(settings.model) if name == "model" else getattr(settings, name)
         return "fitted" if isinstance(value, Calibration) else "" if value is None else str(value)
 
     return Markup().join(
