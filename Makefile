@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/rubric-lens
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --durations=10
 
 integration: .venv/installed-dev
 	tests/integration/install

@@ -9,6 +9,7 @@ from tests.support import tiny_models
 from xai_core import Rubric, XaiError
 from xai_core.scorers.hub import model_folder
 from xai_core.scorers.local.runtime import precision
+from xai_core.scorers.memory import release_idle_models
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -37,6 +38,13 @@ def private_home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def same_precision_on_every_processor(monkeypatch):
     monkeypatch.setattr(precision, "has_fast_bfloat16", lambda device: False)
+
+
+@pytest.fixture(autouse=True)
+def real_models_are_let_go(request):
+    yield
+    if request.node.get_closest_marker("real_model"):
+        release_idle_models()
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from xai_core import explain
 from xai_core.attribution.by_criterion import by_criterion
 from xai_core.attribution.long_answers import first_looks, sentences_that_matter, words_within
@@ -37,4 +39,5 @@ def test_another_scorers_evidence_is_measured_by_removal(rubric, tiny, monkeypat
     assert [fall.value for fall in found.falls] == [
         len(own.span.text_in(response).split()) for own in found.shown
     ]
-    assert found.matcher == tiny("deberta") and type(found).from_json(found.to_json()) == found
+    assert found.matcher == Path(tiny("deberta")).name
+    assert type(found).from_json(found.to_json()) == found

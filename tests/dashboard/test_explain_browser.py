@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import AWKWARD
-from tests.support.browser import chromium, dashboard, fill, go_to, new_page, pick
+from tests.support.browser import chromium, dashboard, fill, go_to, new_page, pick, settle
 from xai_core import Explanation
 from xai_core.scorers.kinds import CRITERIA_MODEL
 
@@ -34,6 +34,10 @@ def explain(page, response):
     expect(page.get_by_text("to score this response")).to_be_visible()
     page.get_by_role("button", name="Explain", exact=True).click()
     expect(page.locator(".piece").first).to_be_visible()
+    # Sentences are drawn as they arrive, and a second run then weighs the words inside them.
+    for _ in range(2):
+        expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+        settle(page)
 
 
 def test_the_example_explains_itself_and_a_criterion_lights_its_sentence(page):

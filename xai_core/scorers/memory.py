@@ -17,9 +17,13 @@ def make_room(held_bytes: int, incoming: Path) -> None:
     weights = sum(file.stat().st_size for file in incoming.glob("model*.safetensors"))
     # A file of 16-bit weights doubles when it is read, and packing makes a second copy.
     if held_bytes and held_bytes + 4 * weights > _budget_bytes():
-        for release in releases:
-            release()
-        gc.collect()
+        release_idle_models()
+
+
+def release_idle_models() -> None:
+    for release in releases:
+        release()
+    gc.collect()
 
 
 def _budget_bytes() -> float:
