@@ -149,3 +149,9 @@ def test_words_own_numbers_are_the_scores(tmp_path):
 def test_a_scan_is_refused(tmp_path):
     with pytest.raises(XaiError, match="holds no text"):
         rubric_text(write_pdf(tmp_path / "a.pdf", []))
+
+
+@pytest.mark.parametrize("fault", ["\tdescription: Adapts.", "  description: Adapts: at once."])
+def test_broken_yaml_is_refused_with_its_line_and_not_read_as_prose(fault):
+    with pytest.raises(XaiError, match=r"not valid YAML.*line 5"):
+        Rubric.from_text(f"levels:\n- score: 1\n  description: Resists.\n- score: 2\n{fault}")

@@ -32,6 +32,8 @@ _LEVEL_KEY = re.compile(
 _NUMBERED_THING = re.compile(
     r"(?:q|question|step|item|dimension|criterion|competency|example)[ _-]?\d", re.I
 )
+# A list whose entries have keys of their own, as nobody types outside YAML.
+_LISTED_MAPPING = re.compile(r"(?m)^[a-z_]+: *\n[ \t]*- [a-z_]+: .*\n[ \t]+[a-z_]+:")
 _WRAPPERS = "rubric rubrics dimensions criteria competencies levels scale scores scoring anchors"
 Tree = dict[str, Any]
 
@@ -103,8 +105,11 @@ def records_in(text: str) -> Records | None:
         found = Records(tree)
     except json.JSONDecodeError as error:
         raise XaiError(f"The rubric is not valid JSON: {error}. Mend it there.") from None
-    except yaml.YAMLError:
-        return None
+    except yaml.YAMLError as error:
+        if not _LISTED_MAPPING.search(bare):
+            return None
+        cause = " ".join(re.findall(r"(?m)^\S.*|line \d+", str(error)))
+        raise XaiError(f"The rubric is not valid YAML: {cause}. Mend it there.") from None
     except RecursionError:
         raise XaiError("The rubric is nested too deeply to be read.") from None
     is_keyed = re.search(r"(?m)^[- ]*(?:name|description|indicators):", bare)
