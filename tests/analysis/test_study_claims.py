@@ -54,6 +54,11 @@ def test_guessing_seldom_beats_chance_and_one_label_never_does():
     )
 
 
+def test_a_table_of_format_two_opens_with_its_level_of_chance():
+    table = read_results(ROOT / "tests/stored/study-2.csv")
+    assert (len(table), table.macro_f1[0], table.chance_f1[0]) == (6, 0.5977, 0.5366)
+
+
 def test_a_table_of_format_one_opens_and_says_what_it_lacks():
     table = read_results(ROOT / "tests/stored/study-1.csv")
     assert (len(table), table.macro_f1[0]) == (12, 0.5456)

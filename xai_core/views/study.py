@@ -67,8 +67,7 @@ def claims_section(table: pd.DataFrame) -> Iterator[Block]:
     note = (
         "An effect is a paired difference, above 0 where the claim is right: in average precision "
         "for plausibility, and in the area under macro-F1 for faithfulness. A claim has held if "
-        "its "
-        "own interval is above 0."
+        "its own interval is above 0."
     )
     yield Table("claims", shown, figures_table("claim", found), note)
     yield from _chance(table)
