@@ -126,13 +126,19 @@ def study_section(table: pd.DataFrame, measure: str, factor: str) -> Iterator[Bl
         table,
     )
     shown = pd.DataFrame(
-        [(name, size, interval(figure), figure.n) for name, size, figure in rows],
+        [(name, f"{size:,}", interval(figure), figure.n) for name, size, figure in rows],
         columns=[FACTORS[factor], "Training examples", title, "Scorers"],
     )
     yield Table("study-means", shown, runs)
     bins = {"All sizes": runs} if factor == "method" else {n: in_bin(runs, n) for n in BINS}
     for name, own in bins.items():
         yield from _tests(own, measure, factor, name) if len(own) else ()
+    if factor != "method":
+        yield Say(
+            "These tests do not pair the runs of one seed, so they can miss a difference that the "
+            "table of claims finds.",
+            "note",
+        )
     if flagged := int(table.flagged.sum()):
         total = int(table.explained.sum())
         yield Say(
