@@ -20,7 +20,8 @@ def page(real_model, tmp_path_factory):
     real_model("google/flan-t5-base")
     real_model(CRITERIA_MODEL)
     home = tmp_path_factory.mktemp("server")
-    with chromium() as browser, dashboard(home) as server:
+    # Room for one model at a time lowers the suite's peak memory.
+    with chromium() as browser, dashboard(home, RUBRIC_LENS_MODEL_GB="1") as server:
         page = new_page(browser)
         page.home, page.requested = home, []
         page.on("request", lambda request: page.requested.append(request.url))
