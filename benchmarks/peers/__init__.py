@@ -1,1 +1,1 @@
-"""Rubric Lens against Captum, shap and lime. docs/speed.md gives the method."""
+"""Rubric Lens against Captum, shap and lime. docs/measurements.md gives the method."""

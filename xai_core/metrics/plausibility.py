@@ -1,4 +1,4 @@
-"""How well values for a response's units match what experts marked. docs/agreement.md defines
+"""How well values for a response's units match what experts marked. docs/experts.md defines
 each measure. NaN stands for undefined.
 """
 

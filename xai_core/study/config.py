@@ -1,4 +1,4 @@
-"""A study as written in TOML. docs/studies.md describes each key."""
+"""A study as written in TOML. docs/training.md describes each key."""
 
 import hashlib
 import tomllib

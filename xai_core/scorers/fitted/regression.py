@@ -1,4 +1,4 @@
-"""Kernel ridge regression, stretched to the raters' spread. docs/training.md gives the formulas."""
+"""Kernel ridge regression, stretched to the raters' spread."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -20,7 +20,7 @@ from xai_core.scorers.local import fast
 from xai_core.scorers.local.fast.packing import can_pack, pack
 from xai_core.scorers.memory import make_room
 
-# T5's positions are relative, so only memory bounds it. docs/measurements.md tests long texts.
+# T5's positions are relative, so only memory bounds it.
 _RELATIVE_POSITION_LIMIT = 2048
 _UNDECLARED = 10**6
 _TURNING = re.compile(r".*(window|window_size|attention_chunk_size)|original_max_position.*")
