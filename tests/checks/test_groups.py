@@ -44,6 +44,10 @@ def test_the_difference_is_from_the_mean_of_all_raters():
     women = finding_on(findings, "groups", "gender: Woman, against the raters")
     assert (women.state, women.effect) == ("flag", pytest.approx(expected["Woman"]))
     assert expected["Woman"] < -0.3
+    # The raters' totals, given the scorer's mean and spread, against the scorer's own.
+    totals = long.groupby(["gender", "candidate"]).gpt.mean()
+    points_less = (totals.mean() + totals.std() * means.score - totals)["Woman"].mean()
+    assert f"gives them {points_less:.2f} points less than the raters do" in women.text
 
 
 def test_items_on_different_scales_are_never_pooled():

@@ -46,10 +46,7 @@ def test_exports_and_charts_hold_no_markup_from_the_response():
 def test_small_or_uncertain_values_are_not_played_up():
     e = explain(text_of(2), additive([0.01, -0.02], intercept=4))
     assert full_colour(e) > 0.39
-    assert (
-        wording.summary(e)
-        == "“w0” (+0.01) raised the score most, and “w1” (−0.02) lowered it most."
-    )
+    assert wording.summary(e) == "“w0” raised the score most, and “w1” lowered it most."
     unsure = e.model_copy(
         update={"values": (1.0, -1.0), "stderr": (1.0, 1.0), "exact": False, "findings": None}
     )

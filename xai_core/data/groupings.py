@@ -7,7 +7,7 @@ import pandas as pd
 
 from xai_core.base import limits
 from xai_core.data.evidence import Evidence, remembered
-from xai_core.data.totals import share_of_scale
+from xai_core.data.totals import scorer_totals, share_of_scale
 from xai_core.metrics.fairness import standardised_gaps
 
 # A smaller group's outcome says nothing of the scorer, and gives its members' own away.
@@ -39,8 +39,10 @@ def holds_a_few(cells: pd.DataFrame) -> bool:
 
 
 @remembered
-def gaps_from_raters(evidence: Evidence) -> pd.Series:
-    """z(scorer) - z(raters) by candidate, over the answers that have both a score and a rating."""
+def _rated_totals(evidence: Evidence) -> pd.DataFrame:
+    """By candidate, the `scorer` and the `raters` as shares of the scale, over the answers that
+    have both a score and a rating.
+    """
     rows = evidence.counted.dropna(subset="human")
     weights = rows.dimension_id.map({d.id: d.weight for d in evidence.dimensions}).astype(float)
     raters_scales = {d.id: evidence.interview.raters_scale(d) for d in evidence.dimensions}
@@ -52,7 +54,18 @@ def gaps_from_raters(evidence: Evidence) -> pd.Series:
         }
     )
     sums = terms[weights > 0].groupby(rows.candidate).sum()
-    gaps = standardised_gaps(
-        (sums.scorer / sums.weight).to_numpy(), (sums.raters / sums.weight).to_numpy()
-    )
-    return pd.Series(np.round(gaps, 10), sums.index).dropna()
+    return sums[["scorer", "raters"]].div(sums.weight, axis=0)
+
+
+@remembered
+def gaps_from_raters(evidence: Evidence) -> pd.Series:
+    """z(scorer) - z(raters) by candidate."""
+    totals = _rated_totals(evidence)
+    gaps = standardised_gaps(totals.scorer.to_numpy(), totals.raters.to_numpy())
+    return pd.Series(np.round(gaps, 10), totals.index).dropna()
+
+
+def points_in_a_gap_of_one(evidence: Evidence) -> float:
+    """What turns `gaps_from_raters` into points of the scorer's totals."""
+    low, high = scorer_totals(evidence).scale or (0.0, 1.0)
+    return float(_rated_totals(evidence).scorer.std()) * (high - low)

@@ -9,6 +9,7 @@ from xai_core.base.errors import XaiError
 from xai_core.checks.agreement.cells import (
     CHANCE,
     LARGEST_PULL_OF_LENGTH,
+    LARGEST_SMD,
     AgreementCell,
     cells_of,
 )
@@ -19,7 +20,13 @@ from xai_core.data.findings import Finding, Place
 from xai_core.metrics import validity as measures
 from xai_core.metrics.validity import LOWEST_AGREEMENT
 from xai_core.views.drawing.blocks import Block, number
-from xai_core.views.words.phrases import MORE_RATINGS, likely_range, place_of, sentence
+from xai_core.views.words.phrases import (
+    MORE_RATINGS,
+    place_of,
+    points_more_or_less,
+    sentence,
+    why_undecided,
+)
 
 # With this many answers that all agree, one in ten could not differ unseen.
 _ENOUGH_IF_PERFECT = 30
@@ -61,7 +68,8 @@ class Agreement(Check):
         # A figure just under the minimum must not be rounded up to it.
         is_just_under = round(figure.value, 2) == LOWEST_AGREEMENT > figure.value
         value = number(np.floor(100 * figure.value) / 100 if is_just_under else figure.value)
-        measured = f"{'correlation' if by_correlation else 'kappa'} {value}"
+        measure = "correlation" if by_correlation else "kappa"
+        measured = f"{measure} {value}, where 1 is full agreement and 0 is guessing"
         yardstick = f"{LOWEST_AGREEMENT:.2f} is the usual minimum"
         is_perfect = figure.value > 1 - 1e-9 and figure.n >= _ENOUGH_IF_PERFECT
         state = state_of(
@@ -112,14 +120,14 @@ class Agreement(Check):
             "flag": "The same pass mark will pass other numbers. Calibrate it, or revise it.",
             "undecided": MORE_RATINGS,
         }
+        text = _said(cell, f"the scorer {verdicts[state]}: it gives {points_more_or_less(shift)}")
+        if state == "undecided":
+            is_large = abs(cell.figure(measures.SMD).value) > LARGEST_SMD
+            text += why_undecided(shift, is_large=is_large)
         rows = cell.evidence.counted
         return self.finding(
             state,
-            _said(
-                cell,
-                f"the scorer {verdicts[state]}: {number(shift.value, '+.2f')} points on average "
-                f"({likely_range(shift, '+.2f')})",
-            ),
+            text,
             cell.dimension,
             subject="strictness",
             effect=shift,
@@ -159,8 +167,9 @@ class Agreement(Check):
             state,
             _said(
                 cell,
-                f"{verdicts[state]}: among answers that raters scored alike, its score follows "
-                f"length at {number(pull.value)} (0 is no link, 1 is always)",
+                f"{verdicts[state]}: among answers that raters scored alike, the link between "
+                f"length and its score is {number(pull.value)} (0 is none, and 1 means that the "
+                "longer always scores higher)",
             ),
             cell.dimension,
             subject=LENGTH,

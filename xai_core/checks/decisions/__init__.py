@@ -75,7 +75,7 @@ class DecisionsCheck(Check):
             why = f"The pass mark of {chosen.value:g} is not on the scale of these totals"
         yield self.finding(
             "not tested",
-            f"{why}, so a trial one is used, at which about half of the candidates pass.",
+            f"{why}, so these findings suppose that the better half of the candidates pass.",
             subject="pass mark",
             advice="Set the pass mark that you will use.",
         )

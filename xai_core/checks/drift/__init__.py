@@ -22,7 +22,13 @@ from xai_core.data.totals import scorer_totals
 from xai_core.jobs.task import Work
 from xai_core.metrics.stretches import FEWEST_IN_A_STRETCH
 from xai_core.views.drawing.blocks import Block, number
-from xai_core.views.words.phrases import MORE_CALLS, MORE_CANDIDATES, MORE_RATINGS, likely_range
+from xai_core.views.words.phrases import (
+    MAY_BE_CHANCE,
+    MORE_CALLS,
+    MORE_CANDIDATES,
+    MORE_RATINGS,
+    likely_range,
+)
 
 # In SDs of the totals. "Clear" rules the first out, and a change in the scorer itself is flagged
 # from the second, as a difference from the raters is.
@@ -113,7 +119,7 @@ class Drift(Check):
 
     def _finding(self, subject: str, judged: Judgement, text: str, advice: str) -> Finding:
         if judged.may_be_chance:
-            text += " Among so many comparisons, that could still be chance."
+            text += f" {MAY_BE_CHANCE}"
         return self.finding(
             judged.state,
             text,

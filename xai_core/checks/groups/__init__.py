@@ -12,7 +12,7 @@ from xai_core.checks.groups.figures import Group, Grouping, against_raters, grou
 from xai_core.checks.groups.section import LOWEST_RATIO, grouping_blocks, groups_section
 from xai_core.data.evidence import Evidence
 from xai_core.data.findings import Finding, State
-from xai_core.data.groupings import FEWEST_TO_JUDGE
+from xai_core.data.groupings import FEWEST_TO_JUDGE, points_in_a_gap_of_one
 from xai_core.data.totals import final_decisions
 from xai_core.views.drawing.blocks import Block, number
 from xai_core.views.words.pass_marks import at_pass_mark
@@ -21,8 +21,9 @@ from xai_core.views.words.phrases import (
     MORE_RATINGS,
     competency_of,
     joined_with_and,
-    likely_range,
+    points_more_or_less,
     sentence,
+    why_undecided,
 )
 
 # In SDs: the customary flag for a difference from the raters, and the size that "clear" rules out.
@@ -176,10 +177,12 @@ class Groups(Check):
                 "undecided": "may or may not get lower totals than",
             }
             start = f"By {grouping.name}, “{group.name}” {verdicts[state]} “{best.name}”"
+            text = f"{start}: they get {points_more_or_less(gap)}."
+            if state == "undecided" and _is_whole(group, best):
+                text += why_undecided(gap, is_large=gap.value < -_SMALL_GAP * spread)
             yield self.finding(
                 state,
-                f"{start}: the difference is {number(gap.value, '+.2f')} points on average "
-                f"({likely_range(gap, '+.2f')}).",
+                text,
                 subject=f"{grouping.name}: {group.name}, average total",
                 effect=gap,
                 advice=_advice(state, MORE_CANDIDATES),
@@ -219,14 +222,17 @@ class Groups(Check):
             verdicts = {
                 "flag": f"the scorer is {way} “{name}” than your raters are",
                 "clear": f"the scorer treats “{name}” about as your raters do",
-                "undecided": f"it is not yet known whether it treats “{name}” as your raters do",
+                "undecided": f"it is not yet known whether the scorer treats “{name}” as your "
+                "raters do",
             }
+            points = number(abs(difference.value) * points_in_a_gap_of_one(evidence))
+            more_or_less = "more" if difference.value > 0 else "less"
             yield self.finding(
                 state,
                 sentence(
                     competency_of(evidence, dimension) if is_part else "",
-                    f"by {grouping.name}, {verdicts[state]}: the difference is "
-                    f"{abs(difference.value):.0%} of the usual spread between candidates",
+                    f"by {grouping.name}, {verdicts[state]}: allowing for how it scores "
+                    f"everyone, it gives them {points} points {more_or_less} than the raters do",
                 ),
                 dimension=dimension.name if is_part else "",
                 subject=f"{grouping.name}: {name}, against the raters",

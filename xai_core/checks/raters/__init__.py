@@ -17,7 +17,7 @@ from xai_core.metrics.intervals import Statistic, by_candidate, share_of, studen
 from xai_core.metrics.reliability import icc
 from xai_core.metrics.validity import FEWEST
 from xai_core.views.drawing.blocks import Block, Paragraph, Table, interval, number
-from xai_core.views.words.phrases import MORE_RATINGS, likely_range
+from xai_core.views.words.phrases import MORE_RATINGS, points_more_or_less
 
 # Of the scale: half a level on a scale of 1 to 5.
 _FAR_APART = 0.125
@@ -90,8 +90,8 @@ class Raters(Check):
         than = f"rater “{others[0]}”" if len(others) == 1 else "the other raters"
         return self.finding(
             "flag",
-            f"Rater “{name}” is far {way} than {than}: {number(gap.value, '+.2f')} points on the "
-            f"same answers ({likely_range(gap, '+.2f')}).",
+            f"Rater “{name}” is far {way} than {than}: on the same answers, they give "
+            f"{points_more_or_less(gap)}.",
             subject=name,
             effect=gap,
             advice=_ADVICE,

@@ -23,7 +23,8 @@ _OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "mattered, not cited": ("◆", "partly"),
     "not in the answer": ("⚑", "against"),
 }
-_CHANGE_HEADING = "Change in score if removed"
+_CHANGE_HEADING = "Without it, the score"
+_OTHERS_MAKE_UP = "The score falls less where other sentences make up for the one that is gone."
 _MATCHES = {"close": "Not word for word.", "paraphrase": "Matched by its words to: “{}”"}
 
 
@@ -43,9 +44,12 @@ def criterion_title(shown: Shown) -> str:
 
 
 def _change(fall: float, stderr: float, e: Explanation) -> str:
-    return wording.points(-fall, e, sign=True) + f" ± {wording.points(Z95 * stderr, e)}" * bool(
-        stderr
-    )
+    """In words, as a minus sign beside a sentence that helped reads as if it did harm."""
+    size = wording.points(abs(fall), e)
+    margin = f" ± {wording.points(Z95 * stderr, e)}" if stderr else ""
+    if not float(size) and not margin:
+        return "stays the same"
+    return f"{'falls' if fall > 0 else 'rises'} by {size}{margin}"
 
 
 def _table(
@@ -83,7 +87,7 @@ def criteria_html(found: ByCriterion, e: Explanation, *, alone: bool = False) ->
         f"Another model, {found.matcher}, matched the sentences to the criteria. Only the last "
         f"column is {e.scorer.title}'s, measured by taking the sentence out."
     )
-    note = matched if found.matcher else "A sentence matters less where another shows the same."
+    note = matched if found.matcher else _OTHERS_MAKE_UP
     return _table(
         rows,
         ("Criterion, and the sentence that shows it", _CHANGE_HEADING),
@@ -102,7 +106,8 @@ def reasons_html(check: RationaleCheck, e: Explanation, *, alone: bool = False) 
         ]
         said += ["It matters once the other cited passages are gone."] * own.is_redundant
         change = "" if own.effect is None else _change(own.effect, own.stderr or 0, e)
-        change += "" if own.chance is None else f"\nrandom: {_change(own.chance, 0, e)}"
+        if own.chance is not None:
+            change += f"\nwithout random words, it {_change(own.chance, 0, e)}"
         sign, style = _OUTCOMES[own.outcome]
         return PassageRow(
             sign,
@@ -116,10 +121,10 @@ def reasons_html(check: RationaleCheck, e: Explanation, *, alone: bool = False) 
 
     note = "Its reasons quote nothing, and share few words with any sentence."
     if check.together is not None:
-        note = f"Without all that it cites, the score changes by {_change(check.together, 0, e)}"
+        note = f"Without all that it cites, the score {_change(check.together, 0, e)}"
         random = check.together_chance
         note += (
-            "." if random is None else f"; without as many other words, by {_change(random, 0, e)}."
+            "." if random is None else f"; without as many other words, it {_change(random, 0, e)}."
         )
     elif any(own.match for own in check.passages):
         note = "Nothing that it quotes is in the answer."

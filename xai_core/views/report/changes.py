@@ -90,7 +90,8 @@ def agreement_in_words(cell: CellChange, *, is_named: bool) -> Paragraph:
         verdict = "has held"
     else:
         verdict = "shows no clear change, but a fall is not ruled out"
-    text = f"{subject} with the raters {verdict}: kappa goes from {_from_to(kappa)}."
+    figures = f"kappa goes from {_from_to(kappa)}, where 1 is full agreement"
+    text = f"{subject} with the raters {verdict}: {figures}."
     return Paragraph(text, "flag" if has_fallen else "lead")
 
 

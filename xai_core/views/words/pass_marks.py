@@ -8,6 +8,6 @@ def at_pass_mark(mark: PassMark) -> str:
     phrases = {
         "set": f"at the pass mark of {value}",
         "matched": f"at a pass mark of {value}, which matches yours on this scale",
-        "middle": f"at a trial pass mark of {value}",
+        "middle": f"at the middle total of {value}, which stands in for your pass mark",
     }
     return phrases[mark.origin]

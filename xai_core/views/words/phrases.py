@@ -10,6 +10,7 @@ from xai_core.views.drawing.blocks import number
 MORE_CANDIDATES = "More candidates would decide it."
 MORE_RATINGS = "More answers with raters' scores would decide it."
 MORE_CALLS = "A review with a larger budget would decide it."
+MAY_BE_CHANCE = "A review makes so many comparisons that this one could still be chance."
 
 
 def place_of(evidence: Evidence, dimension: ItemDimension) -> str:
@@ -34,6 +35,26 @@ def likely_range(figure: Statistic, pattern: str = ".2f") -> str:
     if not np.isfinite(figure.low):
         return "no margin of error can be estimated"
     return f"likely between {number(figure.low, pattern)} and {number(figure.high, pattern)}"
+
+
+def points_more_or_less(gap: Statistic) -> str:
+    """With its margin of error, and with no sign for the reader to interpret."""
+    way, other_way = ("more", "less") if gap.value > 0 else ("less", "more")
+    nearest, furthest = (gap.low, gap.high) if gap.value > 0 else (-gap.high, -gap.low)
+    if not np.isfinite(gap.low):
+        margin = likely_range(gap)
+    elif nearest >= 0:
+        margin = f"likely between {number(nearest)} and {number(furthest)}"
+    else:
+        margin = f"likely between {number(furthest)} {way} and {number(-nearest)} {other_way}"
+    return f"{number(abs(gap.value))} points {way} on average ({margin})"
+
+
+def why_undecided(gap: Statistic, *, is_large: bool) -> str:
+    """For a gap that is not flagged, though its margin of error leaves out zero."""
+    if not gap.excludes_zero:
+        return ""
+    return f" {MAY_BE_CHANCE}" if is_large else " That may be too little to matter."
 
 
 def joined_with_and(parts: list[str]) -> str:

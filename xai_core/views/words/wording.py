@@ -45,7 +45,7 @@ def summary(explanation: Explanation) -> str:
 
     def named(index: np.intp) -> str:
         text = shortened(explanation.texts[index]).rstrip(".,;:") or explanation.texts[index]
-        return f"“{text}” ({value_text(values[index], explanation)})"
+        return f"“{text}”"
 
     if not explanation.signed:
         return f"The model attended most to {named(values.argmax())}."
