@@ -13,6 +13,7 @@ from xai_core.base.names import counted, listed
 from xai_core.data.comparison import comparisons
 from xai_core.data.evidence import SET_ASIDE, Evidence
 from xai_core.data.findings import Finding, flag_changes, in_state
+from xai_core.data.totals import scorer_decisions
 from xai_core.projects import CandidateFile, Evaluation
 from xai_core.scorers.kinds import KINDS, kind_of
 from xai_core.views.answer import tables
@@ -25,9 +26,11 @@ from xai_core.views.candidate.scorecard import total_text
 from xai_core.views.drawing import palette
 from xai_core.views.drawing.blocks import Block, Chart, Paragraph, Prose, figures_table
 from xai_core.views.drawing.dots import dot_chart
+from xai_core.views.drawing.histogram import histogram
 from xai_core.views.report.changes import agreement_in_words
 from xai_core.views.report.first_page import verdict_on
 from xai_core.views.words import wording
+from xai_core.views.words.pass_marks import at_pass_mark
 
 _MOST_FINDINGS = 2
 _MOST_DRAWN = 6
@@ -52,16 +55,25 @@ class Talk(NamedTuple):
 
 
 def _setting(talk: Talk) -> Iterator[Block]:
-    evidence = talk.story.latest
+    evidence = talk.story.reviewed
     evidence.require_scores()
     scored = evidence.rows[evidence.rows.score.notna()]
     answers = counted(scored.response_id.nunique(), "answer")
     people = counted(scored.candidate.nunique(), "candidate")
-    yield Paragraph(f"A computer model, the judge, scored {answers} by {people}.")
-    yield Paragraph(f"It scored them for {listed(d.name for d in evidence.dimensions)}.")
-    if mark := evidence.interview.pass_mark:
-        yield Paragraph(f"A candidate passes with a total of {mark.value:g} or more.")
-    yield Paragraph("Does it reward what the rubric asks for, and nothing else?")
+    competencies = listed(dimension.name for dimension in evidence.dimensions)
+    yield Paragraph(
+        f"A computer model, the judge, scored {answers} by {people} for {competencies}. Does it "
+        "reward what the rubric asks for, and nothing else?"
+    )
+    totals, mark = scorer_decisions(evidence)
+    if totals.total.empty:
+        return
+    reading = "Each bar counts the candidates with about that total."
+    if mark.origin != "middle":
+        passing = int(mark.is_met_by(totals.total).sum())
+        reading += f" The judge passes {passing:,} of {len(totals.total):,} {at_pass_mark(mark)}."
+    chart, counts = histogram(totals.total, totals.scale, "Total", "Candidates", mark)
+    yield Chart("totals", chart, reading, counts)
 
 
 def _heatmap(talk: Talk) -> Iterator[Block]:
@@ -104,15 +116,10 @@ def _deletion(talk: Talk) -> Iterator[Block]:
 
 
 def _experts(talk: Talk) -> Iterator[Block]:
-    """On the first competency that has marks, as far as its first chart."""
+    """On the first competency that has marks."""
     for part in talk.story.latest.by_dimension:
-        for block in (blocks := Evaluation(part).experts_headline()):
-            if isinstance(block, Paragraph) and block.tone == "missing":
-                raise XaiError(block.text)
-            yield block
-            if isinstance(block, Chart):
-                break
-        if blocks:
+        if blocks := Evaluation(part).experts_headline():
+            yield from blocks
             return
     raise XaiError("No expert has marked an answer yet.")
 
@@ -214,6 +221,7 @@ def _proof(talk: Talk) -> Iterator[Block]:
         if (more := len(findings) - _MOST_FINDINGS) > 0:
             yield Paragraph(f"The same holds for {more} more.", "note")
     yield from _appellant_now(talk.story)
+    yield from _before_and_after(influences_on(before), influences_on(after))
     comparison = comparisons(before, after)[-1]
     rated = [cell for cell in comparison.pooled if cell.agreement]
     if rated and comparison.sample == SET_ASIDE:
@@ -221,6 +229,27 @@ def _proof(talk: Talk) -> Iterator[Block]:
     yield from (agreement_in_words(cell, is_named=len(rated) > 1) for cell in rated)
     verdict = verdict_on(Evaluation(after).findings())
     yield Paragraph(f"In the whole review of the new version: {verdict}", "note")
+
+
+def _before_and_after(earlier: list[Finding], later: list[Finding]) -> Iterator[Block]:
+    """Of the earlier flags that were measured again."""
+    now = {finding.identity: finding for finding in later if finding.effect.n}
+    effects = {}
+    flagged = []
+    for then in [f for f in in_state(earlier, "flag") if f.identity in now][:_MOST_FINDINGS]:
+        for when, finding in {"before": then, "after": now[then.identity]}.items():
+            label = f"{finding.subject}, {when}"
+            effects[label] = finding.effect
+            if finding.state == "flag":
+                flagged.append(label)
+    if effects:
+        lines = {"No change": 0}
+        yield Chart(
+            "revision",
+            dot_chart(effects, "Points gained or lost", "Change", flagged=flagged, lines=lines),
+            "Before and after the revision. The lines show the margin of error.",
+            figures_table("of", effects.items()),
+        )
 
 
 def _appellant_now(story: Story) -> Iterator[Block]:

@@ -91,6 +91,31 @@ def headline(agreement: MarksAgreement, measure: str = MEASURES[0]) -> Iterator[
         yield Paragraph(f"{measure} {_CONSTANT}", "note")
 
 
+def in_brief(agreement: MarksAgreement, marks: Marks) -> Iterator[Block]:
+    """For a slide: the method that agrees best stands for the judge."""
+    measure = MEASURES[0]
+    figures = {method: agreement.figure(method, measure) for method in agreement.methods}
+    defined = [method for method, figure in figures.items() if figure.n]
+    if not defined:
+        raise XaiError("No method has explained the marked responses yet.")
+    best = max(defined, key=lambda method: figures[method].value)
+    markers = "markers" if marks.by_models else "experts"
+    how = "more often than" if agreement.beats_chance(best, measure) else "not clearly more than"
+    yield Paragraph(f"What moved the judge is what the {markers} marked, {how} by chance.")
+    dots = {"The judge": figures[best]}
+    if agreement.is_all_shared(measure):
+        dots[f"The {markers}, with each other"] = agreement.figure(EXPERTS, measure)
+    chance = {"Chance": agreement.figure(CHANCE, measure).value}
+    whose = " The marks are model-labelled, and not experts' work." if marks.by_models else ""
+    yield Chart(
+        "agreement",
+        dot_chart(dots, "Match with the marks (1 is perfect)", "Who", lines=chance),
+        f"On the answers of {counted(figures[best].n, 'candidate')}. The lines show the margin of "
+        f"error.{whose}",
+        figures_table("who", dots.items()),
+    )
+
+
 def _yardstick(agreement: MarksAgreement, method: str, measure: str) -> str:
     shared = agreement.where_markers_meet()
     each_other = shared.figure(EXPERTS, measure)

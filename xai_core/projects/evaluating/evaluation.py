@@ -15,7 +15,7 @@ from xai_core.checks.agreement.calibration import calibration_for, calibration_s
 from xai_core.checks.decisions import totals_section
 from xai_core.checks.decisions.second_look import second_look
 from xai_core.checks.experts.figures import marks_for, usual_agreement
-from xai_core.checks.experts.section import caveats, headline
+from xai_core.checks.experts.section import in_brief
 from xai_core.checks.pins import pin_work
 from xai_core.checks.pins.outcomes import PinOutcome, pin_outcomes, pins_table
 from xai_core.checks.registry import (
@@ -108,7 +108,7 @@ class Evaluation:
         marks = marks_for(self.evidence)
         if not marks.responses:
             return []
-        return [*caveats(marks), *headline(usual_agreement(self.evidence, marks))]
+        return list(in_brief(usual_agreement(self.evidence, marks), marks))
 
     def calibration(self) -> Calibration:
         """The scorer's own, or one that is fitted to the raters."""
