@@ -6,10 +6,18 @@ const isIdle = () => document.querySelector('[data-test-script-state="notRunning
 
 const keyClassOf = (element) => [...element.classList].find((name) => name.startsWith("st-key-"));
 
+const holdsAllowedNumber = ({ value, validity }) =>
+  value !== "" && !validity.rangeUnderflow && !validity.rangeOverflow;
+
 // A box sends its text only when it is left, so the server may not have what is on screen.
 function noteWhatIsTyped() {
-  const boxes = document.querySelectorAll('.stTextArea textarea, .stTextInput input[type="text"]');
-  const typed = [...boxes].map((box) => [keyClassOf(box.closest(".stElementContainer")), box.value]);
+  const texts = document.querySelectorAll('.stTextArea textarea, .stTextInput input[type="text"]');
+  const numbers = [...document.querySelectorAll(".stNumberInput input")].filter(holdsAllowedNumber);
+  const keyOf = (box) => keyClassOf(box.closest(".stElementContainer"));
+  const typed = [
+    ...[...texts].map((box) => [keyOf(box), box.value]),
+    ...numbers.map((box) => [keyOf(box), Number(box.value)]),
+  ];
   if (typed.length) sessionStorage.setItem(TYPED, JSON.stringify(Object.fromEntries(typed)));
 }
 

@@ -10,7 +10,7 @@ from dashboard.session.draft import kept_value
 from dashboard.shell import access
 from dashboard.shell.page import link_to
 from dashboard.shell.visitor import is_protected
-from dashboard.widgets.display import errors_shown, plain
+from dashboard.widgets.display import KEPT, errors_shown, plain
 from xai_core.base.names import counted
 from xai_core.data.marking_progress import ExpertProgress, MarkingProgress
 from xai_core.data.marks import Expert
@@ -19,19 +19,23 @@ from xai_core.scorers.api.endpoint import is_loopback
 from xai_core.views.words.expert_study import progress_text
 
 _ORIGINS = {"imported": "imported marks", "model": "model-labelled"}
+_HOW_TO_REACH_EXPERTS = """\
+Rubric Lens is running on your own computer, so a link that you e-mail will not open.
+- **If the expert can come to this computer,** open the link for them in a private window.
+- **If not,** ask your IT staff to put Rubric Lens on a server, with `rubric-lens --public-url`
+  and its address. Move your project there with **Projects › Export the project**, and make the
+  link again.
+"""
 
 
 def draw_links(project: Project) -> None:
-    # The form may add an expert, so what stands above it is drawn after it.
-    standing = st.container()
+    progress = project.study.progress()
+    _draw_standing(project, progress)
     if not project.study.sample():
         st.info("Before you invite anyone, choose the answers that they are to mark.")
         draw_step_button(project, "plan", "Plan the study")
     elif is_ready_for_links():
         _draw_new_link(project)
-    progress = project.study.progress()
-    with standing:
-        _draw_standing(project, progress)
     _draw_gaps(project, progress)
     draw_links_of(project, progress.experts)
     _draw_progress(project, progress)
@@ -39,11 +43,6 @@ def draw_links(project: Project) -> None:
 
 def is_ready_for_links() -> bool:
     """Until it is, it asks for a passphrase."""
-    if is_loopback(urlsplit(link_to("annotate")).hostname or ""):
-        st.warning(
-            "These links work on this computer only. For experts elsewhere, ask whoever runs your "
-            "computers to start Rubric Lens on a server, with `--public-url` and its address."
-        )
     if is_protected():
         return True
     st.info(
@@ -66,17 +65,18 @@ def _draw_standing(project: Project, progress: MarkingProgress) -> None:
 
 
 def _draw_new_link(project: Project) -> None:
-    form = st.form("expert", clear_on_submit=True, border=False)
-    with form, st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Expert's name or code", width=420)
-        is_asked = st.form_submit_button("Make the link", type="primary")
+    # A new key empties the box once the expert is invited.
+    key = f"invited {project.id} {len(project.experts.all())}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Expert's name or code", key=key, width=420, **KEPT)
+        is_asked = st.button("Make the link", type="primary")
     if not is_asked:
         return
     with errors_shown():
         expert = project.study.invite(name)
         if not expert.has_link:
             issue_link(project, expert)
-            return
+            st.rerun()
         lost = "If they have lost it, press New link beside their name."
         st.info(plain(f"{expert.name} already has a link, which still works. {lost}"))
 
@@ -125,10 +125,16 @@ def draw_links_of(project: Project, experts: Iterable[Expert]) -> None:
         for expert_id, secret in reversed(_secrets_of(project).items())
         if expert_id in names and ExpertLink(secret).works
     }
+    is_local = is_loopback(urlsplit(link_to("annotate")).hostname or "")
     for name, link in links.items():
+        what_to_do = f"Send this link to {plain(name)}."
+        if is_local:
+            what_to_do = f"The link for {plain(name)} opens on this computer only."
         with st.container(gap="xsmall"):
-            st.markdown(f"**Send this link to {plain(name)}.** Copy it now, as it is not stored.")
+            st.markdown(f"**{what_to_do}** Copy it now, as it is not stored.")
             st.code(link, language=None, wrap_lines=True)
+    if links and is_local:
+        st.warning(_HOW_TO_REACH_EXPERTS, icon=":material/computer:")
 
 
 def _draw_progress(project: Project, progress: MarkingProgress) -> None:

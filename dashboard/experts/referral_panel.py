@@ -5,7 +5,7 @@ from collections.abc import Collection
 import streamlit as st
 
 from dashboard.experts.links_panel import draw_links_of, is_ready_for_links, issue_link
-from dashboard.widgets.display import errors_shown, plain
+from dashboard.widgets.display import KEPT, errors_shown, plain
 from xai_core.base.names import counted
 from xai_core.data.evidence import Evidence
 from xai_core.data.marks import Assignment
@@ -28,16 +28,18 @@ def _draw_sending(
     project: Project, evidence: Evidence, candidates: set[str], *, is_again: bool
 ) -> None:
     label = "Send" if len(candidates) == 1 else f"Send {len(candidates):,} candidates"
-    with st.form("referral", border=False):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input(
-                "Another expert's name or code" if is_again else "Expert's name or code"
-            )
-            asked = st.form_submit_button(label, type="secondary" if is_again else "primary")
-        st.caption(
-            "A new expert gets a link, and a known one finds the answers at theirs. They see none "
-            "of the model's scores."
+    key = f"referred to {project.id} {is_again}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(
+            "Another expert's name or code" if is_again else "Expert's name or code",
+            key=key,
+            **KEPT,
         )
+        asked = st.button(label, f"send {key}", type="secondary" if is_again else "primary")
+    st.caption(
+        "A new expert gets a link, and a known one finds the answers at theirs. They see none of "
+        "the model's scores."
+    )
     if asked:
         with errors_shown():
             interview = evidence.interview

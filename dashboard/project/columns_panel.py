@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.session.draft import kept_value
-from dashboard.widgets.display import plain
+from dashboard.widgets.display import KEPT, plain
 from xai_core.base.names import listed
 from xai_core.files.incoming import Incoming
 from xai_core.files.layout import ExistingItems
@@ -19,19 +19,19 @@ from xai_core.views.words.wording import shortened
 
 _TITLES: dict[RoleKind, str] = {
     "candidate": "Candidate",
-    "item": "Item",
-    "dimension": "Dimension",
+    "item": "Which question",
+    "dimension": "Which competency",
     "rater": "Who rated",
     "answer": "Answer",
     "rating": "Rating",
-    "outside": "Outside score",
+    "outside": "A model's score",
     "group": "Group",
     "date": "Date or batch",
     "day-first date": "Day-first date",
     "month-first date": "Month-first date",
     "outcome": "Later outcome",
-    "question": "The item's question",
-    "rubric": "The item's rubric",
+    "question": "The question's text",
+    "rubric": "The question's rubric",
     "ignored": "Ignored",
 }
 _KINDS = {title: kind for kind, title in _TITLES.items()}
@@ -95,21 +95,31 @@ def _draw_columns(
     )
     items = distinct_labels(list(dict.fromkeys([*known.items, *shown["Item"].dropna(), *more])))
     dimensions = [*known.shared, *(name for own in known.items.values() for name in own)]
-    choice, text = st.column_config.SelectboxColumn, st.column_config.TextColumn
+    has_scores = bool(columns_of(layout, *SCORES))
+    is_useful = {
+        "Item": any(shown["Item"].dropna()) or not columns_of(layout, "item"),
+        "Dimension": any(shown.Dimension.dropna()) or (has_scores and len(set(dimensions)) > 1),
+        "Rater or name": any(shown["Rater or name"].dropna()) or has_scores,
+    }
+    choice = st.column_config.SelectboxColumn
+    text = st.column_config.TextColumn
     st.data_editor(
         shown.astype("string"),
         hide_index=True,
         disabled=["Column", "First value"],
+        column_order=[name for name in shown if is_useful.get(name, True)],
         height=_ROW_PIXELS * (1 + min(len(shown), _SHOWN_ROWS)) + 3,
         column_config={
             "First value": text(width="medium"),
             "It is": choice(options=list(_KINDS), required=True),
-            "Item": choice(options=list(items), format_func=lambda name: items[str(name)]),
+            "Item": choice(
+                "Question", options=list(items), format_func=lambda name: items[str(name)]
+            ),
             "Dimension": choice(
-                options=list(dict.fromkeys([*dimensions, *shown.Dimension.dropna()]))
+                "Competency", options=list(dict.fromkeys([*dimensions, *shown.Dimension.dropna()]))
             )
             if dimensions
-            else text(),
+            else text("Competency"),
         },
         placeholder="",
         key=f"columns {key}",
@@ -154,10 +164,12 @@ def _ask_for_scores(layout: Layout, names: Sequence[str], key: str) -> None:
             said = {"kind": layout[name].kind, "scores": {**layout[name].scores, **scores}}
             corrections(key)[name] = corrections(key).get(name, {}) | said
 
-    with st.form(f"scores {names} {key}"):
+    with st.container(border=True):
         with st.container(horizontal=True):
             for word, field_key in field_keys.items():
                 label = plain(shortened(word, 40))
-                st.number_input(label, value=None, step=1.0, format="%g", key=field_key, width=150)
+                st.number_input(
+                    label, value=None, step=1.0, format="%g", key=field_key, width=150, **KEPT
+                )
         st.caption("If a word means “not rated”, enter it under “Missing values” below.")
-        st.form_submit_button("Use these scores", on_click=keep)
+        st.button("Use these scores", f"scores {names} {key}", on_click=keep)

@@ -65,11 +65,11 @@ def draw_import(shown: Project | None, then: Callable[[], None] = lambda: None) 
 
     st.subheader("Check the columns", anchor=False)
     editors = st.container()
-    with st.expander("Missing values and new items"):
+    with st.expander("Missing values and further questions"):
         missing = _several(
             "Codes for a missing value", "Such as 99, or “did not attend”.", uploaded
         )
-        more = _several("Further items", "They are then on offer in the table above.", uploaded)
+        more = _several("Further questions", "They are then on offer in the table above.", uploaded)
     choices = ImportChoices(missing=missing, interviewers=askers)
     inputs = (inputs, choices, rubrics)
     incoming = kept(

@@ -1,5 +1,6 @@
 """The steps of an import, around its columns: the files, the project, rubrics and a preview."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -9,6 +10,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from dashboard.session import workspace
+from dashboard.session.rubric_edits import EXPLAIN, edits_in
 from dashboard.widgets.display import KEPT, plain
 from dashboard.widgets.encoding_question import ask_for_encoding
 from dashboard.widgets.rubric_review import draw_rubric_editor
@@ -126,17 +129,17 @@ def pick_rubrics(incoming: Incoming, key: str) -> tuple[Rubric | None, dict[str,
     if keeping:
         st.caption(plain(f"These keep the project's rubric: {listed(keeping)}."))
     if from_files:
-        st.caption(plain(f"These items get their rubric from your files: {listed(from_files)}."))
+        st.caption(plain(f"Your files have the rubric for: {listed(from_files)}."))
     if not bare:
         return None, {}
 
     questions = {item: incoming.items[item].question for item in bare}
     for table in incoming.tables.values():
         questions |= table.questions
-    st.caption("Paste the rubric that the answers are scored against. You can also add it later.")
     if len(bare) == 1 or not st.toggle(
         f"Each of the {len(bare):,} questions has its own rubric", key=f"own rubrics {key}", **KEPT
     ):
+        _offer_rubric_from_explain(key)
         rubric = _typed_rubric(key, questions[bare[0]] if len(bare) == 1 else "")
         return rubric, dict.fromkeys(bare, rubric) if rubric else {}
     rubrics = {}
@@ -145,6 +148,19 @@ def pick_rubrics(incoming: Incoming, key: str) -> tuple[Rubric | None, dict[str,
             if rubric := _typed_rubric(f"{key} {item}", questions[item]):
                 rubrics[item] = rubric
     return None, rubrics
+
+
+def _offer_rubric_from_explain(key: str) -> None:
+    """A rubric that was typed on the Explain page fills the box, with its corrections."""
+    box = f"rubric {key}"
+    on_explain = workspace.typed("rubric")
+    if box not in st.session_state and on_explain.strip():
+        st.session_state[box] = on_explain
+        st.session_state[f"rubric edits {key}"] = copy.deepcopy(edits_in(EXPLAIN))
+    if on_explain.strip() and st.session_state[box] == on_explain:
+        st.info("This is your rubric from Explain. Replace it if these answers have another.")
+    else:
+        st.caption("Paste the rubric that the answers are scored against, or add it later.")
 
 
 def _typed_rubric(key: str, question: str) -> Rubric | None:
@@ -197,7 +213,7 @@ def _ask_about_ids(doubt: str, key: str) -> SimilarIds:
 def _draw_preview(intake: Intake, would: Imported, inputs: object) -> None:
     st.markdown(plain(f"This would bring {would.summary}."))
     answers, ratings, caption = kept("preview", inputs, lambda: _preview(intake))
-    titles = ["Answers", "Ratings by item, dimension and rater"]
+    titles = ["Answers", "Ratings"]
     tabs = st.tabs([*titles, "Questions and rubrics"] if intake.rubrics else titles)
     tabs[0].dataframe(answers, hide_index=True, height=250, placeholder="")
     tabs[0].caption(caption)
@@ -217,7 +233,7 @@ def _preview(intake: Intake) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     items = (entry.item for entries in (intake.answers, intake.ratings) for entry in entries)
     labels = distinct_labels(list(dict.fromkeys(items)))
     answers = pd.DataFrame(
-        {"Candidate": who if isinstance(who, str) else "(no id)", "Item": labels[item]}
+        {"Candidate": who if isinstance(who, str) else "(no id)", "Question": labels[item]}
         | {f"{name} (group)": group for name, group in intake.groups[who].items()}
         | {"Answer": joined(text)}
         for who, item, text, _ in intake.answers[:_PREVIEW_ROWS]
@@ -228,26 +244,25 @@ def _preview(intake: Intake) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     if transcripts := sum(any(s.context for s in answer.text) for answer in intake.answers):
         caption += f" {transcripts:,} are transcripts, whose interviewer's turns are context."
 
-    places = ["Item", "Dimension", "By"]
+    places = ["Question", "Competency", "By"]
     given = pd.DataFrame(
-        [
-            (labels[r.item], r.dimension or "(the only one)", r.source.name, r.score)
-            for r in intake.ratings
-        ],
+        [(labels[r.item], r.dimension or "", r.source.name, r.score) for r in intake.ratings],
         columns=[*places, "score"],
     )
     figures = {"Ratings": "size", "Lowest": "min", "Mean": "mean", "Highest": "max"}
     ratings = given.groupby(places).score.agg(**figures).round(2).reset_index()
+    if not any(ratings.Competency):
+        ratings = ratings.drop(columns="Competency")
     return answers, ratings, caption
 
 
 def _rubrics_table(rubrics: Mapping[str, Rubric]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Item": item,
-            "Dimension": dimension.name,
+            "Question": item,
+            "Competency": dimension.name,
             "Scale": f"{dimension.low:g} to {dimension.high:g}",
-            "Question": rubric.question,
+            "Its text": rubric.question,
             "Criteria": dimension.as_text(),
         }
         for item, rubric in rubrics.items()

@@ -1,6 +1,4 @@
-"""Background jobs on a page: the estimate first, then progress, cancel and resume."""
-
-from typing import NamedTuple
+"""Background jobs on a page: any cost first, then progress, cancel and resume."""
 
 import streamlit as st
 
@@ -22,17 +20,8 @@ from xai_core.jobs.cost import CostEstimate
 from xai_core.projects import Plan, Project, ProjectScorer
 from xai_core.scorers.api.forecast import forecast
 from xai_core.scorers.api.gathering import takes_batches
-from xai_core.scorers.kinds import why_it_cannot_run
+from xai_core.scorers.kinds import is_remote, why_it_cannot_run
 from xai_core.scorers.spending import money
-from xai_core.views.words.wording import duration
-
-
-class CostQuote(NamedTuple):
-    """What the visitor is asked to agree to."""
-
-    estimate: CostEstimate
-    # None for an API, whose forecast has the time.
-    seconds: float | None
 
 
 def draw_jobs(scorer: SavedScorer) -> bool:
@@ -63,24 +52,32 @@ def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> Non
     if not visitor_pool().can_run(scorer.settings):
         st.info(plain(why_it_cannot_run(scorer.settings)))
         return
+    with errors_shown():
+        if is_remote(scorer.settings):
+            agreed = _agreed_after_quote(scorer, plan, label)
+        else:
+            # It costs nothing, and its progress bar has the time that is left and Cancel.
+            agreed = plan if st.button(label, f"ask {label} {scorer.id}", type="primary") else None
+            if notice := download_notice([scorer.settings]):
+                st.caption(notice)
+        if agreed:
+            ProjectScorer(scorer).start_job(agreed, job_pool())
+            st.rerun()
+
+
+def _agreed_after_quote(scorer: SavedScorer, plan: Plan, label: str) -> Plan | None:
     key = f"estimate {scorer.id} {hash(plan)} {ProjectScorer(scorer).records.latest_id()}"
     place = st.empty()
-    if notice := download_notice([scorer.settings]):
-        st.caption(notice)
-    with errors_shown():
-        again = st.session_state.pop(f"again {key}", False)
-        if key not in st.session_state and (
-            again or place.button(label, f"ask {label} {scorer.id}", type="primary")
-        ):
-            with st.spinner("Trying the judge, to estimate the time…"):
-                estimate = ProjectScorer(scorer).estimate(plan, visitor_pool())
-                st.session_state[key] = CostQuote(estimate, estimate.measure_seconds())
-        if key in st.session_state:
-            with place.container(border=True):
-                if confirmed := _confirmed(scorer, plan, label, key):
-                    del st.session_state[key]
-                    ProjectScorer(scorer).start_job(confirmed, job_pool())
-                    st.rerun()
+    again = st.session_state.pop(f"again {key}", False)
+    if key not in st.session_state:
+        if not (again or place.button(label, f"ask {label} {scorer.id}", type="primary")):
+            return None
+        with st.spinner("Trying the judge, to estimate the cost…"):
+            st.session_state[key] = ProjectScorer(scorer).estimate(plan, visitor_pool())
+    with place.container(border=True):
+        if agreed := _confirmed(scorer, plan, label, key):
+            del st.session_state[key]
+    return agreed
 
 
 def _draw_paid(
@@ -124,15 +121,14 @@ def _offer_batches(scorer: SavedScorer, plan: Plan, estimate: CostEstimate, labe
 
 
 def _confirmed(scorer: SavedScorer, plan: Plan, label: str, key: str) -> Plan | None:
-    quote: CostQuote = st.session_state[key]
-    calls = counted(quote.estimate.calls, "model call")
-    time = f", in roughly {duration(quote.seconds)}" if quote.seconds else ""
+    estimate: CostEstimate = st.session_state[key]
+    calls = counted(estimate.calls, "model call")
     is_limit = plan.budget is not None or plan.appeal is not None
-    st.markdown(f"**{label}:** {'at most' if is_limit else 'about'} {calls}{time}.")
-    is_cleared = not quote.estimate.paid
-    if quote.estimate.paid:
+    st.markdown(f"**{label}:** {'at most' if is_limit else 'about'} {calls}.")
+    is_cleared = not estimate.paid
+    if estimate.paid:
         with errors_shown():
-            plan = plan.in_batches(_draw_paid(scorer, plan, quote.estimate, label, key))
+            plan = plan.in_batches(_draw_paid(scorer, plan, estimate, label, key))
             is_cleared = True
     with st.container(horizontal=True):
         started = st.button(

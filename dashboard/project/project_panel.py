@@ -10,7 +10,7 @@ from dashboard.project.project_picker import forget_interviews, interview_for
 from dashboard.project.rubrics_panel import draw_loose, draw_rubrics
 from dashboard.shell.access import owner_only
 from dashboard.shell.page import link_to
-from dashboard.widgets.display import download, errors_shown, plain, show_html
+from dashboard.widgets.display import KEPT, download, errors_shown, plain, show_html
 from xai_core import Project
 from xai_core.base.names import counted
 from xai_core.data.cohort import Interview
@@ -87,27 +87,21 @@ def _draw_weights(project: Project, interview: Interview) -> None:
         "Competencies": project.items.dimension_weights(),
     }
     typed = []
-    with st.form(f"weights {interview.stamp}", border=False):
-        for place, (title, weights) in zip(st.columns(2, gap="large"), saved.items(), strict=True):
-            place.markdown(f"**{title}**")
-            typed.append(
-                {
-                    name: place.number_input(
-                        plain(name),
-                        0.0,
-                        None,
-                        weight,
-                        0.5,
-                        "%g",
-                        f"{title} {name} {interview.stamp}",
-                    )
-                    for name, weight in weights.items()
-                }
-            )
-        if st.form_submit_button("Save the weights", type="primary", disabled=not interview.items):
-            project.set_weights(items=typed[0], dimensions=typed[1])
-            st.toast("The weights are saved.")
-            st.rerun()
+    for place, (title, weights) in zip(st.columns(2, gap="large"), saved.items(), strict=True):
+        with place:
+            st.markdown(f"**{title}**")
+            key = f"{title} {interview.stamp}"
+            typed.append({name: _ask_for_weight(name, weights[name], key) for name in weights})
+    if st.button("Save the weights", type="primary", disabled=not interview.items):
+        project.set_weights(items=typed[0], dimensions=typed[1])
+        st.toast("The weights are saved.")
+        st.rerun()
+
+
+def _ask_for_weight(name: str, saved: float, key: str) -> float:
+    return st.number_input(
+        plain(name), min_value=0.0, value=saved, step=0.5, format="%g", key=f"{name} {key}", **KEPT
+    )
 
 
 @st.dialog("Delete for good?")

@@ -132,9 +132,16 @@ def saved_or_made(
     """Whether this response has these results. If not, draws the way to them."""
     if not scorer.can_score(dimension):
         raise XaiError(f"“{dimension.item}” needs a rubric first. Add it on the Projects page.")
+    worker = ProjectScorer(scorer)
+    # Nothing new can be made under an earlier rubric.
+    if dimension.later:
+        stored = (worker.records.result_for(step, dimension, response_id) for step in steps)
+        if all(result and not (result.error or result.stale) for result in stored):
+            return True
+        st.caption("No heatmap of this answer was made with the earlier rubric.")
+        return False
     plan = plan_over([dimension], steps, [response_id])
     pool = visitor_pool()
-    worker = ProjectScorer(scorer)
     if not worker.waiting_work(plan):
         return True
     if is_remote(scorer.settings):

@@ -77,14 +77,13 @@ def _draw_heatmap(side: Evidence, place: Place, score: float, shown: SavedScorer
     if not (scorer := side.scorer):
         raise XaiError("These scores were made elsewhere, so they have no heatmap.")
     dimension = side.dimension(place.dimension_id)
-    if not side.rubric_version:
-        if scorer != shown and draw_jobs(scorer):
-            return
-        if not saved_or_made(scorer, dimension, place.response_id, (USUAL,)):
-            return
+    if scorer != shown and draw_jobs(scorer):
+        return
+    if not saved_or_made(scorer, dimension, place.response_id, (USUAL,)):
+        return
     explanation = current_value(side.records, USUAL, dimension, place.response_id, Explanation)
     if explanation is None:
-        raise XaiError("No heatmap of it was made under that version of the rubric.")
+        raise XaiError("Its heatmap could not be made.")
     html = score_html(explanation, score) + heatmap_html(explanation)
     show_html(html, f"moved {side.name}", compact=True)
     for warning in explanation.warnings:

@@ -2,15 +2,20 @@
 
 import streamlit as st
 
+from dashboard.project.evidence_picker import evidence_for
 from dashboard.project.job_panel import offer_job
 from dashboard.review.panels import draw_every_checks_options, draw_panel
+from dashboard.review.scores_step import draw_pass_mark
+from dashboard.review.steps import USEFUL_BUDGET
+from dashboard.session.example import reviewed_rubric_key
 from dashboard.widgets.display import KEPT, errors_shown, plain, switch
 from xai_core.base import limits
 from xai_core.base.names import counted
 from xai_core.data.evidence import Evidence
 from xai_core.data.findings import STATES, Finding, State, in_state
 from xai_core.data.results import USUAL_BUDGET
-from xai_core.projects import Evaluation, ProjectScorer, review_plan
+from xai_core.projects import Evaluation, ProjectScorer, ScoreSource, review_plan
+from xai_core.scorers.kinds import is_remote
 from xai_core.views.report.first_page import like_findings, verdict_on
 
 _TITLES: dict[State, str] = {
@@ -29,30 +34,70 @@ _OPEN = "open finding"
 # Of one check, in a state other than a flag, before the rest are asked for.
 _SHOWN_AT_FIRST = 4
 
-_USEFUL_BUDGET = 300
-
 
 def draw_findings_step(evidence: Evidence, *, is_reviewed: bool, busy: bool) -> None:
-    if evidence.scorer and not is_reviewed and not busy:
-        _draw_run(evidence, "Run the review")
+    shown = _pick_rubric(evidence)
+    if shown is not evidence:
+        _draw_findings(shown, is_complete=Evaluation(shown).has_had_calls)
+        return
+    can_run = bool(evidence.scorer) and not busy
+    if can_run and not is_reviewed:
+        if evidence.interview.pass_mark is None:
+            draw_pass_mark(evidence, "before the review")
+        _draw_run(evidence)
+    _draw_findings(evidence, is_complete=is_reviewed or not evidence.scorer)
+    if can_run and is_reviewed:
+        st.divider()
+        _draw_run(evidence)
+
+
+def _pick_rubric(evidence: Evidence) -> Evidence:
+    """Where the rubric was revised, the findings from before that can still be read."""
+    interview = evidence.interview
+    scorer = evidence.scorer
+    earlier = ScoreSource.under_earlier_rubrics(scorer, interview) if scorer else []
+    if not earlier:
+        return evidence
+    by_version = {source.rubric_version or 0: source for source in earlier}
+    titles = {0: "With today's rubric"}
+    for version in by_version:
+        titles[version] = f"With the earlier rubric (version {version})"
+    version = switch(
+        "Rubric",
+        list(titles),
+        reviewed_rubric_key(interview.project_id),
+        format_func=titles.get,
+        label_visibility="collapsed",
+    )
+    return evidence_for(interview, by_version[version]) if version else evidence
+
+
+def _draw_findings(evidence: Evidence, *, is_complete: bool) -> None:
     if evidence.rows.score.isna().all() and not evidence.tally.failed:
         return
     with st.spinner("Working out the findings…"):
         findings = Evaluation(evidence).findings()
-    st.subheader(verdict_on(findings), anchor=False)
+    if is_complete:
+        heading = verdict_on(findings)
+    elif Evaluation(evidence).has_had_calls:
+        heading = "The review is not finished. This is what it has so far."
+    else:
+        heading = "Before the review: what the scores alone show"
+    st.subheader(heading, anchor=False)
     _draw_list(evidence, findings)
-    if evidence.scorer and is_reviewed and not busy:
-        st.divider()
-        _draw_run(evidence, "Go on with the review")
 
 
-def _draw_run(evidence: Evidence, label: str) -> None:
+def _draw_run(evidence: Evidence) -> None:
     scorer = evidence.require_scorer()
+    label = "Go on with the review" if Evaluation(evidence).has_had_calls else "Run the review"
     spent = sum(ProjectScorer(scorer).calls_spent().values())
     so_far = f" It has had {counted(spent, 'call')} so far." if spent else ""
+    cost = "You see the cost before it starts."
+    if not is_remote(scorer.settings):
+        cost = "It costs nothing, and you can stop it at any time."
     st.markdown(
         "The review changes one thing in an answer at a time, and has the judge score it again. "
-        f"You see the cost before it starts.{so_far}"
+        f"{cost}{so_far}"
     )
     offer = st.container()
     with st.expander("The budget, and other choices"):
@@ -69,8 +114,8 @@ def _draw_run(evidence: Evidence, label: str) -> None:
         )
         draw_every_checks_options(evidence)
     with offer:
-        if spent + more < _USEFUL_BUDGET:
-            st.warning(f"With fewer than {_USEFUL_BUDGET} calls, most things will stay untested.")
+        if spent + more < USEFUL_BUDGET:
+            st.warning(f"With fewer than {USEFUL_BUDGET} calls, most things will stay untested.")
         offer_job(scorer, review_plan(spent + more), label, busy=False)
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.widgets.blocks import draw_blocks
-from dashboard.widgets.display import errors_shown
+from dashboard.widgets.display import KEPT, errors_shown
 from xai_core.data.evidence import Evidence
 from xai_core.data.interview import ItemDimension
 from xai_core.projects import Evaluation, Project
@@ -25,21 +25,21 @@ def draw_pin_form(evidence: Evidence, dimension: ItemDimension, response_id: int
             format_func=lambda name: name if name == _RANGE else f"This must not matter: {name}",
             width=420,
         )
-        with st.form(f"pin {dimension.id} {response_id}", border=False), errors_shown():
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                if edit == _RANGE:
-                    low = st.number_input(
-                        "At least", value=float(low), step=0.5, format="%g", width=160
-                    )
-                    high = st.number_input(
-                        "At most", value=float(high), step=0.5, format="%g", width=160
-                    )
-                else:
-                    usual = _USUAL_TOLERANCE * (high - low)
-                    high = st.number_input("Largest change", 0.0, None, usual, 0.1, "%g", width=160)
-                    low = -high
-                asked = st.form_submit_button("Pin it")
-            if asked:
+
+        def ask(label: str, usual: float, step: float, least: float | None = None) -> float:
+            key = f"pin {label} {dimension.id} {response_id}"
+            return st.number_input(label, least, None, usual, step, "%g", key, width=160, **KEPT)
+
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if edit == _RANGE:
+                low = ask("At least", float(low), 0.5)
+                high = ask("At most", float(high), 0.5)
+            else:
+                high = ask("Largest change", _USUAL_TOLERANCE * (high - low), 0.1, least=0.0)
+                low = -high
+            asked = st.button("Pin it")
+        if asked:
+            with errors_shown():
                 Project.of(evidence.interview).pins.add(
                     dimension, response_id, low, high, "" if edit == _RANGE else edit
                 )

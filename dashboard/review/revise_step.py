@@ -70,10 +70,14 @@ def _draw_set_aside(project: Project, evidence: Evidence) -> None:
         "A prompt looks better than it is on the answers that you tuned it on. Candidates who are "
         "set aside are hidden from you, so their results are a fair test of the new version."
     )
-    with st.form("set aside", border=False), errors_shown():
-        share = st.slider("Share of the candidates", 0, 80, _USUAL_SHARE, 5, "%d%%", width=420)
-        named = st.multiselect("Or these", list(evidence.interview.groups.index), width=420)
-        if st.form_submit_button("Set them aside"):
+    key = f"set aside {project.id}"
+    share = st.slider(
+        "Share of the candidates", 0, 80, _USUAL_SHARE, 5, "%d%%", key, width=420, **KEPT
+    )
+    everyone = list(evidence.interview.groups.index)
+    named = st.multiselect("Or these", everyone, key=f"{key} named", width=420, **KEPT)
+    if st.button("Set them aside"):
+        with errors_shown():
             project.set_aside(named or share / 100)
             st.rerun()
 

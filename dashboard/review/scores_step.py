@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.project.job_panel import offer_job
 from dashboard.review.answers import draw_table_of_answers
 from dashboard.widgets.blocks import draw_blocks
-from dashboard.widgets.display import download, errors_shown, plain, switch
+from dashboard.widgets.display import KEPT, download, errors_shown, plain, switch
 from xai_core.base.names import counted
 from xai_core.data.evidence import Evidence
 from xai_core.files.export import csv_bytes
@@ -40,23 +40,27 @@ def draw_scores_step(evidence: Evidence, *, busy: bool) -> None:
     draw_totals_table(evidence)
 
 
-def draw_pass_mark(evidence: Evidence) -> None:
+def draw_pass_mark(evidence: Evidence, place: str = "") -> None:
+    """`place` tells two of them on one page apart."""
     interview = evidence.interview
     mark = interview.pass_mark
     scale = Evaluation(evidence).totals_scale
     runs = f" Totals run from {scale[0]:g} to {scale[1]:g}." if scale else ""
-    with st.form(f"pass mark {interview.project_id} {mark}", border=False):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            typed = st.number_input(
-                "Pass mark",
-                value=mark.value if mark else None,
-                format="%g",
-                step=0.5,
-                placeholder="None is set",
-                width=200,
-            )
-            asked = st.form_submit_button("Save the pass mark")
-        st.caption(plain(f"A candidate passes with this total or more.{runs}"))
+    # A mark that is saved, here or in another tab, starts the box afresh.
+    key = f"pass mark {place} {interview.project_id} {mark and mark.value}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.number_input(
+            "Pass mark" if mark else "Pass mark, if you have one",
+            value=mark.value if mark else None,
+            format="%g",
+            step=0.5,
+            placeholder="None is set",
+            width=200,
+            key=key,
+            **KEPT,
+        )
+        asked = st.button("Save the pass mark", f"save {key}")
+        st.caption(plain(f"A candidate passes with this total or more.{runs}"), width="stretch")
     if asked:
         with errors_shown():
             Evaluation(evidence).set_pass_mark(typed)

@@ -10,7 +10,7 @@ from dashboard.widgets.address import keep_in_address, take_from_address
 from dashboard.widgets.display import select_next, switch
 from xai_core.data.evidence import Evidence
 from xai_core.data.findings import in_state
-from xai_core.projects import Evaluation
+from xai_core.projects import Evaluation, ProjectScorer
 
 DATA = "Data"
 JUDGE = "Judge"
@@ -19,6 +19,8 @@ REVIEW = "Review"
 REVISE = "Revise"
 SECOND_LOOK = "Second look"
 REPORT = "Report"
+# With fewer calls, a review leaves most things untested.
+USEFUL_BUDGET = 300
 _KEY = "step"
 _WHAT_TO_DO = {
     DATA: "bring in the candidates' answers, with any raters' scores and groups",
@@ -54,12 +56,22 @@ def steps_for(has_data: bool, evidence: Evidence | None) -> Steps:
         return Steps([DATA])
     if evidence.scorer and (len(evidence.unscored) or evidence.rows.score.isna().all()):
         return Steps([DATA, JUDGE])
-    if evidence.scorer and not Evaluation(evidence).has_had_calls:
+    if evidence.scorer and not _is_reviewed(evidence):
         return Steps([DATA, JUDGE, SCORES])
     # Imported scores cannot be revised here.
     if evidence.scorer and in_state(Evaluation(evidence).findings(), "flag"):
         return Steps([DATA, JUDGE, SCORES, REVIEW])
     return Steps([DATA, JUDGE, SCORES, REVIEW, REVISE])
+
+
+def _is_reviewed(evidence: Evidence) -> bool:
+    """A review that is under way, was stopped, or had only a few calls does not count."""
+    if not Evaluation(evidence).has_had_calls:
+        return False
+    jobs = ProjectScorer(evidence.require_scorer()).jobs()
+    finished_budgets = [job.budget or 0 for job in jobs if job.state == "done"]
+    was_run_elsewhere = not any(job.budget for job in jobs)
+    return was_run_elsewhere or max(finished_budgets, default=0) >= USEFUL_BUDGET
 
 
 def go_to_step(step: str) -> None:
@@ -84,8 +96,9 @@ def pick_step(steps: Steps, subject: object) -> str:
 
     step = switch("Step", list(_WHAT_TO_DO), _KEY, format_func=label, label_visibility="collapsed")
     keep_in_address(_KEY, step)
-    # Someone who opens the Data step of a finished project has come with new files.
-    following = DATA if step == DATA else steps.following
+    # Someone who opens the Data step has come with new files, and nobody has to revise.
+    is_own_choice = step == DATA or (step in (SECOND_LOOK, REPORT) and REVIEW in steps.done)
+    following = step if is_own_choice else steps.following
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown(f"**Next:** {_WHAT_TO_DO[following]}.", width="content")
         if step != following:

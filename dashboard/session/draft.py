@@ -89,16 +89,18 @@ def _restore(browser: str) -> None:
     st.session_state[_PLACE] = _DraftPlace(browser, secrets.token_hex(8))
 
 
-def _still_typed(draft: dict[str, Any], by_css_class: dict[str, str]) -> dict[str, str]:
+def _still_typed(draft: dict[str, Any], by_css_class: dict[str, str | float]) -> dict[str, Any]:
     """What stood in the draft's boxes when the page was left, by their keys."""
     classes = {key: "st-key-" + re.sub(r"[^a-zA-Z0-9_-]", "-", key.strip()) for key in draft}
     # Keys in another script can come to one class. Such boxes keep what they had sent.
     uses = Counter(classes.values())
-    return {
-        key: by_css_class[name]
-        for key, name in classes.items()
-        if name in by_css_class and uses[name] == 1
-    }
+    typed = {}
+    for key, name in classes.items():
+        if name in by_css_class and uses[name] == 1:
+            value = by_css_class[name]
+            # A box for whole numbers must not get a fraction.
+            typed[key] = int(value) if isinstance(draft[key], int) else value
+    return typed
 
 
 def _talk_to_tab(tab: str | None) -> None:

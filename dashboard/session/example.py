@@ -24,11 +24,19 @@ def example_project() -> Project | None:
     return next((p for p in Project.all() if p.credit == CREDIT), None)
 
 
+def reviewed_rubric_key(project_id: int) -> str:
+    """Of the Review step's choice among the versions of a project's rubric."""
+    return f"reviewed rubric {project_id}"
+
+
 @owner_only
 def open_example() -> None:
     with FILE.open("rb") as file:
         project = example_project() or Project.from_file(file)
     select_next("project", project.id)
+    # Its story begins with the flag that its first rubric raised.
+    select_next(reviewed_rubric_key(project.id), 1)
+    select_next("step", "Review")
 
 
 def draw_example_button(key: str, *, primary: bool = False) -> bool:

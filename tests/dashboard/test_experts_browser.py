@@ -61,9 +61,9 @@ def test_a_study_is_planned_and_its_links_are_sent(browser):
             invite(page, name)
         expect(page.get_by_text("Ann already has a link")).to_be_visible()
         button(page, "Revoke").first.click()
-        expect(page.get_by_text("Send this link to Ann")).to_have_count(0)
+        expect(page.get_by_text("The link for Ann")).to_have_count(0)
         page.reload()
-        expect(page.get_by_text("Send this link to Bo")).to_be_in_viewport()
+        expect(page.get_by_text("The link for Bo opens on this computer only")).to_be_in_viewport()
         link = page.get_by_test_id("stCode").inner_text().strip()
 
         show(page, "1. Plan")

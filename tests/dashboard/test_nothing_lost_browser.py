@@ -84,7 +84,8 @@ def choose_the_judge(page, server):
 
 def explain(page):
     page.get_by_role("button", name="Explain", exact=True).click()
-    expect(page.locator(".piece").first).to_be_visible()
+    expect(page.locator(".piece").last).to_be_in_viewport()
+    expect(page.get_by_role("textbox", name="Answer", exact=True)).not_to_be_in_viewport()
     settle(page)
 
 
@@ -162,6 +163,13 @@ def test_reviewing_and_asking_an_expert(page, server, tmp_path):
     leave_and_return(page, "Review")
     expect(page.get_by_text("16 of 16 scores are made")).to_be_visible()
     press(page, "Go to Review")
+    # The cursor is still in the box.
+    pass_mark = page.get_by_role("spinbutton", name="Pass mark")
+    pass_mark.fill("3.5")
+    leave_and_return(page, "Review")
+    expect(pass_mark).to_have_value("3.5")
+    press(page, "Save the pass mark")
+    assert Project.open("spring").interview.read().pass_mark.value == 3.5
     unfold(page, "The budget, and other choices")
     budget = page.get_by_role("spinbutton", name="The most model calls")
     budget.fill("60")
@@ -173,6 +181,7 @@ def test_reviewing_and_asking_an_expert(page, server, tmp_path):
     press(page, "Start")
     leave_and_return(page, "Review")
     expect(page.get_by_role("button", name="Go on with the review")).to_be_visible()
+    expect(page.get_by_text("The review is not finished")).to_be_visible()
     leave_and_return(tab, "Review")
     expect(tab.get_by_text("Which judge do you want to review?")).to_be_visible()
     assert len(Project.open("autumn").responses.all()) == 10
@@ -187,8 +196,8 @@ def send_a_link(page, tab):
     for label in ("New passphrase", "The same again"):
         fill(page, label, "three good words")
     press(page, "Set it and go on")
+    type_in(page, "Expert's name or code", "Expert 1")
     leave_and_return(page, "Experts")
-    fill(page, "Expert's name or code", "Expert 1")
     press(page, "Make the link")
     link = page.get_by_test_id("stCode").first.inner_text().strip()
     leave_and_return(tab, "Experts")

@@ -51,7 +51,6 @@ def labels(app):
 
 def run_job(app, label):
     click(app, label)
-    click(app, "Start")
     runner().join()
     app.run()
     assert not app.exception and not app.error
@@ -76,6 +75,9 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
         assert visit(app, name).get("plotly_chart"), name
         assert "stored" in captions(app) and not app.error, name
     assert "stored" in captions(visit(app, "review"))
+    assert any("caring for a relative lowers" in label for label in labels(app))
+    next(group for group in app.button_group if group.label == "Rubric").set_value(0).run()
+    assert not any("caring for a relative lowers" in label for label in labels(app))
     evidence = evidence_of(Project.all()[0].scorers.all()[-1])
     for check in ("groups", "influences"):
         worst = next(f for f in all_findings(evidence) if f.check == check and f.effect.n)
@@ -107,7 +109,8 @@ def test_a_cohort_is_scored_reviewed_and_reported(made):
     run_job(app, "Score the answers")
     assert app.dataframe[0].value.score.notna().sum() == 24
     assert tested() >= {"agreement", "groups"} and "faithfulness" not in tested()
-    take_step(app, "Review").main.number_input[0].set_value(300).run()
+    assert "attention" not in take_step(app, "Review").subheader[0].value
+    next(box for box in app.number_input if "model calls" in box.label).set_value(300).run()
     run_job(app, "Run the review")
     assert "faithfulness" in tested() and "your attention" in app.subheader[0].value
     assert "Report" in [button.label for button in take_step(app, "Report").get("download_button")]
@@ -177,7 +180,7 @@ def test_the_page_shows_scikit_learns_figures_for_the_scorer_with_results():
         listed += [label.replace("\\", "").replace("\u2060", "") for label in labels(app.run())]
     for (item, name), kappa in interviews.kappa_with_all_raters(long).items():
         on_cell = [text for text in listed if f"“{name}” in question “{item}”" in text]
-        assert any(f"(kappa {kappa:.2f};" in text for text in on_cell), (item, name)
+        assert any(f"(kappa {kappa:.2f}," in text for text in on_cell), (item, name)
     for step in ("Data", "Judge", "Scores", "Revise", "Second look", "Report"):
         take_step(app, step)
     take_step(app, "Scores", **TOTALS)

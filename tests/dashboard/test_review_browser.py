@@ -69,7 +69,6 @@ def test_a_review_resumes_after_the_server_is_killed_and_repeats_no_work(tiny):
             budget.blur()
             settle(page)
             press(page, "Run the review")
-            page.get_by_role("button", name="Start").click()
             patiently = retry(stop=stop_after_delay(240), wait=wait_fixed(0.2))
             patiently((data_folder() / "hanging").stat)()
         before_the_crash = work_done()

@@ -12,6 +12,7 @@ from tests.conftest import missing
 from tests.support.processes import free_port, serving
 
 PATIENCE_MS = 180_000
+_FULL_MENU_WIDTH = 1000
 
 
 @contextmanager
@@ -87,7 +88,12 @@ def sign_in(page, address, passphrase):
 
 def go_to(page, title):
     """Through the menu, as a fresh address would start a new visit."""
-    page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+    link = page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True)
+    # A narrow window folds the last entries away.
+    if page.viewport_size["width"] < _FULL_MENU_WIDTH and not link.count():
+        page.get_by_test_id("stTopNavSection").filter(visible=True).click()
+        link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title, visible=True)
+    link.first.click()
     settle(page)
 
 

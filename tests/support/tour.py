@@ -8,7 +8,7 @@ VIEWS = {
     "Candidates": ["Appeal", "Overrule", "Feedback"],
     "Experts": [],
     "Training": ["Study which explains best"],
-    "Review": ["Data", "Judge", "Scores", "Totals and the pass mark", "Revise", "Report"],
+    "Review": ["With today", "Data", "Judge", "Scores", "Totals and", "Revise", "Second", "Report"],
 }
 
 

@@ -129,7 +129,8 @@ class ScorerSettings(Frozen):
             "earlier version" if self.is_superseded else None,
             "calibrated" if self.calibration else None,
         ]
-        return ", ".join(filter(None, [PurePath(self.model).name or self.model, *details]))
+        model = "Built-in model" if self.model == DEFAULT_MODEL else PurePath(self.model).name
+        return ", ".join(filter(None, [model or self.model, *details]))
 
     @property
     def names_a_vendor(self) -> bool:

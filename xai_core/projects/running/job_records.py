@@ -28,6 +28,8 @@ class JobRecord(NamedTuple):
     # None unless this process has run it.
     job: Job[str] | None
     batches: bool
+    # None unless it is a review.
+    budget: int | None
 
 
 def lock_file(job_id: int) -> Path:
@@ -52,5 +54,9 @@ def jobs_with(**which: object) -> list[JobRecord]:
         for row in rows:
             plan = Plan.from_json(row.plan)
             job = runner().queued.get(lock_file(row.id))
-            records.append(JobRecord(row.id, plan.title, row.state, row.message, job, plan.batches))
+            records.append(
+                JobRecord(
+                    row.id, plan.title, row.state, row.message, job, plan.batches, plan.budget
+                )
+            )
         return records
