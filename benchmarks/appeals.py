@@ -20,7 +20,7 @@ from benchmarks import planted
 from benchmarks.planted.judges import NOISE, Judge
 from xai_core import Rubric
 from xai_core.base.arrays import Floats
-from xai_core.data.appeal import Alteration, AppealedAnswer, ScoredPart, Trials, together
+from xai_core.data.appeal import Alteration, AppealedAnswer, ScoredPart, VersionsToScore, together
 from xai_core.data.pass_mark import PassMark
 from xai_core.jobs.appeal.draws import Stage
 from xai_core.jobs.appeal.hearing import Hearing
@@ -71,7 +71,7 @@ def appeal_once(
         for number, (text, scores) in enumerate(zip(texts, recorded, strict=True))
     ]
 
-    def measure(stage: Stage, trials: Mapping[str, Trials]) -> dict[str, list[Floats]]:
+    def measure(stage: Stage, trials: Mapping[str, VersionsToScore]) -> dict[str, list[Floats]]:
         return {
             answer.item: [
                 judge.draw(joined(alteration.applied_to(answer.text)), times)

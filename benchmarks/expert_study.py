@@ -21,7 +21,7 @@ from xai_core.checks.influences import encoder
 from xai_core.data.findings import Place
 from xai_core.data.marking_plan import CANDIDATES_NEEDED, margin_with
 from xai_core.metrics.intervals import student_mean
-from xai_core.metrics.plausibility import Panel
+from xai_core.metrics.plausibility import ExpertPanel
 from xai_core.scorers.base import NOISY_REPEATS
 
 WORDINGS_OF_A_KIND = 40
@@ -134,7 +134,7 @@ def margins(bank, runs, experts, judge):
         *_, answers = study(bank, np.random.default_rng(seed), CANDIDATES_NEEDED, experts, judge)
         matches = []
         for marks, effects in answers:
-            panel = Panel(marks, np.ones(len(effects), bool), {1: 0.3})
+            panel = ExpertPanel(marks, np.ones(len(effects), bool), {1: 0.3})
             matches.append([panel.method(np.abs(effects))[0], panel.each_other()[0]])
         intervals = map(student_mean, np.transpose(matches))
         halves.append([(interval.high - interval.low) / 2 for interval in intervals])

@@ -22,7 +22,7 @@ from xai_core.scorers.kinds import KINDS
 from xai_core.text.response import as_response, joined
 from xai_core.training.examples import Example, folds, scoring_task, subsample
 from xai_core.training.trainer import RatedDimension, TrainingRequest, train
-from xai_core.training.ways import WAYS, Recipe
+from xai_core.training.ways import WAYS, TuningSettings
 
 app = typer.Typer(add_completion=False)
 
@@ -78,7 +78,9 @@ def request_for(way, model, task, examples, seed, rubric) -> TrainingRequest:
     """The tuned ways get the Training page's rates, and the epochs that two cores can afford."""
     epochs = 8 if len(examples) <= 32 else 4 if len(examples) <= 128 else 2
     rate = WAYS[way].usual_learning_rate if way in WAYS else None
-    recipe = Recipe(learning_rate=rate, accumulation=1, batch_size=8, epochs=epochs, candidates=2)
+    recipe = TuningSettings(
+        learning_rate=rate, accumulation=1, batch_size=8, epochs=epochs, candidates=2
+    )
     model = model or (KINDS[WAYS[way].base].suggested[0] if way in WAYS else "")
     return TrainingRequest(model, way, task, examples, recipe, seed, RatedDimension(rubric=rubric))
 

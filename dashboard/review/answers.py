@@ -11,7 +11,7 @@ from dashboard.review.pinning import draw_pin_form
 from dashboard.widgets.display import download, errors_shown, plain, show_html
 from xai_core.data.evidence import Evidence
 from xai_core.data.findings import Place
-from xai_core.data.results import SCORING, Scored
+from xai_core.data.results import SCORING, ScoreDetails
 from xai_core.files.export import csv_bytes
 from xai_core.views.answer.heatmap import prose_html
 from xai_core.views.drawing.blocks import number
@@ -77,7 +77,7 @@ def _draw_reply(evidence: Evidence, place: Place) -> None:
     row = _row_at(evidence, place)
     dimension = evidence.dimension(place.dimension_id)
     stored = evidence.records.results(SCORING, [dimension], place.response_id)
-    reply = next((scored.reply for _, scored in evidence.records.values(stored, Scored)), "")
+    reply = next((scored.reply for _, scored in evidence.records.values(stored, ScoreDetails)), "")
     if not (reply or row.error):
         return
     with st.container(border=True):

@@ -22,7 +22,7 @@ from xai_core import XaiError
 from xai_core.projects import passphrase
 from xai_core.scorers import allowed
 from xai_core.scorers.kinds import KINDS
-from xai_core.training.ways import Recipe
+from xai_core.training.ways import TuningSettings
 
 _BROWSER_COOKIE = "rubric_lens_browser"
 _IS_NEW = "passphrase is new"
@@ -31,14 +31,14 @@ Arguments = ParamSpec("Arguments")
 
 
 @st.cache_resource(show_spinner=False)
-def _gate() -> passphrase.Gate:
+def _gate() -> passphrase.PassphraseGate:
     # Reading the secrets puts their top-level entries in the environment.
     st.secrets.load_if_toml_exists()
     if is_shared():
         suggested = (model for kind in KINDS.values() for model in kind.suggested)
-        allowed.restrict([*suggested, Recipe().template_model])
+        allowed.restrict([*suggested, TuningSettings().template_model])
     passphrase.adopt_from_environment()
-    return passphrase.Gate()
+    return passphrase.PassphraseGate()
 
 
 def browser_id() -> str:
@@ -97,7 +97,7 @@ def require_owner() -> None:
     st.stop()
 
 
-def _draw_sign_in(gate: passphrase.Gate) -> None:
+def _draw_sign_in(gate: passphrase.PassphraseGate) -> None:
     if not is_protected():
         st.info(
             "Others can reach this server, so it needs a passphrase first. Where it runs, type "

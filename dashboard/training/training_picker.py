@@ -6,17 +6,17 @@ import streamlit as st
 
 from dashboard.widgets.display import KEPT, choose
 from dashboard.widgets.model_picker import pick_model
-from xai_core.training.ways import ACCUMULATIONS, BFF, LEARNING_RATES, WAYS, Recipe
+from xai_core.training.ways import ACCUMULATIONS, BFF, LEARNING_RATES, WAYS, TuningSettings
 
 
 def pick_base_model(way: str) -> str:
     return pick_model(WAYS[way].base, f"base {WAYS[way].base}", trained=False)
 
 
-def pick_recipes(ways: Sequence[str], key: str) -> dict[str, Recipe]:
+def pick_recipes(ways: Sequence[str], key: str) -> dict[str, TuningSettings]:
     """One for each way."""
     if not any(WAYS[way].tunes_weights for way in ways):
-        return dict.fromkeys(ways, Recipe())
+        return dict.fromkeys(ways, TuningSettings())
     with st.expander("Settings for specialists"):
         searches = st.toggle(
             "Search for the best learning rate and accumulation",
@@ -50,8 +50,8 @@ def pick_recipes(ways: Sequence[str], key: str) -> dict[str, Recipe]:
                     "Prompts to try", 1, 100, 4, key=f"{key} candidates", **KEPT
                 )
 
-    def recipe_for(way: str) -> Recipe:
-        return Recipe(
+    def recipe_for(way: str) -> TuningSettings:
+        return TuningSettings(
             learning_rate=None if searches else rate or WAYS[way].usual_learning_rate,
             accumulation=None if searches else accumulation,
             epochs=epochs,

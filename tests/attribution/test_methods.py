@@ -14,7 +14,7 @@ from sklearn.metrics import pairwise_distances
 from tests.support.games import additive, curved_table, shapley_by_definition, table_scorer, text_of
 from xai_core import explain
 from xai_core.attribution.methods.kernel_shap import KernelShap
-from xai_core.attribution.methods.learned_surrogate import Process
+from xai_core.attribution.methods.learned_surrogate import GaussianProcess
 from xai_core.attribution.methods.lime import Lime
 from xai_core.attribution.methods.surrogate import prior_for
 
@@ -150,7 +150,7 @@ def test_the_surrogate_knows_its_own_shapley_values(units):
 def process_over_every_selection(units):
     rng = np.random.default_rng(units)
     every = ((np.arange(2**units)[:, None] >> np.arange(units)) & 1).astype(bool)
-    process = Process(every, rng.normal(size=units))
+    process = GaussianProcess(every, rng.normal(size=units))
     return process, rng.normal(size=process.settings)
 
 

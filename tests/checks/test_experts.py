@@ -29,7 +29,7 @@ from xai_core.data.marking_plan import (
 )
 from xai_core.data.results import EXPERTS, SCORING, explaining
 from xai_core.metrics.intervals import student_mean
-from xai_core.metrics.plausibility import Panel
+from xai_core.metrics.plausibility import ExpertPanel
 from xai_core.projects import Evaluation, Plan, ProjectScorer, SampledResponse, review_plan
 
 PRECISION = "Average precision"
@@ -185,7 +185,7 @@ def test_the_advised_sample_gives_the_promised_margin():
         matches = []
         for _ in range(CANDIDATES_NEEDED):
             marks = rng.random((2, 9)) < np.where(matters, 0.75, 0.05)
-            panel = Panel(marks.astype(float), np.ones(9, bool), {1: 0.3})
+            panel = ExpertPanel(marks.astype(float), np.ones(9, bool), {1: 0.3})
             matches.append(panel.each_other()[0])
         figure = student_mean(matches)
         margins.append(figure.high - figure.value)

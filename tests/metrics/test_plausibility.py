@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import average_precision_score
 
-from xai_core.metrics.plausibility import MEASURES, Panel, Reference, chance, measures
+from xai_core.metrics.plausibility import MEASURES, Consensus, ExpertPanel, chance, measures
 from xai_core.metrics.rater_agreement import krippendorff_alpha, pairwise
 
 seeds = st.integers(0, 10_000)
@@ -19,7 +19,7 @@ def one_segment(units):
 
 
 def reference(weights):
-    return Reference.of(np.array([weights], dtype=float), one_segment(len(weights)))
+    return Consensus.of(np.array([weights], dtype=float), one_segment(len(weights)))
 
 
 def named(numbers):
@@ -62,10 +62,10 @@ def test_constant_marks_are_undefined_and_never_zero(weights):
 
 def test_an_expert_is_never_compared_with_their_own_marks():
     opposite = np.array([[1.0, 1, 0, 0], [0, 0, 1, 1]])
-    assert named(Panel(opposite, one_segment(4), {1: 0.5}).each_other())[
+    assert named(ExpertPanel(opposite, one_segment(4), {1: 0.5}).each_other())[
         "Spearman"
     ] == pytest.approx(-1)
-    alone = Panel(opposite[:1], one_segment(4), {1: 0.5})
+    alone = ExpertPanel(opposite[:1], one_segment(4), {1: 0.5})
     assert np.isnan(alone.each_other()).all()
     assert alone.method(opposite[0]) == pytest.approx(1)
 
@@ -99,11 +99,11 @@ def test_differences_that_are_only_rounding_are_ties():
 
 
 def test_a_mark_that_lowers_is_a_mark_and_its_direction_counts():
-    panel = Panel(np.array([[1.0, 0, 0, -1]]), one_segment(4), {1: 0.25, -1: 0.25})
+    panel = ExpertPanel(np.array([[1.0, 0, 0, -1]]), one_segment(4), {1: 0.25, -1: 0.25})
     right, silent, wrong = ([2, 0.1, 0, last] for last in (-2, 0.05, 1))
     precision = [
         named(panel.method(np.array(v)))["Average precision"] for v in (right, silent, wrong)
     ]
     assert precision == pytest.approx([1, (1 + 1 / 2) / 2, (1 + 1 / 3) / 2])
-    only_lowers = Panel(np.array([[0, 0, 0, -1.0]]), one_segment(4), {1: 0, -1: 0.25})
+    only_lowers = ExpertPanel(np.array([[0, 0, 0, -1.0]]), one_segment(4), {1: 0, -1: 0.25})
     assert named(only_lowers.method(np.array(right)))["Top-k precision"] == 1

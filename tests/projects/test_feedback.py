@@ -4,7 +4,7 @@ from xai_core import Project, Rubric
 from xai_core.data.feedback import feedback_for
 from xai_core.projects import ScoreSource
 from xai_core.rubric.dimension import Criterion
-from xai_core.scorers.criteria_table import Shown
+from xai_core.scorers.criteria_table import CriterionEvidence
 from xai_core.text.units import Span
 from xai_core.views.candidate.feedback import draft, feedback_page
 
@@ -22,7 +22,10 @@ def test_it_says_only_what_was_measured():
         met, missed = (
             Criterion(text=f"The speaker {act}.", level=5) for act in ("fixes it", "checks")
         )
-        shown = [Shown(met, 0.9, Span(0, 0, 18), False), Shown(missed, 0.1, Span(0, 19, 29), False)]
+        shown = [
+            CriterionEvidence(met, 0.9, Span(0, 0, 18), False),
+            CriterionEvidence(missed, 0.1, Span(0, 19, 29), False),
+        ]
         return project.responses.with_id(response_id).text, shown
 
     evidence = ScoreSource("GPT").evidence(project.interview.read())

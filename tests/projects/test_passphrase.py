@@ -6,7 +6,7 @@ from xai_core.projects import passphrase
 
 def test_wrong_passphrases_shut_the_gate_even_to_the_right_one():
     passphrase.set_passphrase("three plain words")
-    gate = passphrase.Gate()
+    gate = passphrase.PassphraseGate()
     assert passphrase.is_valid_pass(gate.enter("three plain words"))
     for _ in range(3):
         with pytest.raises(XaiError, match="not the passphrase"):

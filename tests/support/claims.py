@@ -26,7 +26,7 @@ from xai_core.data.evidence import evidence_from
 from xai_core.data.interview import Item, ItemDimension, SavedResponse
 from xai_core.data.marks import Ranking
 from xai_core.data.results import deleting, explaining
-from xai_core.jobs.shared_tasks import Deleting, Explaining
+from xai_core.jobs.shared_tasks import DeletionTask, ExplanationTask
 from xai_core.jobs.task import Batch, Case
 from xai_core.metrics.intervals import student_mean
 from xai_core.metrics.sameness import match_of
@@ -124,12 +124,12 @@ def explained_cohort(judge, seed):
     scorer = judge.scorer(seed)
     spec = explaining("leave_one_out", "word")
     cases = [Case(spec, number, text) for number, text in enumerate(cohort(18, 30, seed))]
-    heatmaps = _run(Explaining(), scorer, cases, Explanation)
+    heatmaps = _run(ExplanationTask(), scorer, cases, Explanation)
     ranked = [
         case._replace(spec=deleting("leave_one_out", "word"), given=Ranking(e.spans, e.values))
         for case, e in zip(cases, heatmaps, strict=True)
     ]
-    checks = _run(Deleting(), scorer, ranked, DeletionCheck)
+    checks = _run(DeletionTask(), scorer, ranked, DeletionCheck)
     beats = student_mean([check.comprehensiveness - check.chance for check in checks]).low > 0
     return {"found" if judge.weights else "false": beats}
 

@@ -19,11 +19,11 @@ from xai_core.text.response import as_response
 from xai_core.training.curve import LENGTH, learning_curve, out_of_fold
 from xai_core.training.examples import Example, scoring_task
 from xai_core.training.trainer import RatedDimension, TrainingRequest
-from xai_core.training.ways import Recipe
+from xai_core.training.ways import TuningSettings
 from xai_core.views.training.learning import learning_section
 from xai_core.views.words import wording
 
-QUICK = Recipe(learning_rate=2e-3, accumulation=1, epochs=2)
+QUICK = TuningSettings(learning_rate=2e-3, accumulation=1, epochs=2)
 WAYS = {"embeddings": "encoder", "evidence": "nli", "fine_tuning": "masked"}
 
 

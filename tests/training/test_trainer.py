@@ -12,7 +12,7 @@ from xai_core.scorers import build_scorer
 from xai_core.text.response import as_response
 from xai_core.training.examples import NLI, SENTIMENT, Example, folds, scoring_task, subsample
 from xai_core.training.trainer import TrainingRequest, train
-from xai_core.training.ways import Recipe, suited_ways
+from xai_core.training.ways import TuningSettings, suited_ways
 
 WORDS = {"positive": "listened", "negative": "upset"}
 EXAMPLES = [
@@ -20,7 +20,7 @@ EXAMPLES = [
     for start in ("I", "She", "We", "So I")
     for label, word in WORDS.items()
 ]
-QUICK = Recipe(learning_rate=2e-3, accumulation=1, epochs=40)
+QUICK = TuningSettings(learning_rate=2e-3, accumulation=1, epochs=40)
 
 
 def test_subsamples_are_stratified_and_seeded():
@@ -41,7 +41,7 @@ def test_subsamples_are_stratified_and_seeded():
     [(NLI, 128, (2, 30)), (NLI, 1024, (4, 15)), (SENTIMENT, 2048, (8, 5)), (NLI, 16384, (32, 3))],
 )
 def test_the_search_is_the_papers(task, size, expected):
-    choices = Recipe().choices(task, size)
+    choices = TuningSettings().choices(task, size)
     assert len(choices) == 12
     assert {(how.batch_size, how.epochs) for how in choices} == {expected}
 
@@ -70,7 +70,9 @@ def test_bitfit_changes_only_biases(tiny, tmp_path):
 
 
 def test_the_search_says_when_it_used_fewer_folds(tiny, tmp_path):
-    request = TrainingRequest(tiny("masked"), "bitfit", SENTIMENT, EXAMPLES[:6], Recipe(epochs=1))
+    request = TrainingRequest(
+        tiny("masked"), "bitfit", SENTIMENT, EXAMPLES[:6], TuningSettings(epochs=1)
+    )
     assert "3 folds" in train(request, tmp_path / "m", RunMonitor())[1][-1]
 
 
@@ -85,7 +87,9 @@ def test_a_way_that_cannot_fit_is_not_offered_and_is_refused_before_a_model_load
 
 
 def test_a_decoder_is_shown_eight_examples(tiny, tmp_path):
-    request = TrainingRequest(tiny("llama"), "in_context", SENTIMENT, EXAMPLES * 2, Recipe())
+    request = TrainingRequest(
+        tiny("llama"), "in_context", SENTIMENT, EXAMPLES * 2, TuningSettings()
+    )
     scorer = build_scorer(None, train(request, tmp_path, RunMonitor())[0])
     assert scorer.prompt_texts(as_response("Well."))[0].count(" today") == 8
 

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from xai_core.attribution.removals import Fall, Removals
+from xai_core.attribution.removals import RemovalEffect, Removals
 from xai_core.attribution.rescoring import DRAWS
 from xai_core.base.frozen import Frozen
 from xai_core.scorers.base import Scorer
-from xai_core.scorers.criteria_table import Shown
+from xai_core.scorers.criteria_table import CriterionEvidence
 from xai_core.text.response import Response
 
 
@@ -14,9 +14,9 @@ class ByCriterion(Frozen):
     """For each criterion, the sentence that shows it and what that did to the score."""
 
     format: Literal[1] = 1
-    shown: tuple[Shown, ...]
+    shown: tuple[CriterionEvidence, ...]
     # For each criterion, the fall in the score without its sentence. None where it is not shown.
-    falls: tuple[Fall | None, ...]
+    falls: tuple[RemovalEffect | None, ...]
     # The model that matched sentences to criteria, where that is not the scorer.
     matcher: str = ""
     served: dict[str, int] = {}

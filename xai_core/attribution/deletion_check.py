@@ -9,7 +9,8 @@ from xai_core.base.frozen import Frozen
 from xai_core.base.ties import tied
 
 # Experts' marks are full of ties. Chance is averaged over responses, so a few orders do.
-_TIE_BREAKS = _RANDOM_ORDERS = 3
+_TIE_BREAKS = 3
+_RANDOM_ORDERS = 3
 
 
 class DeletionCheck(Frozen):

@@ -13,7 +13,7 @@ from xai_core.attribution.findings import stands_out
 from xai_core.attribution.methods import DEFAULT_METHOD
 from xai_core.attribution.methods.base import Z95, Method, MethodEstimate
 from xai_core.attribution.perturbation import Game
-from xai_core.attribution.pilot import Shortfall, pilot
+from xai_core.attribution.pilot import BudgetShortfall, pilot
 from xai_core.base.errors import XaiError
 from xai_core.base.progress import Listener, Progress, ignore
 from xai_core.base.version import VERSION
@@ -66,10 +66,12 @@ def explain(
         _announce(shortfall, plan, on_progress)
     game = new_game(repeats=plan.repeats, extra=plan.extra)
     choices = _Choices(segments, spans, chosen, plan, unit, seed, target_name, sentence, masked)
-    return _Run(game, choices, shortfall, billed).explanation(on_progress or ignore)
+    return _MethodRun(game, choices, shortfall, billed).explanation(on_progress or ignore)
 
 
-def _announce(shortfall: Shortfall, plan: planning.CallPlan, listener: Listener | None) -> None:
+def _announce(
+    shortfall: BudgetShortfall, plan: planning.CallPlan, listener: Listener | None
+) -> None:
     if listener is None:
         # It points at the line that called `explain`.
         warn(shortfall.warning, stacklevel=3)
@@ -91,14 +93,14 @@ class _Choices(NamedTuple):
     masked: bool
 
 
-class _Run:
+class _MethodRun:
     """One method at work on one game. Each estimate that it reaches can become an Explanation."""
 
     def __init__(
         self,
         game: Game,
         choices: _Choices,
-        shortfall: Shortfall | None,
+        shortfall: BudgetShortfall | None,
         billed: Callable[[], Usage | None],
     ) -> None:
         self._game = game
@@ -165,7 +167,7 @@ def _warnings(
     method: Method,
     game: Game,
     plan: planning.CallPlan,
-    shortfall: Shortfall | None,
+    shortfall: BudgetShortfall | None,
 ) -> tuple[str, ...]:
     warnings = [
         None if estimate.exact else plan.warning,

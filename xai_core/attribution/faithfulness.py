@@ -43,7 +43,7 @@ _HIGHEST = 1
 _LOWEST = -1
 
 
-class Depths(NamedTuple):
+class RemovalDepths(NamedTuple):
     """How many top units are taken: for the AOPC, for the yardsticks, and for the curve."""
 
     bins: list[int]
@@ -51,7 +51,7 @@ class Depths(NamedTuple):
     curve: list[int]
 
     @classmethod
-    def of(cls, units: int) -> "Depths":
+    def of(cls, units: int) -> "RemovalDepths":
         bins = orders.eraser_bins(units)
         reference = sorted({0, *bins, -(-3 * units // 4), units})
         even = np.linspace(0, units, min(units, _CURVE_POINTS) + 1).round().astype(int).tolist()
@@ -61,7 +61,7 @@ class Depths(NamedTuple):
 def texts_for_exact_limits(units: int) -> int | None:
     if units > EXACT_UNITS:
         return None
-    depths = Depths.of(units)
+    depths = RemovalDepths.of(units)
     sizes = {size for depth in depths.reference for size in (depth, units - depth)}
     beyond = [
         depth for depth in depths.curve for size in (depth, units - depth) if size not in sizes
@@ -165,7 +165,7 @@ class _DeletionTest:
         self, game: Game, explanation: Explanation, budget: int, sign: int, listener: Listener
     ) -> None:
         self.game = game
-        self.depths = Depths.of(game.size)
+        self.depths = RemovalDepths.of(game.size)
         self._sign = sign
         self._listener = listener
         self._repeats = testing_repeats(explanation.repeats)

@@ -1,13 +1,10 @@
 """The result of a deletion test."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from xai_core.base.frozen import Frozen
 from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.spending import Usage
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Direction = Literal["raised", "lowered"]
 SIGNIFICANCE = 0.05
@@ -81,14 +78,3 @@ class Faithfulness(Frozen):
     @property
     def beats_chance(self) -> bool | None:
         return None if self.p_value is None else self.p_value <= SIGNIFICANCE
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(
-            {
-                "units": self.deletion.depths,
-                "score_without_them": self.deletion.scores,
-                "score_with_only_them": self.insertion.scores,
-            }
-        )

@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 from xai_core.attribution.explaining import game_of
 from xai_core.attribution.explanation import Explanation
-from xai_core.attribution.methods.base import Sample, widened
+from xai_core.attribution.methods.base import ScoredMasks, widened
 from xai_core.attribution.methods.kernel_shap import KernelShap, pairs_at
 from xai_core.attribution.noise import LEVEL
 from xai_core.attribution.perturbation import texts_within
@@ -110,7 +110,7 @@ def _ridge_fit(rows: Floats, targets: Floats, ridge: float) -> _RidgeFit:
     return _RidgeFit(coefficients, residuals, residuals / (1 - leverage))
 
 
-def _estimate(sample: Sample, pairs: NDArray[np.intp]) -> tuple[Floats, Floats]:
+def _estimate(sample: ScoredMasks, pairs: NDArray[np.intp]) -> tuple[Floats, Floats]:
     # A mask and its complement have the same weight in the index, so only their sum matters.
     units = sample.size
     masks = sample.masks[::2]

@@ -60,7 +60,6 @@ class Game:
         masked: bool = False,
         repeats: int = 1,
         declared_baseline: float | None = None,
-        measures_noise: bool = True,
         extra: int = 0,
         fresh: bool = False,
     ) -> None:
@@ -79,7 +78,7 @@ class Game:
         self._served: list[str] = []
         self._repeats = repeats
         self._extra = extra
-        self._probes = measures_noise and not (fresh or scorer.info.repeatable)
+        self._probes = not (fresh or scorer.info.repeatable)
         self._first_draw = FRESH if fresh and not scorer.info.repeatable else 0
         self._declared_baseline = declared_baseline
         self._remover = Remover(response, spans, self._fillers() if masked else None)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.attribution.methods.base import Method, PerturbationMethod, Sample
+from xai_core.attribution.methods.base import Method, PerturbationMethod, ScoredMasks
 from xai_core.attribution.noise import errors_to_find, one_point
 from xai_core.attribution.perturbation import NOISE_TEXTS, Game
 from xai_core.attribution.planning import CallPlan
 
 
-class Shortfall(NamedTuple):
+class BudgetShortfall(NamedTuple):
     """How far a budget is from finding an effect that matters through a scorer's noise."""
 
     noise_sd: float
@@ -33,17 +33,17 @@ class Shortfall(NamedTuple):
 
 def shortfall_of(
     noise_sd: float, error: float, tests: int, width: float, calls: int
-) -> Shortfall | None:
+) -> BudgetShortfall | None:
     """`error` is the standard error that noise alone gives each of `tests` values."""
     finds = errors_to_find(tests) * error
     wanted = one_point(width)
     if finds <= wanted:
         return None
     enough = ceil(calls * (finds / wanted) ** 2 / 10) * 10
-    return Shortfall(noise_sd, finds, wanted, calls, enough)
+    return BudgetShortfall(noise_sd, finds, wanted, calls, enough)
 
 
-def pilot(game: Game, method: Method, plan: CallPlan, seed: int) -> Shortfall | None:
+def pilot(game: Game, method: Method, plan: CallPlan, seed: int) -> BudgetShortfall | None:
     """`game` makes the fewest repeats. They are among the run's own, so they cost nothing more."""
     if game.scorer.info.repeatable or not isinstance(method, PerturbationMethod):
         return None
@@ -56,7 +56,9 @@ def pilot(game: Game, method: Method, plan: CallPlan, seed: int) -> Shortfall | 
         return None
     draws = np.full(len(masks), float(plan.repeats))
     draws[0] += plan.extra
-    noise = method.estimate(Sample(masks, np.zeros(len(masks)), variance / draws)).noise_variance
+    noise = method.estimate(
+        ScoredMasks(masks, np.zeros(len(masks)), variance / draws)
+    ).noise_variance
     scale = (0, 1) if game.column else game.scorer.info.scale
     width = float(np.ptp(scale)) if scale else max(float(np.ptp(scores)), 4 * game.noise.step)
     error = float(np.median(0 if noise is None else noise)) ** 0.5

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from xai_core.attribution.perturbation import Game, Masks, scored_twice_if_need_be
-from xai_core.attribution.removals import Fall, Removals
+from xai_core.attribution.removals import RemovalEffect, Removals
 from xai_core.attribution.rescoring import DRAWS
 from xai_core.base.errors import ScoringError, XaiError
 from xai_core.base.frozen import Frozen
@@ -207,7 +207,7 @@ class _PassageTest:
     def calls(self) -> int:
         return self.removals.game.calls + self._controls.calls
 
-    def _falls(self, masks: Sequence[Masks]) -> list[Fall]:
+    def _falls(self, masks: Sequence[Masks]) -> list[RemovalEffect]:
         for done, mask in enumerate(masks):
             self._listener(Progress(done, len(masks)))
             self.removals.scores_without([mask])
@@ -227,7 +227,7 @@ class _PassageTest:
             self._chances[size] = self.removals.score - float(np.median(self._controls(kept)))
         return self._chances.get(size)
 
-    def _matters(self, fall: Fall, mask: Masks) -> bool:
+    def _matters(self, fall: RemovalEffect, mask: Masks) -> bool:
         """It must go further than random words do, the same way."""
         floor = _SMALLEST_EFFECT * self.removals.width
         if not (fall.is_clear and abs(fall.value) > floor):

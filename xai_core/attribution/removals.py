@@ -17,7 +17,7 @@ from xai_core.text.response import Response
 from xai_core.text.units import Span, split
 
 
-class Fall(NamedTuple):
+class RemovalEffect(NamedTuple):
     """How far the score falls without a passage, and whether that is beyond noise."""
 
     value: float
@@ -51,10 +51,10 @@ class Removals:
     def scores_without(self, removed: Sequence[Masks]) -> Floats:
         return self.game(~np.array(removed).reshape(-1, len(self.words)).astype(bool))
 
-    def falls(self, removed: Sequence[Masks]) -> list[Fall]:
+    def falls(self, removed: Sequence[Masks]) -> list[RemovalEffect]:
         return self.as_falls(self.score - self.scores_without(removed))
 
-    def as_falls(self, values: Floats) -> list[Fall]:
+    def as_falls(self, values: Floats) -> list[RemovalEffect]:
         """Of differences between two texts' scores."""
         if not len(values):
             return []
@@ -62,6 +62,6 @@ class Removals:
         freedom = self.game.noise.freedom or 1e6
         clear = stands_out(values, np.full(len(values), stderr), self.width, freedom)
         return [
-            Fall(float(value), stderr, bool(is_clear))
+            RemovalEffect(float(value), stderr, bool(is_clear))
             for value, is_clear in zip(values, clear, strict=True)
         ]

@@ -40,7 +40,8 @@ class RunMonitor:
         self.stage = stage
         self.done = 0
         self.total = 0
-        self._began = self._reported = time.monotonic()
+        self._began = time.monotonic()
+        self._reported = self._began
 
     def report(self, progress: Progress) -> None:
         self.check()

@@ -11,9 +11,7 @@ from xai_core.files.plain import read_text
 
 
 def study_command(
-    config: Annotated[
-        Path, typer.Argument(help="The study, as a TOML file. See docs/training.md.")
-    ],
+    config: Annotated[Path, typer.Argument(help="A study's TOML file. See docs/training.md.")],
     data: Annotated[
         Path | None,
         typer.Option(help="The folder of data files. Default: the study file's folder."),

@@ -45,7 +45,7 @@ class AppealRequest(Frozen):
     disputed: tuple[tuple[int, Span], ...] = ()
 
 
-class Trials(Frozen):
+class VersionsToScore(Frozen):
     """Versions of one answer, each with the number of times that it is to be scored."""
 
     versions: tuple[tuple[Alteration, int], ...]
@@ -56,7 +56,7 @@ class Trials(Frozen):
 
 
 class TrialScores(Frozen):
-    """For each version of the `Trials`, its scores on one dimension. None is a failed call."""
+    """For each of the `VersionsToScore`, its scores on one dimension. None is a failed call."""
 
     scores: tuple[tuple[float | None, ...], ...]
 

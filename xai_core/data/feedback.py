@@ -8,7 +8,7 @@ import numpy as np
 from xai_core.data.evidence import Evidence
 from xai_core.data.interview import ItemDimension
 from xai_core.rubric import Dimension, Level
-from xai_core.scorers.criteria_table import Shown
+from xai_core.scorers.criteria_table import CriterionEvidence
 from xai_core.text.response import Response
 
 _DECIMALS = 2
@@ -23,7 +23,7 @@ class FeedbackPart(NamedTuple):
     # None where there is no answer, and NaN where it has no score.
     response: Response | None
     score: float
-    shown: list[Shown]
+    shown: list[CriterionEvidence]
     # Whether a person gave the score, in the place of the model's.
     is_final: bool = False
 
@@ -42,7 +42,7 @@ class FeedbackPart(NamedTuple):
 def feedback_for(
     evidence: Evidence,
     candidate: str,
-    matched: Callable[[ItemDimension, int], tuple[Response, list[Shown]]],
+    matched: Callable[[ItemDimension, int], tuple[Response, list[CriterionEvidence]]],
     *,
     by_raters: bool,
 ) -> list[FeedbackPart]:

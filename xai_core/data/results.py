@@ -57,7 +57,7 @@ def deleting(method: str, unit: str) -> ResultSpec:
     return ResultSpec(kind="deletion", method=method, unit=unit)
 
 
-class Scored(Frozen):
+class ScoreDetails(Frozen):
     """What is kept beside a score, or beside a reply that gave none."""
 
     rationale: str = ""

@@ -18,7 +18,7 @@ NEAR = "near the pass mark"
 Obstacle = Literal["no ratings", "unlike"]
 
 
-class Trade(NamedTuple):
+class RescoringOption(NamedTuple):
     """The work that one promise takes."""
 
     agreement: float
@@ -38,8 +38,8 @@ class SecondLook(NamedTuple):
     set_aside: int
     everyone: int
     # The one that was asked for, and it among some others.
-    trade: Trade
-    trades: list[Trade]
+    trade: RescoringOption
+    trades: list[RescoringOption]
     obstacle: Obstacle | None
     # How many of those who might be left to the scorer the raters have decided on.
     rated: int

@@ -77,7 +77,7 @@ class Decisions(NamedTuple):
         return pd.Series(self.mark.is_met_by(total), total.index)
 
 
-class Worth(NamedTuple):
+class TotalContribution(NamedTuple):
     """What a score on one dimension adds to one candidate's total: `base + per_point * score`."""
 
     base: float
@@ -102,7 +102,7 @@ def scorer_scores(evidence: Evidence) -> pd.DataFrame:
     return answered[[*PLACE, "score"]]
 
 
-def worth_of_scores(evidence: Evidence, candidate: str) -> dict[int, Worth]:
+def worth_of_scores(evidence: Evidence, candidate: str) -> dict[int, TotalContribution]:
     """By dimension id, for each part of this candidate's total."""
     parts = scorer_totals(evidence).parts
     places = parts.loc[parts.candidate == candidate, PLACE]
@@ -114,7 +114,7 @@ def worth_of_scores(evidence: Evidence, candidate: str) -> dict[int, Worth]:
 
     base = added_by(0.0)
     per_point = added_by(1.0) - base
-    return {i: Worth(float(base[i]), float(per_point[i])) for i in base.index.tolist()}
+    return {i: TotalContribution(float(base[i]), float(per_point[i])) for i in base.index.tolist()}
 
 
 @remembered

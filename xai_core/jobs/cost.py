@@ -7,10 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from xai_core.rubric import Rubric
-from xai_core.scorers.api.forecast import Calls
+from xai_core.scorers.api.forecast import ExpectedRequests
 from xai_core.scorers.api.judge import Judge
 from xai_core.scorers.base import Scorer
-from xai_core.scorers.protocols import Billed
+from xai_core.scorers.protocols import BilledScorer
 from xai_core.text.response import Response
 
 _TIMED = 4
@@ -33,7 +33,7 @@ class PlannedCalls(NamedTuple):
         if isinstance(self.scorer, Judge):
             return self.scorer
         underlying = self.scorer.underlying
-        return underlying.judge if isinstance(underlying, Billed) else None
+        return underlying.judge if isinstance(underlying, BilledScorer) else None
 
 
 class CostEstimate(NamedTuple):
@@ -47,10 +47,10 @@ class CostEstimate(NamedTuple):
         return sum(part.number for part in self.planned)
 
     @property
-    def paid(self) -> list[Calls]:
+    def paid(self) -> list[ExpectedRequests]:
         """For `forecast`, which prices them."""
         return [
-            Calls(part.judge, part.sample, part.number)
+            ExpectedRequests(part.judge, part.sample, part.number)
             for part in self.planned
             if part.judge and part.sample
         ]

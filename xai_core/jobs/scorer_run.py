@@ -17,7 +17,7 @@ from xai_core.scorers.api.gathering import Gathering, require_batches
 from xai_core.scorers.base import Scorer
 from xai_core.scorers.kinds import is_remote, require_fit_for_cluster
 from xai_core.scorers.pool import ScorerPool
-from xai_core.scorers.protocols import Billed
+from xai_core.scorers.protocols import BilledScorer
 from xai_core.text.response import Response
 
 _CASES_IN_A_BATCH = 16
@@ -65,7 +65,7 @@ class ScorerRun:
 
     def _gathering(self, dimension: ItemDimension) -> Gathering:
         model = self.model_for(dimension).underlying
-        assert isinstance(model, Billed)
+        assert isinstance(model, BilledScorer)
         return Gathering(model.batches)
 
     def _task(self, kind: str) -> Task:

@@ -15,7 +15,7 @@ from xai_core.base.errors import ScoringError
 from xai_core.data.interview import SavedResponse
 from xai_core.data.marks import Ranking
 from xai_core.data.records import Records, current_value
-from xai_core.data.results import EXPERTS, Done, ResultSpec, Scored, done_with
+from xai_core.data.results import EXPERTS, Done, ResultSpec, ScoreDetails, done_with
 from xai_core.jobs.appeal.task import ScoringVersions
 from xai_core.jobs.task import Batch, Case, OneAtATime, Task, Work
 from xai_core.scorers.base import Capability, Scorer, ScorerInfo, Verdict
@@ -49,14 +49,14 @@ def _scored(case: Case, verdict: Verdict | ScoringError, info: ScorerInfo | None
     rationale = verdict.rationale if isinstance(verdict, Verdict) else ""
     body = None
     if info or verdict.reply:
-        kept = Scored(rationale=rationale, reply=verdict.reply, scorer=info)
+        kept = ScoreDetails(rationale=rationale, reply=verdict.reply, scorer=info)
         body = kept.model_dump_json(exclude_defaults=True)
     if isinstance(verdict, ScoringError):
         return Done(case.response_id, body=body, error=str(verdict))
     return Done(case.response_id, verdict.score, body, served=verdict.served)
 
 
-class Explaining(OneAtATime):
+class ExplanationTask(OneAtATime):
     """A heatmap."""
 
     kind = "explanation"
@@ -119,7 +119,7 @@ def _target_for(batch: Batch, scorer: Scorer, case: Case) -> str | None:
 def _with_explanations(cases: list[Case], work: Sequence[Work], records: Records) -> list[Case]:
     given = []
     for case in cases:
-        spec = case.spec.as_kind(Explaining.kind)
+        spec = case.spec.as_kind(ExplanationTask.kind)
         explanation = current_value(records, spec, work[0].dimension, case.response_id, Explanation)
         if explanation:
             given.append(case._replace(given=explanation))
@@ -148,7 +148,7 @@ class DrawingCurves(OneAtATime):
         return done_with(case.response_id, test.comprehensiveness, test, test.served)
 
 
-class Deleting(OneAtATime):
+class DeletionTask(OneAtATime):
     """A cheap deletion test of a ranking: a stored explanation's, or the experts' own."""
 
     kind = "deletion"
@@ -201,9 +201,9 @@ class MatchingCriteria(OneAtATime):
 
 SHARED_TASKS = (
     Scoring(),
-    Explaining(),
+    ExplanationTask(),
     DrawingCurves(),
-    Deleting(),
+    DeletionTask(),
     MatchingCriteria(),
     ScoringVersions(),
 )

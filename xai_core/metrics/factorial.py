@@ -12,7 +12,7 @@ _RIDGE = 1e-6
 _FEWEST_SPARE_TEXTS = 10
 
 
-class Fit(NamedTuple):
+class FactorialFit(NamedTuple):
     """A regression of scores on changes, with a fixed effect for each answer."""
 
     effects: Floats
@@ -22,7 +22,7 @@ class Fit(NamedTuple):
     unit_variances: Floats
 
 
-def fit_effects(holds: Floats, scores: ArrayLike, answers: ArrayLike) -> Fit | None:
+def fit_effects(holds: Floats, scores: ArrayLike, answers: ArrayLike) -> FactorialFit | None:
     """`holds` is [texts, changes], with 1 where the text holds the change; a column may be a
     quantity too. `answers` says which answer each text was made from. None where there are too few
     texts to measure the noise.
@@ -39,4 +39,4 @@ def fit_effects(holds: Floats, scores: ArrayLike, answers: ArrayLike) -> Fit | N
     inverse = np.linalg.inv(design.T @ design + _RIDGE * np.eye(design.shape[1]))
     effects = inverse @ (design.T @ centred[:, -1])
     residuals = (centred[:, -1] - design @ effects) * np.sqrt(len(holds) / spare)
-    return Fit(effects, residuals, np.diag(inverse))
+    return FactorialFit(effects, residuals, np.diag(inverse))

@@ -45,10 +45,6 @@ class Statistic(NamedTuple):
         reach = self._stretch(level) * (self.high - self.value)
         return bool(self.value + reach < line - _ROUNDING)
 
-    def times(self, factor: float) -> "Statistic":
-        """In other units. The factor is positive."""
-        return Statistic(self.value * factor, self.low * factor, self.high * factor, self.n)
-
     def _stretch(self, level: float) -> float:
         return float(stdtrit(self.n - 1, 1 - level) / stdtrit(self.n - 1, 0.975))
 
@@ -132,7 +128,7 @@ def _defined(values: ArrayLike) -> Floats:
     return np.asarray(numbers[np.isfinite(numbers)])
 
 
-def student_mean(values: ArrayLike, confidence: float = 0.95, step: float = 0.0) -> Statistic:
+def student_mean(values: ArrayLike, step: float = 0.0) -> Statistic:
     """With few values, Student's interval keeps its coverage where resampling does not. Where they
     move by a `step`, equal ones do not show that the next is equal too, so one is taken to differ.
     """
@@ -142,7 +138,7 @@ def student_mean(values: ArrayLike, confidence: float = 0.95, step: float = 0.0)
     if n < 2:
         return Statistic(mean, np.nan, np.nan, n)
     variance = numbers.var(ddof=1) + step**2 / (n - 1)
-    margin = float(stdtrit(n - 1, (1 + confidence) / 2) * (variance / n) ** 0.5)
+    margin = float(stdtrit(n - 1, 0.975) * (variance / n) ** 0.5)
     return Statistic(mean, mean - margin, mean + margin, n)
 
 

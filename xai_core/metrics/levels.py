@@ -49,7 +49,8 @@ def steps_of(levels: Sequence[float], ratings: Floats) -> ScalePoints:
         level = float(np.median(np.diff(points)))
         grain = _grain(_common_step(points - low), ratings - low)
     elif (points % 1).any() or np.ptp(points) > _LONGEST_SHORT_SCALE:
-        level = grain = _grain(_common_step(points - low), ratings - low)
+        grain = _grain(_common_step(points - low), ratings - low)
+        level = grain
     else:
         whole_ratings = ratings[ratings % 1 == 0]
         level = _common_step(np.append(points, whole_ratings) - low)

@@ -32,7 +32,7 @@ _SHUFFLES = 200
 _TIE_BREAKS = 20
 
 
-class Reference(NamedTuple):
+class Consensus(NamedTuple):
     """Experts taken together: their mean weights, and the units that half or more marked."""
 
     weights: Floats
@@ -41,7 +41,7 @@ class Reference(NamedTuple):
     joined: Flags
 
     @classmethod
-    def of(cls, experts: Floats, joined: Flags) -> "Reference":
+    def of(cls, experts: Floats, joined: Flags) -> "Consensus":
         return cls(tied(experts.mean(axis=0), 1), (experts > 0).mean(axis=0) >= 0.5, joined)
 
 
@@ -81,7 +81,7 @@ def _span_numbers(chosen: Flags, joined: Flags) -> NDArray[np.intp]:
     return np.asarray(np.cumsum(chosen & ~continues, axis=-1) * chosen)
 
 
-def span_f1(chosen: Flags, reference: Reference) -> float:
+def span_f1(chosen: Flags, reference: Consensus) -> float:
     """The mean over rows of `chosen`. Two spans match when half of their union is shared."""
     ours, theirs = (_span_numbers(f, reference.joined) for f in (chosen, reference.marked))
     counts = np.zeros((len(ours), ours.max() + 1, theirs.max() + 1))
@@ -93,7 +93,7 @@ def span_f1(chosen: Flags, reference: Reference) -> float:
     return float(np.mean(2 * precision * recall / np.maximum(precision + recall, 1e-12)))
 
 
-def measures(values: Floats, reference: Reference, selected: int) -> Floats:
+def measures(values: Floats, reference: Consensus, selected: int) -> Floats:
     """One number for each of MEASURES. The F1 measures take the top `selected` units."""
     values = tied(values)
     marked = reference.marked
@@ -109,7 +109,7 @@ def measures(values: Floats, reference: Reference, selected: int) -> Floats:
     return figures
 
 
-def chance(reference: Reference, selected: int) -> Floats:
+def chance(reference: Consensus, selected: int) -> Floats:
     """What a random order gets on average: exactly, but for the spans, which are shuffled."""
     units = len(reference.marked)
     marked = int(reference.marked.sum())
@@ -125,32 +125,32 @@ def chance(reference: Reference, selected: int) -> Floats:
     return figures
 
 
-class _Trial(NamedTuple):
+class _LeftOutExpert(NamedTuple):
     """One expert left out, and what the rest marked in one direction."""
 
     left_out: int
     # 1 for marks that raise the score, and -1 for those that lower it.
     sign: int
-    rest: Reference
+    rest: Consensus
     # How many units a method's top holds.
     selected: int
 
 
-def _without_each(experts: Floats, joined: Flags) -> list[Reference]:
+def _without_each(experts: Floats, joined: Flags) -> list[Consensus]:
     """The others' marks, for each expert in turn. A lone expert is not left out."""
     others = len(experts) - 1
     if not others:
-        return [Reference.of(experts, joined)]
+        return [Consensus.of(experts, joined)]
     marks = experts > 0
     marked_by_half = 2 * (marks.sum(axis=0) - marks) >= others
     mean_weights = (experts.sum(axis=0) - experts) / others
     return [
-        Reference(tied(weights, 1), marked, joined)
+        Consensus(tied(weights, 1), marked, joined)
         for weights, marked in zip(mean_weights, marked_by_half, strict=True)
     ]
 
 
-class Panel:
+class ExpertPanel:
     """One response's experts. Each is left out in turn, and methods meet the same rest.
 
     Marks that lower the score are a second task, on which the most negative values should lead.
@@ -159,12 +159,12 @@ class Panel:
     def __init__(self, experts: Floats, joined: Flags, usual_shares: Mapping[int, float]) -> None:
         """`usual_shares` says how many units are usually marked: 1 as raising, -1 as lowering."""
         self._experts = experts
-        self._trials: list[_Trial] = []
+        self._trials: list[_LeftOutExpert] = []
         for sign, share in usual_shares.items():
             if share or sign == 1:
                 selected = max(1, round(share * experts.shape[1]))
                 for left_out, rest in enumerate(_without_each(sign * experts, joined)):
-                    self._trials.append(_Trial(left_out, sign, rest, selected))
+                    self._trials.append(_LeftOutExpert(left_out, sign, rest, selected))
 
     def method(self, values: Floats) -> Floats:
         return _mean(

@@ -17,7 +17,7 @@ NEAR_ENOUGH = 0.15
 _DRAWS = 9_999
 
 
-class Match(NamedTuple):
+class MatchRates(NamedTuple):
     """How often two runs give the operational score, and how often each other's."""
 
     # The share of scores that are equal.
@@ -29,7 +29,7 @@ class Match(NamedTuple):
     p_value: float
 
 
-def match_of(scores: Floats, candidates: ArrayLike) -> Match:
+def match_of(scores: Floats, candidates: ArrayLike) -> MatchRates:
     """`scores` has three rows: the operational scores, then our two runs. Ours are rounded as the
     operational ones are. If those are not, 1% of their range counts as equal.
     """
@@ -47,7 +47,7 @@ def match_of(scores: Floats, candidates: ArrayLike) -> Match:
     with_operational = is_equal[1:].mean(axis=0)
     distances = _rows_by_candidate(apart.mean(axis=0) - apart, candidates)
     shifts = _rows_by_candidate((one + other) / 2 - scores, candidates)
-    return Match(
+    return MatchRates(
         with_operational=float(by_candidate(with_operational, candidates).mean()),
         with_itself=float(by_candidate(with_itself, candidates).mean()),
         shortfall=student_mean(by_candidate(with_itself - with_operational, candidates), step=1),

@@ -14,7 +14,7 @@ LEVEL = 0.05
 _FEWEST = 3
 
 
-class Tests(NamedTuple):
+class SignificanceTests(NamedTuple):
     """The p-values of an overall test and of a test of each pair, with the tests' names."""
 
     overall_name: str
@@ -32,7 +32,7 @@ def _refuse_unless_testable(groups: Mapping[str, Floats]) -> None:
         raise XaiError("Every result is the same, so there is nothing to test.")
 
 
-def paired_tests(groups: Mapping[str, Floats]) -> Tests:
+def paired_tests(groups: Mapping[str, Floats]) -> SignificanceTests:
     """Each array has the same responses in the same order."""
     from statsmodels.stats.multitest import multipletests
 
@@ -44,6 +44,6 @@ def paired_tests(groups: Mapping[str, Floats]) -> Tests:
     raw = [float(stats.wilcoxon(d).pvalue) if d.any() else 1.0 for d in differences]
     pairs = dict(zip(names, multipletests(raw, method="holm")[1].tolist(), strict=True))
     if len(groups) == 2 or not np.any(differences):
-        return Tests("Wilcoxon", "Wilcoxon", raw[0], pairs)
+        return SignificanceTests("Wilcoxon", "Wilcoxon", raw[0], pairs)
     overall = float(stats.friedmanchisquare(*groups.values()).pvalue)
-    return Tests("Friedman", "Wilcoxon", overall, pairs)
+    return SignificanceTests("Friedman", "Wilcoxon", overall, pairs)

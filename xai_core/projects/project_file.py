@@ -20,7 +20,7 @@ from xai_core.base.names import unused_name
 from xai_core.projects.part import ProjectPart
 from xai_core.store import tables
 from xai_core.store.database import existing, migrate, new_engine, reading, writing
-from xai_core.store.tables import ProjectRow, Row, Stored
+from xai_core.store.tables import ProjectRow, Row, StoredValue
 
 Record = dict[str, Any]
 PROJECT_SUFFIX = ".rubriclens"
@@ -159,7 +159,7 @@ def _add(session: Session, record: Record, ids: dict[tuple[str, int], int]) -> N
         if cell is not None and column.foreign_keys:
             (key,) = column.foreign_keys
             cell = ids[key.column.table.name, cell]
-        elif cell is not None and isinstance(column.type, Stored):
+        elif cell is not None and isinstance(column.type, StoredValue):
             cell = column.type.kind.model_validate(cell)
         cells[column.name] = cell
     if table is ProjectRow:

@@ -16,7 +16,7 @@ from xai_core.scorers.kinds import (
     FUNCTION,
     KINDS,
     REGRESSION,
-    Kind,
+    ScorerKind,
     checked_kind,
     is_remote,
     kind_in,
@@ -113,7 +113,7 @@ def build_scorer(
     return _made(kind, checkpoint, rubric, settings)
 
 
-def _made(kind: Kind, *arguments: object) -> Scorer:
+def _made(kind: ScorerKind, *arguments: object) -> Scorer:
     module, _, name = kind.scorer_class.rpartition(".")
     scorer: Scorer = getattr(import_module(f"{__name__}.{module}"), name)(*arguments)
     return scorer

@@ -15,7 +15,7 @@ _PARTLY_MET = 0.43
 State = Literal["met", "partly met", "not shown"]
 
 
-class Shown(NamedTuple):
+class CriterionEvidence(NamedTuple):
     """How far a response meets one criterion, and where."""
 
     criterion: Criterion
@@ -48,9 +48,11 @@ class CriteriaTable(NamedTuple):
     met: Floats
 
     @property
-    def shown(self) -> list[Shown]:
+    def shown(self) -> list[CriterionEvidence]:
         return [
-            Shown(criterion, float(self.met[at]), self._best_passage(at), self.counts_against[at])
+            CriterionEvidence(
+                criterion, float(self.met[at]), self._best_passage(at), self.counts_against[at]
+            )
             for at, criterion in enumerate(self.criteria)
         ]
 

@@ -34,7 +34,7 @@ _REMEMBERED_TEXTS = 100_000
 
 
 @dataclass
-class _Returned:
+class _CallResult:
     """What one call gave for one text, or the error that it raised."""
 
     value: object
@@ -52,7 +52,7 @@ class KeptFunction:
         )
         self.function = function
         self._counter = counter
-        self._returned: LRUCache[str, list[_Returned]] = LRUCache(_REMEMBERED_TEXTS)
+        self._returned: LRUCache[str, list[_CallResult]] = LRUCache(_REMEMBERED_TEXTS)
         # A user's function need not be safe for threads, and no text may be sent twice.
         self._lock = threading.Lock()
 
@@ -72,7 +72,7 @@ class KeptFunction:
             missing = {key: text for key, text in texts.items() if verdicts[key] is None}
             count_evaluated(len(missing))
             for key, value in self._call(missing) if missing else ():
-                self._returned.setdefault(key, []).append(_Returned(value))
+                self._returned.setdefault(key, []).append(_CallResult(value))
                 verdicts[key] = self._recall(key, dimension, read)
         return [verdict for key in keys if (verdict := verdicts[key]) is not None]
 
@@ -80,7 +80,7 @@ class KeptFunction:
         """None where a call is needed. Each dimension is told of each failure once, so a failed
         text is tried again by the next run, and not by the next dimension.
         """
-        history: list[_Returned] = self._returned.get(key, [])
+        history: list[_CallResult] = self._returned.get(key, [])
         verdicts = [read(returned.value) for returned in history]
         for verdict in verdicts:
             if isinstance(verdict, Verdict):

@@ -23,7 +23,7 @@ _INSIDE = frozenset({Capability.TOKENS, Capability.GRADIENTS, Capability.ATTENTI
 _ON_THIS_COMPUTER = ("precision", "device")
 
 
-class Kind(NamedTuple):
+class ScorerKind(NamedTuple):
     """A family of scorers: how it is shown, how it is loaded and what it takes."""
 
     title: str
@@ -39,7 +39,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    CRITERIA: Kind(
+    CRITERIA: ScorerKind(
         "Built-in criteria scorer",
         "Needs no key. It checks each sentence against each thing that the rubric asks for.",
         "local.families.criteria.scorer.CriteriaScorer",
@@ -49,7 +49,7 @@ KINDS = {
         _INSIDE | {Capability.MASK, Capability.CRITERIA},
         needs_rubric=True,
     ),
-    "statements": Kind(
+    "statements": ScorerKind(
         "Statement judge",
         "A small model asked whether statements drawn from the rubric hold.",
         "local.families.seq2seq.Seq2SeqJudge",
@@ -60,7 +60,7 @@ KINDS = {
         needs_rubric=True,
         reworded=prompts.JUDGE_REWORDED,
     ),
-    API: Kind(
+    API: ScorerKind(
         "API model",
         "A vendor's model or a compatible server, with your prompt or ours; or your own service.",
         "api.scorer.ApiScorer",
@@ -74,7 +74,7 @@ KINDS = {
         frozenset(),
         reworded=prompts.SCORING_REWORDED,
     ),
-    "decoder": Kind(
+    "decoder": ScorerKind(
         "Local chat model",
         "Reads the whole rubric and names a score. Small ones score little better than chance.",
         "local.families.decoder.DecoderScorer",
@@ -84,7 +84,7 @@ KINDS = {
         _INSIDE,
         reworded=prompts.SCORING_REWORDED,
     ),
-    "classifier": Kind(
+    "classifier": ScorerKind(
         "Fine-tuned classifier or regressor",
         "Gives the class or number that it was trained to give. It never reads the rubric.",
         "local.families.classifier.ClassifierScorer",
@@ -95,7 +95,7 @@ KINDS = {
         ),
         ("scale", "order", *_ON_THIS_COMPUTER),
     ),
-    "cloze": Kind(
+    "cloze": ScorerKind(
         "Masked language model",
         "Fills a gap in a prompt with one of the label words. It never reads the rubric.",
         "local.families.cloze.ClozeScorer",
@@ -104,7 +104,7 @@ KINDS = {
         ("prompt", "scale", "labels", *_ON_THIS_COMPUTER),
         reworded=prompts.CLOZE_REWORDED,
     ),
-    "nli": Kind(
+    "nli": ScorerKind(
         "Entailment (NLI) judge",
         "Judges whether the response implies statements drawn from the rubric.",
         "local.families.entailment.EntailmentJudge",
@@ -113,7 +113,7 @@ KINDS = {
         _ON_THIS_COMPUTER,
         needs_rubric=True,
     ),
-    "similarity": Kind(
+    "similarity": ScorerKind(
         "Sentence encoder",
         "Scores by likeness to exemplar answers, or else to the rubric's levels. Likeness "
         "follows the topic more than the quality.",
@@ -122,7 +122,7 @@ KINDS = {
         ("sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"),
         ("scale", "examples", *_ON_THIS_COMPUTER),
     ),
-    REGRESSION: Kind(
+    REGRESSION: ScorerKind(
         "Trained regression",
         "Fitted to your raters' scores on the Training page.",
         "fitted.scorer.RegressionScorer",
@@ -131,7 +131,7 @@ KINDS = {
         ("scale",),
         frozenset(),
     ),
-    FUNCTION: Kind(
+    FUNCTION: ScorerKind(
         "Python function",
         "A function that a program gave to the project. Only that program can run it.",
         "kept_function.KeptFunctionScorer",
@@ -151,7 +151,7 @@ def matcher_for(dimension: str | None) -> ScorerSettings:
     return ScorerSettings(kind=CRITERIA, dimension=dimension)
 
 
-def checked_kind(name: str, settings: ScorerSettings, *, has_rubric: bool) -> Kind:
+def checked_kind(name: str, settings: ScorerSettings, *, has_rubric: bool) -> ScorerKind:
     if name not in KINDS:
         choices = ", ".join(CHOOSABLE_KINDS)
         raise XaiError(f"There is no kind of scorer “{name}”. Choose one of: {choices}.")

@@ -17,7 +17,7 @@ from xai_core.scorers.calibrated import CalibratedScorer
 from xai_core.scorers.hub import DownloadListener
 from xai_core.scorers.kept_function import JudgeFunction, KeptFunction, KeptFunctionScorer
 from xai_core.scorers.kinds import CRITERIA, FUNCTION, is_remote, matcher_for, why_it_cannot_run
-from xai_core.scorers.protocols import Billed
+from xai_core.scorers.protocols import BilledScorer
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.spending import Meter
 
@@ -128,7 +128,11 @@ class ScorerPool:
         key = (rubric.model_dump_json() if rubric else "", settings.model_dump_json(), api_key)
         with _lock:
             scorer: Scorer | None = ready.get(key)
-        if scorer and isinstance(scorer.underlying, Billed) and scorer.underlying.is_outdated():
+        if (
+            scorer
+            and isinstance(scorer.underlying, BilledScorer)
+            and scorer.underlying.is_outdated()
+        ):
             with _lock:
                 ready.pop(key, None)
             scorer = None

@@ -73,7 +73,7 @@ class ReadsCriteria(Protocol):
 
 
 @runtime_checkable
-class Billed(Protocol):
+class BilledScorer(Protocol):
     """A scorer whose calls go to a server, and may cost money."""
 
     # What it sends and how it reads the replies, from which a run's cost is forecast.

@@ -63,7 +63,7 @@ class Usage(Frozen):
         )
 
 
-class Terms(NamedTuple):
+class SpendingTerms(NamedTuple):
     """What a scorer's calls cost, and every cap that they must stay under."""
 
     price: Price | None
@@ -95,10 +95,10 @@ class Meter:
             self._ledger = self._ledger or self._open()
             return self._ledger
 
-    def terms(self, settings: ScorerSettings) -> Terms:
+    def terms(self, settings: ScorerSettings) -> SpendingTerms:
         if settings.is_service:
-            return Terms(None, [])
-        terms = Terms(self._price(settings), self._caps(settings))
+            return SpendingTerms(None, [])
+        terms = SpendingTerms(self._price(settings), self._caps(settings))
         # A server on this computer is no exception: it may be a gateway to a paid one.
         if terms.caps and terms.price is None:
             raise XaiError(

@@ -21,7 +21,7 @@ PAIR = ("premise", "hypothesis")
 PLACEHOLDER: Response = (Segment(PLAIN_SEGMENT, "{response}"),)
 
 
-class Part(NamedTuple):
+class PromptPart(NamedTuple):
     """A stretch of a prompt."""
 
     text: str
@@ -33,41 +33,48 @@ class Part(NamedTuple):
     offset: int = 0
 
 
-def text_of(parts: Sequence[Part]) -> str:
+def text_of(parts: Sequence[PromptPart]) -> str:
     return "".join(part.text for part in parts)
 
 
-def response_parts(response: Response) -> list[Part]:
+def response_parts(response: Response) -> list[PromptPart]:
     leads = lead_ins(response)
     parts = []
     for number, segment in enumerate(response):
-        parts += [Part(leads[number]), Part(segment.text, segment=number)]
+        parts += [PromptPart(leads[number]), PromptPart(segment.text, segment=number)]
     return parts
 
 
-def fill(template: str, response: Response, fields: Mapping[str, str | Part]) -> list[Part]:
+def fill(
+    template: str, response: Response, fields: Mapping[str, str | PromptPart]
+) -> list[PromptPart]:
     parts = filled(template, response, fields)
     require_shown(parts, response)
     return parts
 
 
-def filled(template: str, response: Response, fields: Mapping[str, str | Part]) -> list[Part]:
+def filled(
+    template: str, response: Response, fields: Mapping[str, str | PromptPart]
+) -> list[PromptPart]:
     """Fill `{response}`, `{<segment name>}` and `fields` in one pass. Other braces are kept."""
-    places: dict[str, list[Part]] = {
-        name: [value if isinstance(value, Part) else Part(value)] for name, value in fields.items()
+    places: dict[str, list[PromptPart]] = {
+        name: [value if isinstance(value, PromptPart) else PromptPart(value)]
+        for name, value in fields.items()
     }
-    places |= {segment.name: [Part(segment.text, segment=i)] for i, segment in enumerate(response)}
+    places |= {
+        segment.name: [PromptPart(segment.text, segment=i)] for i, segment in enumerate(response)
+    }
     places["response"] = response_parts(response)
-    parts: list[Part] = []
+    parts: list[PromptPart] = []
     cursor = 0
     for match in _PLACE.finditer(template):
         if match["escape"]:
-            parts.append(Part(template[cursor : match.start()] + match["typed"]))
+            parts.append(PromptPart(template[cursor : match.start()] + match["typed"]))
             cursor = match.end()
         elif match["name"] in places:
-            parts += [Part(template[cursor : match.start()]), *places[match["name"]]]
+            parts += [PromptPart(template[cursor : match.start()]), *places[match["name"]]]
             cursor = match.end()
-    return [*parts, Part(template[cursor:])]
+    return [*parts, PromptPart(template[cursor:])]
 
 
 def places_in(template: str) -> list[str]:
@@ -108,7 +115,7 @@ def with_places_settled(template: str, meanings: Mapping[str, str | None]) -> st
     return _PLACE.sub(settled, template)
 
 
-def require_shown(parts: Sequence[Part], response: Response) -> None:
+def require_shown(parts: Sequence[PromptPart], response: Response) -> None:
     shown = {part.segment for part in parts}
     hidden = [s.name for i, s in enumerate(response) if i not in shown and not s.context]
     if hidden and response != PLACEHOLDER:

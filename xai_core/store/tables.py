@@ -21,7 +21,7 @@ from xai_core.scorers.settings import ScorerSettings
 from xai_core.text.response import Response
 
 
-class Stored(TypeDecorator[Frozen]):
+class StoredValue(TypeDecorator[Frozen]):
     """A frozen value, kept as its JSON."""
 
     impl = Text
@@ -100,11 +100,11 @@ class ProjectRow(Row):
     name: Mapped[str]
     # For the experts.
     instructions: Mapped[str] = mapped_column(default="")
-    sample_design: Mapped[SampleDesign | None] = mapped_column(Stored(SampleDesign))
+    sample_design: Mapped[SampleDesign | None] = mapped_column(StoredValue(SampleDesign))
     # Where its data came from. It is shown on every page and in reports.
     credit: Mapped[str] = mapped_column(default="")
     # Items that have none of their own follow this one.
-    shared_rubric: Mapped[Rubric | None] = mapped_column(Stored(Rubric))
+    shared_rubric: Mapped[Rubric | None] = mapped_column(StoredValue(Rubric))
     # New with each change to its items, responses or ratings, so that caches can tell.
     stamp: Mapped[str] = mapped_column(default=new_stamp, server_default="")
     # The pass mark, and the lowest and highest possible total when it was set.
@@ -181,7 +181,7 @@ class RubricRow(ImportedRow):
     __table_args__ = _unique("item_id", "version")
     item_id: Mapped[int] = _owned_by("item")
     version: Mapped[int]
-    rubric: Mapped[Rubric] = mapped_column(Stored(Rubric))
+    rubric: Mapped[Rubric] = mapped_column(StoredValue(Rubric))
 
 
 class WordingRow(Row):
@@ -298,7 +298,7 @@ class ScorerRow(Row):
     project_id: Mapped[int] = _owned_by("project")
     name: Mapped[str]
     version: Mapped[int] = mapped_column(server_default="1")
-    settings: Mapped[ScorerSettings] = mapped_column(Stored(ScorerSettings))
+    settings: Mapped[ScorerSettings] = mapped_column(StoredValue(ScorerSettings))
 
 
 class ResultRow(Row):
@@ -310,7 +310,7 @@ class ResultRow(Row):
     response_id: Mapped[int] = _owned_by("response")
     rubric_id: Mapped[int | None] = _owned_by("rubric")
     dimension_id: Mapped[int] = _owned_by("dimension")
-    spec: Mapped[ResultSpec] = mapped_column(Stored(ResultSpec, exclude_defaults=True))
+    spec: Mapped[ResultSpec] = mapped_column(StoredValue(ResultSpec, exclude_defaults=True))
     score: Mapped[float | None]
     error: Mapped[str | None]
     body: Mapped[str | None]
@@ -324,7 +324,7 @@ class PinRow(Row):
     __table_args__ = _unique()
     candidate_id: Mapped[int] = _owned_by("candidate")
     dimension_id: Mapped[int] = _owned_by("dimension")
-    demand: Mapped[Expectation] = mapped_column(Stored(Expectation))
+    demand: Mapped[Expectation] = mapped_column(StoredValue(Expectation))
 
 
 class ExpertRow(Row):
@@ -373,7 +373,7 @@ class AssignmentRow(Row):
     dimension_id: Mapped[int] = _owned_by("dimension")
     # The version under which it was last changed.
     rubric_id: Mapped[int | None] = _owned_by("rubric")
-    annotation: Mapped[Annotation | None] = mapped_column(Stored(Annotation))
+    annotation: Mapped[Annotation | None] = mapped_column(StoredValue(Annotation))
     # The latest changes' ids, so that one which is sent twice is applied once.
     applied: Mapped[list[str]] = mapped_column(JSON, default=list)
     changed: Mapped[str] = mapped_column(default=_now, onupdate=_now)

@@ -14,7 +14,7 @@ from xai_core.base.frozen import Frozen
 from xai_core.projects import Project
 from xai_core.study.datasets import DataSet, divided, read_examples
 from xai_core.training.examples import NLI, SENTIMENT
-from xai_core.training.ways import STUDIED, Recipe
+from xai_core.training.ways import STUDIED, TuningSettings
 
 
 class FileData(Frozen):
@@ -48,7 +48,7 @@ class ProjectData(Frozen):
         return divided(task, examples)
 
 
-class StudyGrid(Recipe):
+class StudyGrid(TuningSettings):
     """One scorer is trained for each combination of these."""
 
     data: tuple[str, ...]
@@ -77,7 +77,7 @@ class PlannedRun(NamedTuple):
     way: str
     size: int | Literal["all"]
     seed: int
-    recipe: Recipe
+    recipe: TuningSettings
     evaluation: EvaluationSettings
     source: FileData | ProjectData
 
@@ -120,7 +120,7 @@ class Study(EvaluationSettings):
         )
         runs = []
         for grid in self.grid:
-            recipe = Recipe(**grid.model_dump(include=set(Recipe.model_fields)))
+            recipe = TuningSettings(**grid.model_dump(include=set(TuningSettings.model_fields)))
             combinations = product(grid.data, grid.models, grid.ways, grid.sizes, grid.seeds)
             for data, model, way, size, seed in combinations:
                 source = self.data[data]

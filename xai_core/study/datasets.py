@@ -9,7 +9,7 @@ import numpy as np
 
 from xai_core.base.errors import XaiError
 from xai_core.files.annotations import read_annotations
-from xai_core.metrics.plausibility import Reference
+from xai_core.metrics.plausibility import Consensus
 from xai_core.text.response import fingerprint
 from xai_core.text.units import split
 from xai_core.training.examples import Example, TrainingTask, interleaved
@@ -37,13 +37,13 @@ class DataSet(NamedTuple):
         return digest.hexdigest()[:12]
 
 
-def reference_of(example: Example) -> Reference | None:
+def reference_of(example: Example) -> Consensus | None:
     """None where nothing is marked, or everything: no order is then better than another."""
     if not example.marks:
         return None
     words = split(example.response, "word")
     weights = [marks.values(example.response, words, signed=False) for marks in example.marks]
-    reference = Reference.of(np.array(weights), np.ones(len(words), dtype=bool))
+    reference = Consensus.of(np.array(weights), np.ones(len(words), dtype=bool))
     return reference if reference.marked.any() and not reference.marked.all() else None
 
 

@@ -64,7 +64,7 @@ _LOCALES = ("en", "en_US", "en_GB", "en_IN", "en_NG", "es_ES", "fr_FR", "it_IT",
 _CONTEXT = 20
 
 
-class Detail(NamedTuple):
+class PersonalDetail(NamedTuple):
     """A personal detail, and where it stands in its text."""
 
     kind: DetailKind
@@ -73,16 +73,16 @@ class Detail(NamedTuple):
 
 
 @lru_cache(maxsize=1_024)
-def details_in(text: str) -> tuple[Detail, ...]:
+def details_in(text: str) -> tuple[PersonalDetail, ...]:
     """In order, with no overlap. Each word of a name is a detail of its own."""
     phones = (match for match in _PHONE.finditer(text) if not _NOT_A_PHONE.fullmatch(match[0]))
     candidates = [
-        *(Detail("email", *match.span()) for match in _EMAIL.finditer(text)),
-        *(Detail("address", *match.span()) for match in _ADDRESS.finditer(text)),
-        *(Detail("phone", *match.span()) for match in phones),
+        *(PersonalDetail("email", *match.span()) for match in _EMAIL.finditer(text)),
+        *(PersonalDetail("address", *match.span()) for match in _ADDRESS.finditer(text)),
+        *(PersonalDetail("phone", *match.span()) for match in phones),
         *_names(text),
     ]
-    details: list[Detail] = []
+    details: list[PersonalDetail] = []
     for detail in sorted(candidates, key=lambda detail: (detail.start, -detail.end)):
         if details and detail.start < details[-1].end:
             details[-1] = details[-1]._replace(end=max(detail.end, details[-1].end))
@@ -99,12 +99,12 @@ def responses_with_details(responses: Iterable[Response]) -> Counter[DetailKind]
     return counts
 
 
-def _names(text: str) -> Iterator[Detail]:
+def _names(text: str) -> Iterator[PersonalDetail]:
     """A word that is a name in one place is one wherever it stands."""
     words = list(_WORD.finditer(text))
 
     names = {word[0] for word in words if _is_name(word)}
-    return (Detail("name", *word.span()) for word in words if word[0] in names)
+    return (PersonalDetail("name", *word.span()) for word in words if word[0] in names)
 
 
 def _is_name(word: regex.Match) -> bool:

@@ -43,7 +43,8 @@ _OPENS_CLAUSE = frozenset(
 _OPENS_PHRASE = frozenset(("to with for by in on at from about over into through").split())
 _SHORTEST_PHRASE = 3
 _LONGEST_PHRASE = 8
-_LONGEST_SENTENCE = _LONGEST_PASSAGE = 60
+_LONGEST_SENTENCE = 60
+_LONGEST_PASSAGE = 60
 _SHORTEST_PASSAGE = 18
 _OPENS_PASSAGE = frozenset("and but so then because um uh".split())
 

@@ -12,7 +12,7 @@ from xai_core.scorers.hub import model_folder
 from xai_core.scorers.local.families.cloze import ClozeScorer
 from xai_core.scorers.local.runtime.checkpoint import Checkpoint, load_checkpoint
 from xai_core.scorers.local.runtime.encoding import Encoder
-from xai_core.scorers.template import Part, fill
+from xai_core.scorers.template import PromptPart, fill
 from xai_core.training.examples import Example, TrainingTask
 from xai_core.training.ways import ClozePrompt
 
@@ -48,7 +48,7 @@ def generated_templates(
         rows = []
         for example in examples[:_MOST_EXAMPLES_FOR_T5]:
             label_word = words[task.class_of(example)]
-            gap = Part(f"{_SENTINELS[0]} {label_word}{_SENTINELS[1]}", control=True)
+            gap = PromptPart(f"{_SENTINELS[0]} {label_word}{_SENTINELS[1]}", control=True)
             rows.append(encode((fill(frame, example.response, {"gap": gap}),)).ids)
         with t5.lock, torch.no_grad():
             fillings = _beam_search(t5, rows, 2 * count)

@@ -24,7 +24,7 @@ from xai_core.scorers.trained import RECORD_FILE, TrainingRecord
 from xai_core.text.response import fingerprint, joined
 from xai_core.training import ways
 from xai_core.training.examples import FOLDS, Example, Fold, TrainingTask, folds
-from xai_core.training.ways import ClozePrompt, Hyperparameters, Recipe
+from xai_core.training.ways import ClozePrompt, Hyperparameters, TuningSettings
 
 if TYPE_CHECKING:
     from xai_core.training.tuning import Tuner
@@ -64,7 +64,7 @@ class TrainingRequest(NamedTuple):
     way: str
     task: TrainingTask
     examples: list[Example]
-    recipe: Recipe
+    recipe: TuningSettings
     seed: int = 0
     rated: RatedDimension = RatedDimension()
 

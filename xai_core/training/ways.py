@@ -127,7 +127,7 @@ class Hyperparameters(NamedTuple):
     epochs: int
 
 
-class Recipe(Frozen):
+class TuningSettings(Frozen):
     """The user's settings for tuning. A learning rate or accumulation left out is searched for."""
 
     learning_rate: PositiveFloat | None = None

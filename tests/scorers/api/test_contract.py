@@ -13,7 +13,7 @@ from tests.support.vendor_server import PRICE, Said, Trouble
 from xai_core import Project, Rubric, XaiError, load_scorer
 from xai_core.scorers import allowed, settings_from
 from xai_core.scorers.api.endpoint import endpoint_for
-from xai_core.scorers.api.forecast import Calls, forecast
+from xai_core.scorers.api.forecast import ExpectedRequests, forecast
 from xai_core.scorers.api.pacing import seconds_in
 from xai_core.scorers.api.vendors import SERVICE, VENDORS
 from xai_core.scorers.pool import ScorerPool
@@ -88,7 +88,9 @@ class TestEveryProvider:
         # Bedrock's models differ in what a cached token costs.
         scorer = judge(prompt=LONG_PROMPT, price=(*PRICE, 0.3) if name == "bedrock" else PRICE)
         texts = [f"{number} " + "word " * 60 for number in range(30)] + [""]
-        expected = forecast([Calls(scorer.judge, [*map(as_response, texts)], 31)], scorer.meter)
+        expected = forecast(
+            [ExpectedRequests(scorer.judge, [*map(as_response, texts)], 31)], scorer.meter
+        )
         before = vendor.bill
         scorer.score(texts)
         assert all(LONG_PROMPT.format(rubric=RUBRIC, response=t) in vendor.billed for t in texts)

@@ -7,7 +7,7 @@ import pytest
 from tests.support.scripted_server import asked, failure, in_turn, reply
 from xai_core import XaiError
 from xai_core.scorers.api.endpoint import endpoint_for
-from xai_core.scorers.api.forecast import Calls, forecast
+from xai_core.scorers.api.forecast import ExpectedRequests, forecast
 from xai_core.text.response import as_response
 
 
@@ -61,7 +61,7 @@ def test_cache_writes_are_forecast_and_cannot_pass_the_cap(server, connect):
     server.script = script
     texts = [f"{number} " + "x" * 4000 for number in range(10)]
     scorer = connect(price=(100, 0), spend_cap=2.2)
-    expected = forecast([Calls(scorer.judge, [as_response(texts[0])], 1)], scorer.meter)
+    expected = forecast([ExpectedRequests(scorer.judge, [as_response(texts[0])], 1)], scorer.meter)
     with pytest.raises(XaiError, match="spending cap"):
         scorer.score(texts)
     bills = [1.25 * tokens_in(body) * 100 / 1e6 for body in server.bodies]

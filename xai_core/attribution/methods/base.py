@@ -41,7 +41,7 @@ class MethodEstimate:
 
 
 @dataclass(frozen=True)
-class Sample:
+class ScoredMasks:
     """Scored masks. Row 0 keeps every unit and row 1 none."""
 
     masks: Masks
@@ -100,13 +100,13 @@ class PerturbationMethod(Method):
         """At most `count` masks, besides the full and the empty one."""
 
     @abstractmethod
-    def estimate(self, sample: Sample) -> MethodEstimate: ...
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate: ...
 
     def at(self, units: int, texts: int, seed: int) -> "PerturbationMethod":
         """The method that does a run of this size."""
         return self
 
-    def finished(self, estimate: MethodEstimate, sample: Sample) -> MethodEstimate:
+    def finished(self, estimate: MethodEstimate, sample: ScoredMasks) -> MethodEstimate:
         """For work that is too slow to repeat for each partial result."""
         return estimate
 
@@ -119,24 +119,24 @@ class PerturbationMethod(Method):
         sample = method.sample(game, texts, seed, report)
         return method.finished(method._with_caution(sample), sample)
 
-    def _with_caution(self, sample: Sample) -> MethodEstimate:
+    def _with_caution(self, sample: ScoredMasks) -> MethodEstimate:
         estimate = self.estimate(sample)
         if sample.cautious_noise is None or not np.any(sample.cautious_noise > sample.noise):
             return estimate
         cautious = self.estimate(replace(sample, noise=sample.cautious_noise))
         return replace(estimate, cautious_stderr=cautious.stderr)
 
-    def sample(self, game: Game, texts: int, seed: int, report: Report) -> Sample:
+    def sample(self, game: Game, texts: int, seed: int, report: Report) -> ScoredMasks:
         masks = self.masks(game.size, texts, seed)
         measured = np.empty((3, len(masks)))
         scores, draws, spreads = measured
 
-        def first(done: int) -> Sample:
+        def first(done: int) -> ScoredMasks:
             noise = game.noise
             pooled = noise.variance / draws[:done]
             if game.baseline_declared:
                 pooled[1] = 0
-            return Sample(
+            return ScoredMasks(
                 masks=masks[:done],
                 scores=scores[:done],
                 noise=pooled,
@@ -159,7 +159,8 @@ class PerturbationMethod(Method):
 class SampledMethod(PerturbationMethod):
     """A method that scores random masks, and gains precision with its budget."""
 
-    sampled = random = True
+    sampled = True
+    random = True
 
     def default_texts(self, units: int) -> int:
         # Up to seven units, every subset costs little more than a sample would.

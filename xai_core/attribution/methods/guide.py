@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 Compute = Literal["little", "some", "plenty"]
 
 
-class Advice(NamedTuple):
+class MethodAdvice(NamedTuple):
     """The method to use, and the reason as the user reads it."""
 
     method: str
@@ -14,31 +14,31 @@ class Advice(NamedTuple):
     effort: int = 1
 
 
-def advise(*, internals: bool, compute: Compute, convince: bool) -> Advice:
+def advise(*, internals: bool, compute: Compute, convince: bool) -> MethodAdvice:
     if compute == "plenty":
-        return Advice(
+        return MethodAdvice(
             "kernel_shap",
             "With calls to spare, fair shares with narrow intervals are the strongest evidence, "
             "and they need no access to the model.",
             effort=3,
         )
     if compute == "some" and (convince or not internals):
-        return Advice(
+        return MethodAdvice(
             "kernel_shap",
             "Its values add up to the score and come with intervals, which an audience can check.",
         )
     if compute == "some":
-        return Advice(
+        return MethodAdvice(
             "integrated_gradients",
             "It gives every word a direction at a cost that hardly grows with the number of "
             "words. Check it with the deletion test.",
         )
     if internals and not convince:
-        return Advice(
+        return MethodAdvice(
             "attention",
             "One pass shows where the model looked. Take it as a hint for yourself, not evidence.",
         )
-    return Advice(
+    return MethodAdvice(
         "leave_one_out",
         "It takes one call for each part, and anyone can follow it: take this out, and the score "
         "moves by that.",

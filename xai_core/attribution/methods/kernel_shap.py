@@ -18,7 +18,13 @@ from numpy.typing import NDArray
 from scipy.linalg import inv
 
 from xai_core.attribution.methods.balance import balanced
-from xai_core.attribution.methods.base import MethodEstimate, Report, Sample, SampledMethod, widened
+from xai_core.attribution.methods.base import (
+    MethodEstimate,
+    Report,
+    SampledMethod,
+    ScoredMasks,
+    widened,
+)
 from xai_core.attribution.methods.learned_surrogate import learned_fit
 from xai_core.attribution.methods.surrogate import prior_for
 from xai_core.attribution.perturbation import Game, Masks
@@ -100,7 +106,7 @@ class KernelShap(SampledMethod):
             firsts = balanced(firsts, _share_of_size(sizes, units), rng)
         return np.stack([firsts, ~firsts], axis=1).reshape(-1, units)
 
-    def finished(self, estimate: MethodEstimate, sample: Sample) -> MethodEstimate:
+    def finished(self, estimate: MethodEstimate, sample: ScoredMasks) -> MethodEstimate:
         """A scorer whose repeats differ keeps the regression, which accounts for its noise."""
         if sample.is_noisy or estimate.noise_variance is None:
             return estimate
@@ -113,7 +119,7 @@ class KernelShap(SampledMethod):
         stderr = None if refined.stderr is None else np.sqrt(refined.stderr**2 + unseen)
         return replace(estimate, values=refined.values, stderr=stderr)
 
-    def estimate(self, sample: Sample) -> MethodEstimate:
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate:
         units = sample.size
         pairs = len(sample.masks) // 2 - 1
         kept = slice(2, 2 + 2 * pairs, 2)
@@ -155,7 +161,7 @@ class KernelShap(SampledMethod):
         )
 
 
-def _refined(first: MethodEstimate, sample: Sample) -> MethodEstimate:
+def _refined(first: MethodEstimate, sample: ScoredMasks) -> MethodEstimate:
     if (
         first.stderr is None
         or np.linalg.norm(first.stderr) <= _SETTLED * np.linalg.norm(first.values) + 1e-12

@@ -34,7 +34,7 @@ _LENGTH_REACH = 8.0
 _STEPS = 15
 
 
-class Shape(NamedTuple):
+class CovarianceParts(NamedTuple):
     """What the process's settings come to: the parts of its covariance."""
 
     # [2, sizes, sizes]: the covariance between sizes, of the values and of the interactions.
@@ -48,7 +48,7 @@ class Shape(NamedTuple):
     noise: Floats
 
 
-class Process:
+class GaussianProcess:
     """A Gaussian process over the scores of some masks. Its settings are standard normal before
     learning, and all 0 at their typical values.
     """
@@ -78,16 +78,18 @@ class Process:
     def _for_masks(self, by_size: Floats) -> Floats:
         return np.asarray(by_size.take(self.sizes, axis=-2).take(self.sizes, axis=-1))
 
-    def shape(self, settings: Floats) -> Shape:
+    def shape(self, settings: Floats) -> CovarianceParts:
         knots, general, by_unit = np.split(settings, [2 * _KNOTS, -self.units])
         strengths = _STRENGTHS * np.exp(knots.reshape(2, -1) @ self.curves.T)
         reaches, (depth, length, noise) = np.split(_TYPICAL * np.exp(_DOUBT * general), [2])
         likeness = np.exp(-self.size_gaps / reaches[:, None, None])
         shares = self.prominence * np.exp(_PROMINENCE_DOUBT * by_unit) / self.units
         by_size = strengths[:, :, None] * likeness * strengths[:, None]
-        return Shape(by_size, reaches, shares, depth * shares, length, noise * strengths[1] ** 2)
+        return CovarianceParts(
+            by_size, reaches, shares, depth * shares, length, noise * strengths[1] ** 2
+        )
 
-    def covariance(self, shape: Shape) -> tuple[Floats, Floats]:
+    def covariance(self, shape: CovarianceParts) -> tuple[Floats, Floats]:
         """The whole, and the parts of it from the values and from the interactions."""
         parts = self._for_masks(shape.by_size)
         parts[0] *= (self.rows * shape.slopes) @ self.rows.T
@@ -121,7 +123,7 @@ class Process:
         doubled = log_determinant + pull @ scores + settings @ settings
         return float(doubled / 2), gradient / 2 + settings
 
-    def values(self, shape: Shape) -> Floats:
+    def values(self, shape: CovarianceParts) -> Floats:
         """[units, masks]: the Shapley values, less their mean, of each column of the covariance."""
         units = self.units
         sizes = self.sizes
@@ -135,7 +137,7 @@ class Process:
         values = linear + from_noise + kept_likeness(self.masks, shape.decays, by_size)
         return np.asarray(values - values.mean(axis=0))
 
-    def variances(self, shape: Shape) -> Floats:
+    def variances(self, shape: CovarianceParts) -> Floats:
         """Of each Shapley value less their mean, before any score is seen."""
         units = self.units
         sizes = np.arange(self.units + 1)
@@ -147,7 +149,7 @@ class Process:
         return np.asarray(shape.by_size[0, 1:-1, 1:-1].mean() * slopes + from_noise + together)
 
 
-class Learned(NamedTuple):
+class LearnedValues(NamedTuple):
     """The fitted process's Shapley values, with two measures of their error."""
 
     # Less their mean.
@@ -158,15 +160,15 @@ class Learned(NamedTuple):
     doubt: Floats
 
 
-def learned_fit(masks: Masks, scores: Floats, rough: Floats) -> Learned:
+def learned_fit(masks: Masks, scores: Floats, rough: Floats) -> LearnedValues:
     """Row 0 keeps every unit, and pairs follow. `rough` is a first estimate of the values."""
     # numpy and scipy each have their own threads, and taking turns they get in each other's way.
     with threadpool_limits(1, "blas"):
         return _fit(masks, scores, rough)
 
 
-def _fit(masks: Masks, scores: Floats, rough: Floats) -> Learned:
-    process = Process(masks, rough)
+def _fit(masks: Masks, scores: Floats, rough: Floats) -> LearnedValues:
+    process = GaussianProcess(masks, rough)
     centred = scores - scores.mean()
     learned = minimize(
         process.surprise,
@@ -185,7 +187,7 @@ def _fit(masks: Masks, scores: Floats, rough: Floats) -> Learned:
     blocks = precision[pairs[:, :, None], pairs[:, None]]
     left_out = np.linalg.solve(blocks, (precision @ centred)[pairs, None])[..., 0]
     doubt = (process.variances(shape) - (solver * values).sum(axis=1)).clip(0) * centred.var()
-    return Learned(solver @ centred, (solver[:, pairs] * left_out).sum(axis=2), doubt)
+    return LearnedValues(solver @ centred, (solver[:, pairs] * left_out).sum(axis=2), doubt)
 
 
 def _inverse(covariance: Floats) -> tuple[Floats, float]:

@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from xai_core.attribution.methods.base import MethodEstimate, PerturbationMethod, Sample, widened
+from xai_core.attribution.methods.base import (
+    MethodEstimate,
+    PerturbationMethod,
+    ScoredMasks,
+    widened,
+)
 from xai_core.attribution.perturbation import Masks
 
 
@@ -24,7 +29,7 @@ class LeaveOneOut(PerturbationMethod):
     def design(self, units: int, count: int, rng: np.random.Generator) -> Masks:
         return ~np.eye(units, dtype=bool)
 
-    def estimate(self, sample: Sample) -> MethodEstimate:
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate:
         noise = sample.noise[0] + sample.noise[2:]
         return MethodEstimate(
             values=sample.scores[0] - sample.scores[2:],

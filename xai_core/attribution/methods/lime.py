@@ -11,8 +11,8 @@ from xai_core.attribution.methods.base import (
     Z95,
     MethodEstimate,
     PerturbationMethod,
-    Sample,
     SampledMethod,
+    ScoredMasks,
     widened,
 )
 from xai_core.attribution.perturbation import Masks
@@ -77,7 +77,7 @@ class Lime(SampledMethod):
         ranks = rng.permuted(np.tile(np.arange(units), (count, 1)), axis=1)
         return np.asarray(ranks >= removed[:, None])
 
-    def estimate(self, sample: Sample) -> MethodEstimate:
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate:
         # The empty text is scored for display; it joins the fit only when it is drawn.
         used = np.arange(len(sample.masks)) != 1
         masks = sample.masks[used]
@@ -111,7 +111,7 @@ class _LimeOnEverySelection(Lime):
         selections = rng.permutation(np.arange(1, 2**units - 1))
         return np.asarray((selections[:, None] >> np.arange(units)) & 1, dtype=bool)
 
-    def estimate(self, sample: Sample) -> MethodEstimate:
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate:
         fit = self._fit(sample, _RIDGE)
         noise = fit.solver**2 @ sample.noise
         if len(sample.masks) < 2**sample.size:
@@ -124,7 +124,7 @@ class _LimeOnEverySelection(Lime):
             freedom=sample.noise_freedom or MethodEstimate.freedom,
         )
 
-    def finished(self, estimate: MethodEstimate, sample: Sample) -> MethodEstimate:
+    def finished(self, estimate: MethodEstimate, sample: ScoredMasks) -> MethodEstimate:
         """The penalty hands some of one unit's effect to the others, with the sign reversed. A
         value that only the penalty made is no finding.
         """
@@ -134,7 +134,7 @@ class _LimeOnEverySelection(Lime):
         assert stderr is not None
         return replace(estimate, cautious_stderr=stderr + invented / Z95)
 
-    def _fit(self, sample: Sample, ridge: float) -> _Regression:
+    def _fit(self, sample: ScoredMasks, ridge: float) -> _Regression:
         # The package draws how many units to remove, then which. The whole text counts once.
         removed = sample.size - sample.masks.sum(axis=1)
         chances = 1 / (sample.size * comb(sample.size, removed))

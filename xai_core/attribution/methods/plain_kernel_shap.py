@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_core.attribution.methods.base import MethodEstimate, Sample, SampledMethod, widened
+from xai_core.attribution.methods.base import MethodEstimate, SampledMethod, ScoredMasks, widened
 from xai_core.attribution.perturbation import Masks
 from xai_core.base.arrays import Floats
 
@@ -50,7 +50,7 @@ class PlainKernelShap(SampledMethod):
         assert self._drawn
         return self._drawn.masks
 
-    def estimate(self, sample: Sample) -> MethodEstimate:
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate:
         assert self._drawn
         units = sample.size
         masks = sample.masks[2:]

@@ -5,8 +5,8 @@ import numpy as np
 from xai_core.attribution.methods.base import (
     MethodEstimate,
     PerturbationMethod,
-    Sample,
     SampledMethod,
+    ScoredMasks,
     widened,
 )
 from xai_core.attribution.methods.kernel_shap import KernelShap
@@ -38,7 +38,7 @@ class ShapleySampling(SampledMethod):
         both_ways = [way for rank in ranks for way in (rank, units - 1 - rank)][:orders]
         return np.vstack([rank < np.arange(1, units)[:, None] for rank in both_ways])
 
-    def estimate(self, sample: Sample) -> MethodEstimate:
+    def estimate(self, sample: ScoredMasks) -> MethodEstimate:
         units = sample.size
         steps = sample.size - 1
         orders = (len(sample.masks) - 2) // steps

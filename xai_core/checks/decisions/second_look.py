@@ -16,8 +16,8 @@ from xai_core.data.second_look import (
     NEAR,
     UNSTEADY,
     Obstacle,
+    RescoringOption,
     SecondLook,
-    Trade,
 )
 from xai_core.data.totals import (
     Decisions,
@@ -59,10 +59,10 @@ def second_look(evidence: Evidence, agreement: float, influenced: Collection[str
     )
     obstacle = _obstacle(counted, is_for_these=is_for_these)
 
-    def trade_at(level: float) -> Trade:
+    def trade_at(level: float) -> RescoringOption:
         cutoff = None if obstacle else boldest_cutoff(cutoffs, level)
         line = cutoff.margin if cutoff else np.inf
-        return Trade(level, cutoff, 1 - int((others.margin >= line).sum()) / len(people))
+        return RescoringOption(level, cutoff, 1 - int((others.margin >= line).sum()) / len(people))
 
     trades = {level: trade_at(level) for level in sorted({*AGREEMENTS, agreement})}
     cutoff = trades[agreement].cutoff

@@ -7,7 +7,7 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import counted
 from xai_core.checks.check import Allowance, Check, state_of
 from xai_core.checks.drift import figures
-from xai_core.checks.drift.figures import Course, StretchShift
+from xai_core.checks.drift.figures import StretchShift, TimeSeries
 from xai_core.checks.drift.periods import periods_of
 from xai_core.checks.drift.rescoring import (
     SET_SIZES,
@@ -48,7 +48,7 @@ _SCORE_AGAIN = (
 )
 
 
-class Judgement(NamedTuple):
+class DriftVerdict(NamedTuple):
     """What one figure's course comes to, and the change that shows it best."""
 
     state: State
@@ -98,8 +98,8 @@ class Drift(Check):
             yield self.finding("not tested", text, subject="no date", advice="Import their dates.")
 
     def _judge(
-        self, evidence: Evidence, course: Course, part: float, flag_from: float
-    ) -> Judgement:
+        self, evidence: Evidence, course: TimeSeries, part: float, flag_from: float
+    ) -> DriftVerdict:
         spread = figures.usual_spread(evidence)
         tests = len(course.changes)
         large = [c for c in course.changes if abs(c.figure.value) > flag_from * spread]
@@ -115,9 +115,9 @@ class Drift(Check):
         )
         telling = shown or suspect or course.halves or course.changes
         strongest = max(telling, key=lambda change: round(change.strength, 9))
-        return Judgement(state, strongest, may_be_chance=bool(suspect) and not shown)
+        return DriftVerdict(state, strongest, may_be_chance=bool(suspect) and not shown)
 
-    def _finding(self, subject: str, judged: Judgement, text: str, advice: str) -> Finding:
+    def _finding(self, subject: str, judged: DriftVerdict, text: str, advice: str) -> Finding:
         if judged.may_be_chance:
             text += f" {MAY_BE_CHANCE}"
         return self.finding(
@@ -261,7 +261,7 @@ class Drift(Check):
         return rescoring_work(evidence, larger) if is_open else []
 
 
-def _when(evidence: Evidence, judged: Judgement) -> str:
+def _when(evidence: Evidence, judged: DriftVerdict) -> str:
     periods = periods_of(evidence)
     stretch = judged.change.stretch
     return f"{periods.during(stretch)} than {periods.outside(stretch)}"

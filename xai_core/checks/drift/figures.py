@@ -52,7 +52,7 @@ class StretchShift(NamedTuple):
         return -margin <= self.figure.low and self.figure.high <= margin
 
 
-class Course(NamedTuple):
+class TimeSeries(NamedTuple):
     """One figure over time."""
 
     # In each stretch that has enough candidates.
@@ -91,7 +91,7 @@ def usual_spread(evidence: Evidence) -> float:
     return float((people.total - people.groupby("period").total.transform("mean")).std())
 
 
-def _course_of(evidence: Evidence, periods: pd.Series, *versions: pd.Series) -> Course:
+def _course_of(evidence: Evidence, periods: pd.Series, *versions: pd.Series) -> TimeSeries:
     """Each version holds a value for each candidate."""
     count = len(periods_of(evidence).names)
     changes = _known(
@@ -102,11 +102,11 @@ def _course_of(evidence: Evidence, periods: pd.Series, *versions: pd.Series) -> 
     )
     half = later_half(periods, count)
     halves = [change for change in changes if change.stretch == half]
-    return Course(changes, halves, periods_of(evidence).stretch_of_latest)
+    return TimeSeries(changes, halves, periods_of(evidence).stretch_of_latest)
 
 
 @remembered
-def totals_course(evidence: Evidence) -> Course:
+def totals_course(evidence: Evidence) -> TimeSeries:
     people = dated_people(evidence)
     return _course_of(evidence, people.period, people.total)
 
@@ -140,18 +140,18 @@ def rated_people(evidence: Evidence) -> pd.DataFrame:
 
 
 @remembered
-def raters_course(evidence: Evidence) -> Course:
+def raters_course(evidence: Evidence) -> TimeSeries:
     """The scorer's level, beyond what the raters' scores of the same answers explain."""
     people = rated_people(evidence)
     slopes = slope_bounds(people.scorer.to_numpy(), people.raters.to_numpy(), people.period)
     if not slopes:
-        return Course([], [], periods_of(evidence).stretch_of_latest)
+        return TimeSeries([], [], periods_of(evidence).stretch_of_latest)
     unexplained = (people.scorer - slope * people.raters for slope in slopes)
     return _course_of(evidence, people.period, *unexplained)
 
 
 @remembered
-def agreement_course(evidence: Evidence) -> Course:
+def agreement_course(evidence: Evidence) -> TimeSeries:
     people = rated_people(evidence)
     return _course_of(evidence, people.period, people.distance)
 
@@ -168,7 +168,7 @@ def rescored_people(evidence: Evidence) -> pd.DataFrame:
 
 
 @remembered
-def rescoring_course(evidence: Evidence) -> Course:
+def rescoring_course(evidence: Evidence) -> TimeSeries:
     """The rise in the answers from before each period, and in each period's own."""
     people = rescored_people(evidence)
     count = len(periods_of(evidence).names)
@@ -183,7 +183,7 @@ def rescoring_course(evidence: Evidence) -> Course:
     stretches += [Stretch(period, period) for period in range(1, count)]
     changes = _known([rise_in(stretch) for stretch in stretches])
     earlier_half = Stretch(0, later_half(people.period, count).first - 1)
-    return Course(changes, _known([rise_in(earlier_half)]), Stretch(0, count - 2))
+    return TimeSeries(changes, _known([rise_in(earlier_half)]), Stretch(0, count - 2))
 
 
 def scorers_part_in(evidence: Evidence, stretch: Stretch) -> dict[str, StretchShift]:
@@ -202,7 +202,7 @@ def scorers_part_in(evidence: Evidence, stretch: Stretch) -> dict[str, StretchSh
 
 
 @remembered
-def groups_course(evidence: Evidence) -> Course:
+def groups_course(evidence: Evidence) -> TimeSeries:
     """How far each group's totals moved, beyond how far the other groups' did."""
     people = dated_people(evidence)
     count = len(periods_of(evidence).names)
@@ -220,4 +220,4 @@ def groups_course(evidence: Evidence) -> Course:
                 changes.append(StretchShift(stretch, [moved], f"“{group}” ({column})"))
                 if stretch == later_half(people.period, count):
                     halves.append(changes[-1])
-    return Course(_known(changes), _known(halves), periods_of(evidence).stretch_of_latest)
+    return TimeSeries(_known(changes), _known(halves), periods_of(evidence).stretch_of_latest)

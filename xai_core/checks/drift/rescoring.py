@@ -26,7 +26,7 @@ class RescoringFixedSet(Scoring):
     title = "Scoring earlier answers again"
 
 
-class Look(NamedTuple):
+class LatestRescoring(NamedTuple):
     """The latest scoring of the fixed set."""
 
     # The evidence's rows, with the score `again`.
@@ -61,7 +61,7 @@ def rescoring_work(evidence: Evidence, size: int) -> list[Work]:
 
 
 @remembered
-def latest_look(evidence: Evidence) -> Look | None:
+def latest_look(evidence: Evidence) -> LatestRescoring | None:
     if evidence.scorer is None:
         return None
     looks = evidence.records.results_by_spec(RescoringFixedSet.kind, evidence.dimensions)
@@ -74,4 +74,4 @@ def latest_look(evidence: Evidence) -> Look | None:
         columns=["dimension_id", "response_id", "again"],
     ).astype({"dimension_id": int, "response_id": int, "again": float})
     rows = evidence.counted[~evidence.counted.stale].merge(again.dropna())
-    return Look(rows, spec == current)
+    return LatestRescoring(rows, spec == current)

@@ -25,7 +25,7 @@ from xai_core.data.results import (
 )
 from xai_core.metrics import rater_agreement
 from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
-from xai_core.metrics.plausibility import CORRELATIONS, MEASURES, Panel
+from xai_core.metrics.plausibility import CORRELATIONS, MEASURES, ExpertPanel
 
 CHANCE = "chance"
 # A method that has explained fewer of the marked responses than this share of the most explained
@@ -40,7 +40,6 @@ class MarksAgreement(NamedTuple):
     """
 
     unit: str
-    signed: bool
     methods: list[str]
     # Whose each response is.
     candidates: list[str]
@@ -93,10 +92,10 @@ def comparable(e: Explanation, *, signed: bool) -> Floats:
 
 def panel_for(
     marked: MarkedResponse, unit: str, usual_shares: Mapping[int, float], *, signed: bool
-) -> Panel:
+) -> ExpertPanel:
     segments = np.array([span.segment for span in marked.units(unit)])
     weights = marked.weights(unit, signed=signed)
-    return Panel(weights, np.diff(segments, prepend=-1) == 0, usual_shares)
+    return ExpertPanel(weights, np.diff(segments, prepend=-1) == 0, usual_shares)
 
 
 def agreement(
@@ -153,7 +152,6 @@ def agreement(
     by_name = [dict(zip(usable[i].by_expert, weights[i], strict=True)) for i in usable]
     return MarksAgreement(
         unit,
-        signed,
         list(explained),
         [usable[i].response.candidate for i in ids],
         plausibility,

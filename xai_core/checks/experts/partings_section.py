@@ -42,11 +42,10 @@ def said_of(parting: Parting, marker: str, name: str) -> str:
             f"{number(theme.effect.value, '+.2f')} points to it ({among}), and other marked "
             f"sentences {number(theme.others.value, '+.2f')}"
         )
-    proven, likely = ("rewards", "may reward")
-    if theme.effect.value < 0:
-        proven, likely = ("penalises", "may penalise")
+    verb = "penalise" if theme.effect.value < 0 else "reward"
+    claim = f"{verb}s" if is_proven else f"may {verb}"
     return (
-        f"the scorer {proven if is_proven else likely} sentences like {name}, which no {marker} "
+        f"the scorer {claim} sentences like {name}, which no {marker} "
         f"marked: each moves its score by {number(theme.effect.value, '+.2f')} points ({among})"
     )
 

@@ -59,7 +59,7 @@ class Groups(Check):
             yield from self._against_raters(evidence, grouping, level * _FOR_RATERS)
         for grouping in crossed:
             level = self.chance * _FOR_CROSSED_RATES / len(crossed)
-            yield self._crossed_pass_rates(evidence, grouping, level)
+            yield self._crossed_pass_rates(grouping, level)
 
     def _not_compared(self, evidence: Evidence, single: list[Grouping]) -> Iterator[Finding]:
         names = {grouping.name for grouping in single}
@@ -122,7 +122,7 @@ class Groups(Check):
                 else "",
             )
 
-    def _crossed_pass_rates(self, evidence: Evidence, grouping: Grouping, level: float) -> Finding:
+    def _crossed_pass_rates(self, grouping: Grouping, level: float) -> Finding:
         """One finding for all its groups, of which there may be many."""
         start = f"By {grouping.name} together"
         if len(grouping.judged) < 2 or not grouping.passes_most.rate.events:

@@ -12,7 +12,7 @@ from xai_core.data.evidence import PLACE, Evidence, evidence_from, remembered
 from xai_core.data.findings import Finding
 from xai_core.data.results import RESCORING, SavedResult
 from xai_core.jobs.task import Work, still_to_do, work_on
-from xai_core.metrics.sameness import NEAR_ENOUGH, Match, match_of
+from xai_core.metrics.sameness import NEAR_ENOUGH, MatchRates, match_of
 from xai_core.views.drawing.blocks import Block, Table, interval
 from xai_core.views.words.phrases import MORE_CALLS
 
@@ -26,10 +26,10 @@ class Sameness(NamedTuple):
 
     column: str
     # By dimension. The last is over all of them.
-    matches: dict[str, Match]
+    matches: dict[str, MatchRates]
 
     @property
-    def overall(self) -> Match:
+    def overall(self) -> MatchRates:
         return next(reversed(self.matches.values()))
 
     @property
@@ -131,7 +131,7 @@ def _compared(evidence: Evidence) -> list[Sameness]:
     return [sameness for sameness in compared if sameness.matches]
 
 
-def _matches(evidence: Evidence, rows: pd.DataFrame) -> dict[str, Match]:
+def _matches(evidence: Evidence, rows: pd.DataFrame) -> dict[str, MatchRates]:
     parts = {
         part.scope: rows[rows.dimension_id.isin([dimension.id for dimension in part.dimensions])]
         for part in evidence.by_dimension

@@ -6,7 +6,7 @@ from xai_core.base.names import counted, folded, listed
 from xai_core.checks.check import Check
 from xai_core.data.evidence import Evidence, remembered
 from xai_core.data.findings import Finding
-from xai_core.data.results import SCORING, Scored
+from xai_core.data.results import SCORING, ScoreDetails
 from xai_core.scorers.base import ScorerInfo
 from xai_core.scorers.kinds import is_remote, kind_of
 from xai_core.scorers.trained import record_of
@@ -108,7 +108,7 @@ def score_warnings(evidence: Evidence) -> list[str]:
 def scorer_infos(evidence: Evidence) -> list[ScorerInfo]:
     """What the scorer said of itself, once for each prompt and revision that it ran with."""
     results = evidence.records.results(SCORING, evidence.dimensions)
-    infos = (scored.scorer for _, scored in evidence.records.values(results, Scored))
+    infos = (scored.scorer for _, scored in evidence.records.values(results, ScoreDetails))
     return list({info.fingerprint: info for info in infos if info}.values())
 
 

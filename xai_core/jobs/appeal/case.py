@@ -15,14 +15,14 @@ from xai_core.data.appeal import (
     AppealedAnswer,
     AppealRequest,
     ScoredPart,
-    Trials,
     TrialScores,
+    VersionsToScore,
 )
 from xai_core.data.evidence import Evidence
 from xai_core.data.interview import ItemDimension
 from xai_core.data.results import SCORING, Done, SavedResult, tally_of
 from xai_core.data.scorecard import Scorecard, scorecard_of
-from xai_core.data.totals import Worth, scorer_totals, worth_of_scores
+from xai_core.data.totals import TotalContribution, scorer_totals, worth_of_scores
 from xai_core.jobs.appeal.draws import Stage
 from xai_core.jobs.appeal.hearing import Hearing
 from xai_core.jobs.appeal.passages import disputed_places, removal_of
@@ -40,7 +40,7 @@ _REWORDED = (
 )
 
 
-class _NotMade(Exception):
+class _MissingResultError(Exception):
     """A result that the appeal needs is not in the store."""
 
 
@@ -106,7 +106,7 @@ class AppealCase:
         scored = 0.0
 
         def make(work: Sequence[Work]) -> None:
-            calls = {p.response_id: Trials.from_json(p.spec.edit).calls for p in work}
+            calls = {p.response_id: VersionsToScore.from_json(p.spec.edit).calls for p in work}
             parts = Counter(piece.response_id for piece in work)
 
             def on_saved(outcomes: list[Done]) -> None:
@@ -118,7 +118,7 @@ class AppealCase:
 
         try:
             appeal = self._hold(hearing, make)
-        except _NotMade as failure:
+        except _MissingResultError as failure:
             raise XaiError(
                 f"The appeal has no result. {failure} Run it again: what was scored is kept."
             ) from None
@@ -132,7 +132,7 @@ class AppealCase:
             return None
         try:
             return self._hold(self._hearing(passed=passed), lambda work: None)
-        except _NotMade:
+        except _MissingResultError:
             return None
 
     def disputed_before(self) -> list[str]:
@@ -145,7 +145,9 @@ class AppealCase:
         ).items():
             if spec.method != Stage.PILOT.name:
                 continue
-            removed = [a.removed[0] for a, _ in Trials.from_json(spec.edit).versions if a.removed]
+            removed = [
+                a.removed[0] for a, _ in VersionsToScore.from_json(spec.edit).versions if a.removed
+            ]
             for response_id in {result.response_id for result in results} & set(texts):
                 passages += [span.text_in(texts[response_id]) for span in removed]
         return sorted(set(passages))
@@ -153,7 +155,7 @@ class AppealCase:
     def _hold(self, hearing: Hearing, make: Callable[[Sequence[Work]], None]) -> Appeal:
         results: list[SavedResult] = []
 
-        def measure(stage: Stage, trials: Mapping[str, Trials]) -> dict[str, list[Floats]]:
+        def measure(stage: Stage, trials: Mapping[str, VersionsToScore]) -> dict[str, list[Floats]]:
             work = {item: list(self._work_on(item, stage, trials[item])) for item in trials}
             make([piece for pieces in work.values() for piece in pieces])
             scores = {}
@@ -177,10 +179,10 @@ class AppealCase:
         made = {pair[0].dimension_id: pair for pair in records.values(current, TrialScores)}
         if len(made) < len(pieces):
             reason = next((result.error for result in current if result.error), "it is gone.")
-            raise _NotMade(f"On the answer to “{first.dimension.item}”, {reason}")
+            raise _MissingResultError(f"On the answer to “{first.dimension.item}”, {reason}")
         return [made[dimension.id] for dimension in dimensions]
 
-    def _work_on(self, item: str, stage: Stage, trials: Trials) -> Iterator[Work]:
+    def _work_on(self, item: str, stage: Stage, trials: VersionsToScore) -> Iterator[Work]:
         spec = spec_for(stage, trials, list(self._response_ids).index(item))
         on_item = (piece for piece in self._scoring if piece.dimension.item == item)
         return (piece._replace(spec=spec) for piece in on_item)
@@ -231,7 +233,7 @@ class AppealCase:
             parts[dimension.item].append(self._part(dimension, worth[dimension.id], score))
         return [AppealedAnswer(i, responses[self._response_ids[i]].text, parts[i]) for i in parts]
 
-    def _part(self, dimension: ItemDimension, worth: Worth, score: float) -> ScoredPart:
+    def _part(self, dimension: ItemDimension, worth: TotalContribution, score: float) -> ScoredPart:
         scores = self.evidence.rows.score
         low, high = self.evidence.scale_of(dimension) or (scores.min(), scores.max())
         width = float(high - low) if high > low else 1.0

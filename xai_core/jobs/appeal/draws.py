@@ -8,7 +8,7 @@ import numpy as np
 from xai_core.base.arrays import Floats
 from xai_core.base.errors import XaiError
 from xai_core.base.ties import step_of
-from xai_core.data.appeal import AS_GIVEN, Alteration, AppealedAnswer, Trials
+from xai_core.data.appeal import AS_GIVEN, Alteration, AppealedAnswer, VersionsToScore
 from xai_core.metrics.reruns import RepeatedPart
 
 
@@ -25,7 +25,7 @@ class Stage(IntEnum):
 Version = tuple[str, Alteration]
 # Given each item's trials, it returns for each version an array of [draws, the answer's parts].
 # NaN is a failed call.
-Measure = Callable[[Stage, Mapping[str, Trials]], Mapping[str, Sequence[Floats]]]
+Measure = Callable[[Stage, Mapping[str, VersionsToScore]], Mapping[str, Sequence[Floats]]]
 
 
 class Draws:
@@ -49,7 +49,9 @@ class Draws:
                 by_item.setdefault(item, []).append((alteration, count))
             elif (item, alteration) not in self._scores:
                 by_item.setdefault(item, []).append((alteration, 1))
-        trials = {item: Trials(versions=tuple(versions)) for item, versions in by_item.items()}
+        trials = {
+            item: VersionsToScore(versions=tuple(versions)) for item, versions in by_item.items()
+        }
         for item, arrays in self._measure(stage, trials).items():
             for (alteration, count), scores in zip(trials[item].versions, arrays, strict=True):
                 whole = scores[~np.isnan(scores).any(axis=1)]

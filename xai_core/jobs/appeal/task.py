@@ -5,7 +5,7 @@ from itertools import islice
 from xai_core.attribution.perturbation import FRESH
 from xai_core.base.errors import ScoringError
 from xai_core.base.progress import Progress
-from xai_core.data.appeal import Trials, TrialScores
+from xai_core.data.appeal import TrialScores, VersionsToScore
 from xai_core.data.results import Done, ResultSpec, done_with
 from xai_core.jobs.appeal.draws import Stage
 from xai_core.jobs.task import Batch, Case, OneAtATime
@@ -28,10 +28,10 @@ class ScoringVersions(OneAtATime):
     has_shared_texts = True
 
     def expected_calls(self, spec: ResultSpec, response: Response, scorer: Scorer) -> int:
-        return Trials.from_json(spec.edit).calls
+        return VersionsToScore.from_json(spec.edit).calls
 
     def perform_one(self, batch: Batch, scorer: Scorer, case: Case) -> Done:
-        versions = Trials.from_json(case.spec.edit).versions
+        versions = VersionsToScore.from_json(case.spec.edit).versions
         first = 0 if scorer.info.repeatable else case.spec.seed
         draws = []
         for alteration, times in versions:
@@ -54,7 +54,7 @@ class ScoringVersions(OneAtATime):
         return done_with(case.response_id, None, TrialScores(scores=tuple(scores)), served)
 
 
-def spec_for(stage: Stage, trials: Trials, place: int) -> ResultSpec:
+def spec_for(stage: Stage, trials: VersionsToScore, place: int) -> ResultSpec:
     """`place` numbers the answer, so that two equal answers do not share their draws."""
     first = _FIRST_DRAW + (place * len(Stage) + stage) * _DRAWS_IN_A_RUN
     edit = trials.model_dump_json(exclude_defaults=True)

@@ -45,7 +45,7 @@ from xai_core.projects.running.plans import Plan, plan_over
 from xai_core.projects.scorers.records import PassingRecords
 from xai_core.projects.scorers.scorers import Scorers
 from xai_core.rubric.criteria import criteria_of
-from xai_core.scorers.criteria_table import Shown
+from xai_core.scorers.criteria_table import CriterionEvidence
 from xai_core.scorers.labels import Scale
 from xai_core.scorers.pool import ScorerPool
 from xai_core.scorers.settings import Calibration, ScorerSettings
@@ -214,7 +214,9 @@ class Evaluation:
         responses = Responses(self.evidence.interview.project_id)
         done = count()
 
-        def matched(dimension: ItemDimension, response_id: int) -> tuple[Response, list[Shown]]:
+        def matched(
+            dimension: ItemDimension, response_id: int
+        ) -> tuple[Response, list[CriterionEvidence]]:
             on_progress(Progress(next(done), len(self.evidence.dimensions)))
             if scorer:
                 settings = scorer.settings_for(dimension.name)

@@ -99,9 +99,8 @@ def item_rows(
         if not name.strip():
             raise XaiError("Give the item a name.")
         if folded(name) not in known:
-            row = known[folded(name)] = ItemRow(
-                project_id=project_id, name=name.strip(), own_rubric=not shares_rubric
-            )
+            row = ItemRow(project_id=project_id, name=name.strip(), own_rubric=not shares_rubric)
+            known[folded(name)] = row
             session.add(row)
             session.flush()
             if shared and shares_rubric:

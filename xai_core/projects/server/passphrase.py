@@ -21,7 +21,7 @@ _FREE_TRIES = 3
 _LONGEST_WAIT = 60
 
 
-class Gate:
+class PassphraseGate:
     """Wrong tries are counted for the whole server, since behind a proxy all look alike."""
 
     def __init__(self) -> None:

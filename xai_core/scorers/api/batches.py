@@ -194,7 +194,7 @@ class Batches:
         if record.state == "collected":
             self._delete(record)
             return {}
-        vendor_id = record.vendor_id or self._found(record)
+        vendor_id = record.vendor_id or self._search_for(record)
         if not (vendor_id and self._provider.has_ended(vendor_id)):
             return {}
         items = self.records.items(record)
@@ -211,7 +211,7 @@ class Batches:
             raise Unavailable(f"The batch was refused. {self._client.explained(results[''])}")
         return replies
 
-    def _found(self, record: BatchRecord) -> str | None:
+    def _search_for(self, record: BatchRecord) -> str | None:
         """The id of a batch whose sending was cut short. One that never arrived is dropped."""
         alike = self._provider.search(record.name, record.size, record.sent_at - _CLOCK_SLACK)
         known = {other.vendor_id for other in self.records.open_on()}

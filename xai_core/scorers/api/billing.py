@@ -4,7 +4,7 @@ import json
 
 from xai_core.base.frozen import Frozen
 from xai_core.scorers.api.caching import CACHED_OPENING, cache_read_share
-from xai_core.scorers.api.completion import Counts
+from xai_core.scorers.api.completion import TokenCounts
 from xai_core.scorers.api.request_body import Body, reply_limit
 from xai_core.scorers.api.vendors import VENDORS
 from xai_core.scorers.settings import Price, ScorerSettings
@@ -60,7 +60,7 @@ class RequestTerms(Frozen):
         sent = self.most_sent
         return Usage.of(1, sent, self.most_received, self.price, cache_writes=sent)
 
-    def usage(self, counts: Counts) -> Usage:
+    def usage(self, counts: TokenCounts) -> Usage:
         sent, received = counts.billed(self.most_sent, self.most_received)
         writes, reads = counts.cached(sent)
         return Usage.of(1, sent, received, self.price, cache_writes=writes, cache_reads=reads)

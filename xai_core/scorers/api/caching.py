@@ -20,7 +20,7 @@ _SHORTEST = 2_000
 _MARKED_READ_SHARE = 0.1
 
 
-class Piece(NamedTuple):
+class MessagePart(NamedTuple):
     """Part of a message's text."""
 
     text: str
@@ -51,20 +51,20 @@ def shared_opening(conversation: Conversation) -> int:
     return length if length >= _SHORTEST else 0
 
 
-def in_pieces(messages: Messages, opening: int) -> list[tuple[str, list[Piece]]]:
+def in_pieces(messages: Messages, opening: int) -> list[tuple[str, list[MessagePart]]]:
     """Each message's role and text, which is in two pieces where the opening ends inside it."""
     split = []
     for message in messages:
         text = message["content"]
-        pieces = [Piece(text, ends_opening=0 < opening == len(text))]
+        pieces = [MessagePart(text, ends_opening=0 < opening == len(text))]
         if 0 < opening < len(text):
-            pieces = [Piece(text[:opening], ends_opening=True), Piece(text[opening:])]
+            pieces = [MessagePart(text[:opening], ends_opening=True), MessagePart(text[opening:])]
         split.append((message["role"], pieces))
         opening -= len(text)
     return split
 
 
-def content_of(pieces: Sequence[Piece], part_type: str, mark: dict[str, Any]) -> Any:
+def content_of(pieces: Sequence[MessagePart], part_type: str, mark: dict[str, Any]) -> Any:
     """A message's content as OpenAI and Anthropic take it: plain text, unless it is marked."""
     if not pieces[0].ends_opening:
         return pieces[0].text

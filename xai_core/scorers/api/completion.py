@@ -60,7 +60,7 @@ class Token(BaseModel):
     top_logprobs: list["Token"] | None = None
 
 
-class Counts(NamedTuple):
+class TokenCounts(NamedTuple):
     """The tokens that a server reported. Those of its cache are among the ones sent."""
 
     sent: int | None = None
@@ -90,7 +90,7 @@ class Completion(NamedTuple):
     text: str
     # The vendor's word for why the reply ended, in lower case.
     ending: str
-    counts: Counts
+    counts: TokenCounts
     model: str = ""
     fingerprint: str = ""
     refusal: str = ""

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Trying = Callable[[Conversation, str, ConnectionTrial | None], ConnectionTrial]
 
 
-class _Untried(XaiError):
+class _NoTrialError(XaiError):
     """No trial is remembered, and none may be made."""
 
 
@@ -81,12 +81,12 @@ def remembered(rubric: Rubric | None, settings: ScorerSettings) -> Judge | None:
         conversation: Conversation, key: str, known: ConnectionTrial | None
     ) -> ConnectionTrial:
         if known is None or known.stale:
-            raise _Untried
+            raise _NoTrialError
         return known
 
     try:
         return _judge(rubric, settings, DiskCache(), recalled)
-    except _Untried:
+    except _NoTrialError:
         return None
 
 

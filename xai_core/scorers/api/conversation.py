@@ -7,7 +7,7 @@ from xai_core.scorers.api.service_setup import filled_body
 from xai_core.scorers.labels import scale_for
 from xai_core.scorers.settings import ScorerSettings
 from xai_core.scorers.template import (
-    Part,
+    PromptPart,
     fill,
     filled,
     require_known_places,
@@ -80,7 +80,7 @@ class Conversation:
         return [*opening, *self._examples, _message("user", text_of(user))]
 
     def _body_about(self, response: Response) -> str:
-        shown: list[Part] = []
+        shown: list[PromptPart] = []
 
         def fill_string(text: str) -> str:
             parts = filled(text, response, self._fields)

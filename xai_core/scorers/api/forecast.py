@@ -18,7 +18,7 @@ from xai_core.text.response import Response
 _LEAST_CACHED_TOKENS = 1_024
 
 
-class Calls(NamedTuple):
+class ExpectedRequests(NamedTuple):
     """Requests that one judge is expected to send."""
 
     judge: Judge
@@ -41,7 +41,9 @@ class Forecast(NamedTuple):
     has_batch_out: bool = False
 
 
-def forecast(planned: Iterable[Calls], meter: Meter, *, in_batches: bool = False) -> Forecast:
+def forecast(
+    planned: Iterable[ExpectedRequests], meter: Meter, *, in_batches: bool = False
+) -> Forecast:
     """Scaled from each prompt's own trial, as if no text were shortened or already bought."""
     usage = Usage()
     seconds = 0.0
@@ -63,7 +65,7 @@ def forecast(planned: Iterable[Calls], meter: Meter, *, in_batches: bool = False
     return Forecast(servers, usage, time, tightest.dollars, spent[tightest], has_batch_out)
 
 
-def _expected_usage(calls: Calls, price: Price | None, *, in_batches: bool) -> Usage:
+def _expected_usage(calls: ExpectedRequests, price: Price | None, *, in_batches: bool) -> Usage:
     judge, sample, number = calls
     trial = judge.trial
     size = sum(size_of(judge.body(text)) for text in sample) / len(sample)

@@ -39,7 +39,7 @@ def require_batches(settings: ScorerSettings) -> None:
         raise XaiError("Only OpenAI's and Anthropic's own servers take batches. Run without them.")
 
 
-class PutAside(Unavailable):
+class WaitingForBatch(Unavailable):
     """The work needs replies that the next batch will bring."""
 
 
@@ -80,7 +80,7 @@ class Gathering:
                 token = gathering.set(self)
                 try:
                     outcome = perform(piece)
-                except PutAside:
+                except WaitingForBatch:
                     put_aside.append(piece)
                     continue
                 finally:

@@ -15,7 +15,7 @@ from xai_core.scorers.api.caching import CACHED_OPENING
 from xai_core.scorers.api.client import Client
 from xai_core.scorers.api.completion import Reply
 from xai_core.scorers.api.connecting import trial_under
-from xai_core.scorers.api.gathering import FIRST_ROWS, Gathering, PutAside, gathering
+from xai_core.scorers.api.gathering import FIRST_ROWS, Gathering, WaitingForBatch, gathering
 from xai_core.scorers.api.judge import Judge
 from xai_core.scorers.api.request_body import reply_limit, text_in
 from xai_core.scorers.api.truncation import cut_message, was_cut
@@ -128,7 +128,7 @@ class Purchases:
             gathered.add(
                 key, BatchRequest(body, order.origin, judge.trial.reply.model, order.stored)
             )
-        raise PutAside("These texts wait for the next batch.")
+        raise WaitingForBatch("These texts wait for the next batch.")
 
     def _stop_if_none_is_scored(self, order: _Order, verdict: Verdict | ScoringError) -> None:
         """A text that failed before is expected to fail again, and does not count."""

@@ -33,8 +33,9 @@ class ApiScorer(Scorer):
         client = Client(endpoint_of(settings, api_key), settings, meter)
         self.meter = meter
         self._cache = DiskCache()
-        self.judge = judge = connect(rubric, settings, client)
+        judge = connect(rubric, settings, client)
         require_own_score(judge)
+        self.judge = judge
         self._purchases = Purchases(judge, client, self._cache)
         self.batches = self._purchases.batches
         self.stride = _ROUNDS * settings.concurrency

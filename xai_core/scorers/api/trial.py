@@ -20,7 +20,7 @@ from xai_core.scorers.api.request_body import (
     size_of,
     text_in,
 )
-from xai_core.scorers.api.truncation import Yardstick, cut_message, was_cut
+from xai_core.scorers.api.truncation import TokenCountSample, cut_message, was_cut
 from xai_core.scorers.settings import ScorerSettings
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class ConnectionTrial(Frozen):
     options: Body
     reply: Reply
     sent_bytes: int
-    yardstick: Yardstick | None = None
+    yardstick: TokenCountSample | None = None
     # Models that this name has stood for before. Their replies are not used again.
     earlier_models: tuple[str, ...] = ()
     # Another model has answered since.
@@ -69,7 +69,7 @@ def run_trial(
     if was_cut(text_in(body), reply, None):
         raise XaiError(cut_message(reply))
     earlier = {*before.earlier_models, before.reply.model} if before else set()
-    counted = Yardstick.of(text_in(body), reply.usage.input_tokens)
+    counted = TokenCountSample.of(text_in(body), reply.usage.input_tokens)
     return ConnectionTrial(
         options=options,
         reply=reply,

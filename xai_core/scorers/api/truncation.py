@@ -8,7 +8,7 @@ _NEAR = 4
 _TEMPLATE_TOKENS = 60
 
 
-class Yardstick(Frozen):
+class TokenCountSample(Frozen):
     """How the server counted one prompt."""
 
     tokens: int
@@ -16,16 +16,16 @@ class Yardstick(Frozen):
     fewest: int
 
     @classmethod
-    def of(cls, prompt: str, tokens: int) -> "Yardstick":
+    def of(cls, prompt: str, tokens: int) -> "TokenCountSample":
         words = prompt.split()
         characters = len(" ".join(words))
         return cls(tokens=tokens, characters=characters, fewest=min(len(words), characters // 5))
 
 
-def was_cut(prompt: str, reply: Reply, known: Yardstick | None) -> bool:
+def was_cut(prompt: str, reply: Reply, known: TokenCountSample | None) -> bool:
     if not reply.prompt_is_counted:
         return False
-    now = Yardstick.of(prompt, reply.usage.input_tokens)
+    now = TokenCountSample.of(prompt, reply.usage.input_tokens)
     is_at_a_limit = any(abs(now.tokens - size) <= _NEAR for size in _USUAL_CONTEXTS)
     if known is None:
         return is_at_a_limit and now.tokens < now.fewest

@@ -9,7 +9,7 @@ from xai_core.attribution.by_criterion import ByCriterion
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods.base import Z95
 from xai_core.attribution.rationale_check import CheckedPassage, Outcome, RationaleCheck
-from xai_core.scorers.criteria_table import Shown
+from xai_core.scorers.criteria_table import CriterionEvidence
 from xai_core.text.units import Span
 from xai_core.views.answer.heatmap import strikable
 from xai_core.views.rendering import render
@@ -38,7 +38,7 @@ class PassageRow(NamedTuple):
     spans: Sequence[Span]
 
 
-def criterion_title(shown: Shown) -> str:
+def criterion_title(shown: CriterionEvidence) -> str:
     text = shown.criterion.text.removeprefix("The speaker ").rstrip(".")
     return text[:1].upper() + text[1:]
 

@@ -7,7 +7,14 @@ import pandas as pd
 from xai_core.base.names import counted
 from xai_core.data.evidence import Evidence
 from xai_core.data.final_scores import FinalScore, final_scores_table
-from xai_core.data.second_look import FAILED, INFLUENCED, NEAR, UNSTEADY, SecondLook, Trade
+from xai_core.data.second_look import (
+    FAILED,
+    INFLUENCED,
+    NEAR,
+    UNSTEADY,
+    RescoringOption,
+    SecondLook,
+)
 from xai_core.data.totals import final_decisions, final_scores_in, scorer_decisions
 from xai_core.metrics.promise import RISK
 from xai_core.views.drawing.blocks import Block, Paragraph, Table
@@ -84,7 +91,7 @@ def reasons_table(look: SecondLook) -> Table:
 
 
 def trades_table(look: SecondLook) -> Table:
-    def work(trade: Trade) -> str:
+    def work(trade: RescoringOption) -> str:
         return f"{trade.share:.0%} of the candidates" if trade.cutoff else "Cannot be promised"
 
     shown = pd.DataFrame(

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from xai_core.metrics.significance import LEVEL, Tests
+from xai_core.metrics.significance import LEVEL, SignificanceTests
 from xai_core.views.drawing.blocks import Table, p_text
 
 
-def tests_table(name: str, tests: Tests, title_of: Callable[[str], str]) -> Table:
+def tests_table(name: str, tests: SignificanceTests, title_of: Callable[[str], str]) -> Table:
     column = " and ".join(dict.fromkeys([tests.overall_name, tests.pair_name]))
     rows = {"Any difference": tests.overall}
     for (first, second), p in tests.pairs.items():

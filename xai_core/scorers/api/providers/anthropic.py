@@ -9,7 +9,7 @@ import anthropic
 import httpx2
 
 from xai_core.scorers.api.caching import CACHED_OPENING, content_of, in_pieces
-from xai_core.scorers.api.completion import Completion, Counts
+from xai_core.scorers.api.completion import Completion, TokenCounts
 from xai_core.scorers.api.endpoint import Endpoint, is_configured
 from xai_core.scorers.api.faults import Fault
 from xai_core.scorers.api.providers.base import (
@@ -94,7 +94,7 @@ class Anthropic(BatchProvider):
         return Completion(
             "\n".join(filter(None, [said, *called])),
             content.get("stop_reason") or "",
-            Counts(sent, usage.get("output_tokens"), None, writes, reads),
+            TokenCounts(sent, usage.get("output_tokens"), None, writes, reads),
             model=content.get("model") or "",
         )
 

@@ -9,8 +9,8 @@ from botocore import UNSIGNED, exceptions
 from botocore.config import Config
 
 from xai_core.base.errors import XaiError
-from xai_core.scorers.api.caching import CACHED_OPENING, Piece, in_pieces
-from xai_core.scorers.api.completion import Completion, Counts
+from xai_core.scorers.api.caching import CACHED_OPENING, MessagePart, in_pieces
+from xai_core.scorers.api.completion import Completion, TokenCounts
 from xai_core.scorers.api.endpoint import Endpoint, aws_region, is_configured
 from xai_core.scorers.api.faults import Fault
 from xai_core.scorers.api.providers.base import Provider, VendorResponse, passed_through, present
@@ -93,11 +93,11 @@ class Bedrock(Provider):
         return Completion(
             "\n".join(filter(None, [said, *called])),
             content.get("stopReason", ""),
-            Counts(sent, usage.get("outputTokens"), None, writes, reads),
+            TokenCounts(sent, usage.get("outputTokens"), None, writes, reads),
         )
 
 
-def _blocks(pieces: list[Piece]) -> list[Body]:
+def _blocks(pieces: list[MessagePart]) -> list[Body]:
     blocks: list[Body] = []
     for piece in pieces:
         blocks.append({"text": piece.text})

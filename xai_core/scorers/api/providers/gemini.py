@@ -9,7 +9,7 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
-from xai_core.scorers.api.completion import Completion, Counts, Token
+from xai_core.scorers.api.completion import Completion, Token, TokenCounts
 from xai_core.scorers.api.endpoint import Endpoint
 from xai_core.scorers.api.faults import Fault
 from xai_core.scorers.api.providers.base import (
@@ -97,7 +97,7 @@ class Gemini(Provider):
         return Completion(
             "\n".join(filter(None, [said, *called])),
             candidate.get("finishReason", "").lower(),
-            Counts(
+            TokenCounts(
                 usage.get("promptTokenCount"),
                 usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0),
                 usage.get("totalTokenCount"),

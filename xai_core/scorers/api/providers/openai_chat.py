@@ -5,7 +5,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from xai_core.scorers.api.caching import CACHED_OPENING
-from xai_core.scorers.api.completion import AT_LENGTH_LIMIT, BROKE_OFF, Completion, Counts, Token
+from xai_core.scorers.api.completion import (
+    AT_LENGTH_LIMIT,
+    BROKE_OFF,
+    Completion,
+    Token,
+    TokenCounts,
+)
 from xai_core.scorers.api.providers.openai_sdk import OpenAiProvider, cache_fields, marked_messages
 from xai_core.scorers.api.request_body import Body
 
@@ -104,7 +110,7 @@ class OpenAiChat(OpenAiProvider):
         return Completion(
             message.text,
             choice.ending,
-            Counts(
+            TokenCounts(
                 usage.prompt_tokens,
                 usage.completion_tokens,
                 usage.total_tokens,

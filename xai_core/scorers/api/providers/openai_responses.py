@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xai_core.scorers.api.completion import Completion, Counts, Token
+from xai_core.scorers.api.completion import Completion, Token, TokenCounts
 from xai_core.scorers.api.providers.base import passed_through, present
 from xai_core.scorers.api.providers.openai_sdk import OpenAiProvider, cache_fields, marked_messages
 from xai_core.scorers.api.request_body import Body, reply_limit
@@ -38,7 +38,7 @@ class OpenAiResponses(OpenAiProvider):
         return Completion(
             "\n".join(filter(None, [said, *called])),
             (content.get("incomplete_details") or {}).get("reason") or content.get("status", ""),
-            Counts(
+            TokenCounts(
                 usage.get("input_tokens"),
                 usage.get("output_tokens"),
                 usage.get("total_tokens"),

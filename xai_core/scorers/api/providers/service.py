@@ -6,7 +6,7 @@ from typing import Any
 import httpx2
 
 from xai_core.base.errors import XaiError
-from xai_core.scorers.api.completion import Completion, Counts
+from xai_core.scorers.api.completion import Completion, TokenCounts
 from xai_core.scorers.api.endpoint import Endpoint
 from xai_core.scorers.api.faults import Fault
 from xai_core.scorers.api.providers.base import Provider, VendorResponse
@@ -52,7 +52,7 @@ class Service(Provider):
         return Completion(
             text,
             "stop",
-            Counts(),
+            TokenCounts(),
             model=model if isinstance(model, str) else "",
             error=fields.get("error"),
         )

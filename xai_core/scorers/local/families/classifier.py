@@ -11,7 +11,7 @@ from xai_core.scorers.local.runtime.encoding import Encoded, Prompt
 from xai_core.scorers.local.runtime.label_tree import expected_outputs
 from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import Part, response_parts
+from xai_core.scorers.template import PromptPart, response_parts
 from xai_core.text.response import Response
 
 
@@ -56,7 +56,7 @@ class ClassifierScorer(HeadScorer):
 
     def _prompts(self, response: Response) -> list[Prompt]:
         if len(response) == 2:
-            return [tuple([Part(s.text, segment=i)] for i, s in enumerate(response))]
+            return [tuple([PromptPart(s.text, segment=i)] for i, s in enumerate(response))]
         return [(response_parts(response),)]
 
     def _readout(self, features: Tensor) -> Tensor:

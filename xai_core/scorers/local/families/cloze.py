@@ -15,7 +15,7 @@ from xai_core.scorers.local.runtime.encoding import Encoded, Prompt
 from xai_core.scorers.local.runtime.label_tree import expected_outputs
 from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import Part, fill, sample_for
+from xai_core.scorers.template import PromptPart, fill, sample_for
 from xai_core.text.response import Response
 
 _GAP = re.compile(r"\{\{?mask\}\}?|\[MASK\]|<mask>")
@@ -55,7 +55,7 @@ class ClozeScorer(LocalScorer):
         return word if usable else None
 
     def _prompts(self, response: Response) -> list[Prompt]:
-        gap = Part(self._checkpoint.tokenizer.mask_token, control=True)
+        gap = PromptPart(self._checkpoint.tokenizer.mask_token, control=True)
         return [(fill(self.template, response, {"mask": gap}),)]
 
     def _sample(self, text: str) -> Response:

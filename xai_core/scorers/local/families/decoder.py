@@ -19,7 +19,7 @@ from xai_core.scorers.local.runtime.encoding import Encoded, Prompt, shared_leng
 from xai_core.scorers.local.runtime.label_tree import LabelTree, expected_outputs
 from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import Part, fill, rubric_fields, sample_for
+from xai_core.scorers.template import PromptPart, fill, rubric_fields, sample_for
 from xai_core.text.response import Response, as_response
 
 _SLOT = "\ue000{}\ue001"
@@ -92,15 +92,18 @@ class DecoderScorer(LocalScorer):
         return _SLOTS.split(frame)
 
     def _prompts(self, response: Response) -> list[Prompt]:
-        turns: list[list[Part]] = []
+        turns: list[list[PromptPart]] = []
         for text, word in self._examples:
             shown = fill(self._template, as_response(text), self._fields)
-            turns += [[Part(part.text) for part in shown], [Part(f"{self._cue} {word}")]]
+            turns += [
+                [PromptPart(part.text) for part in shown],
+                [PromptPart(f"{self._cue} {word}")],
+            ]
         turns.append(fill(self._template, response, self._fields))
-        parts: list[Part] = []
+        parts: list[PromptPart] = []
         for index, piece in enumerate(self._frame):
-            parts += turns[int(piece)] if index % 2 else [Part(piece, control=True)]
-        return [([*parts, Part(self._cue)],)]
+            parts += turns[int(piece)] if index % 2 else [PromptPart(piece, control=True)]
+        return [([*parts, PromptPart(self._cue)],)]
 
     def _sample(self, text: str) -> Response:
         return sample_for(self._template, text, self._fields)

@@ -16,7 +16,7 @@ from xai_core.scorers.local.families.statement_judge import (
 from xai_core.scorers.local.runtime.checkpoint import Checkpoint
 from xai_core.scorers.local.runtime.encoding import Prompt
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import Part, response_parts
+from xai_core.scorers.template import PromptPart, response_parts
 from xai_core.text.response import Response, as_response
 
 
@@ -51,7 +51,7 @@ class EntailmentJudge(NliScorer):
         self._declare(settings, "nli", **declared(self._dimension, self._plan))
 
     def _prompts(self, response: Response) -> list[Prompt]:
-        return [(response_parts(response), [Part(claim)]) for claim in self._plan.statements]
+        return [(response_parts(response), [PromptPart(claim)]) for claim in self._plan.statements]
 
     def _readout(self, features: Tensor) -> Tensor:
         held = torch.sigmoid(self._log_odds(features) - self._offsets)

@@ -12,7 +12,7 @@ from xai_core.scorers.local.runtime.checkpoint import Checkpoint
 from xai_core.scorers.local.runtime.encoding import Encoded, Prompt
 from xai_core.scorers.local.scorer import LocalScorer
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import Part, response_parts
+from xai_core.scorers.template import PromptPart, response_parts
 from xai_core.text.response import Response, as_response, joined
 
 # A lead of this much in cosine similarity makes an anchor count e times as much.
@@ -29,7 +29,7 @@ class _SentenceEncoder(LocalScorer):
         self._opening = _saved_prompt(checkpoint)
 
     def _prompts(self, response: Response) -> list[Prompt]:
-        return [([Part(self._opening), *response_parts(response)],)]
+        return [([PromptPart(self._opening), *response_parts(response)],)]
 
     def _predicting_position(self, prompt: Encoded) -> int | None:
         return 0 if self._uses_first_token else None

@@ -15,7 +15,7 @@ Ids = Sequence[int]
 _TREE_TOKENS = 1536
 
 
-class Tree:
+class PrefixTree:
     """Sequences merged where they begin alike. A token sees its ancestors only."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Tree:
         return (hidden * -1e30)[None, None]
 
 
-class _Opening(DynamicCache):
+class _SharedPrefixCache(DynamicCache):
     """Once sealed, it lends its keys and values to each tree and keeps none of the tree's."""
 
     sealed = False
@@ -94,7 +94,7 @@ class TreeRunner:
         self, prompts: Sequence[Ids], opening: int, branches: Sequence[Ids]
     ) -> Tensor:
         """[prompts, branches, hidden]: the state after each prompt followed by each branch."""
-        tree = Tree()
+        tree = PrefixTree()
         ends = [tree.add(prompt[opening:]) for prompt in prompts]
         wanted = [[tree.add(branch, end) for branch in branches] for end in ends]
         device = self._backbone.device
@@ -115,7 +115,7 @@ class TreeRunner:
         key = (*opening, torch.is_autocast_enabled(self._backbone.device.type))
         if key != self._past_key:
             ids = torch.tensor([opening], device=self._backbone.device)
-            past = _Opening(config=self._backbone.config)
+            past = _SharedPrefixCache(config=self._backbone.config)
             self._backbone(input_ids=ids, cache=past, use_cache=True)
             past.sealed = True
             self._past = past

@@ -97,7 +97,8 @@ def load_checkpoint(name: str, folder: Path, auto_class: str, device: str | None
         if (checkpoint := _loaded.get(key)) is None:
             make_room(_held_bytes(), folder)
             parts = _read(name, folder, auto_class, device)
-            checkpoint = _loaded[key] = Checkpoint(*parts, folder, revision, is_fast)
+            checkpoint = Checkpoint(*parts, folder, revision, is_fast)
+            _loaded[key] = checkpoint
             if is_fast and can_pack(checkpoint.model):
                 pack(checkpoint.model)
         return checkpoint

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from xai_core.scorers.template import Part, text_of
+from xai_core.scorers.template import PromptPart, text_of
 from xai_core.text.removal import HIDDEN
 from xai_core.text.units import Span
 
 # One run of parts, or two for a model that takes a pair.
-Prompt = tuple[list[Part], ...]
+Prompt = tuple[list[PromptPart], ...]
 
 
 class Encoded(NamedTuple):
@@ -69,17 +69,17 @@ class Encoder:
         return [(piece, at, at + 1) for at in range(start, end) for piece in self.plain(text[at])]
 
 
-def _with_masks(part: Part, mask: str) -> Iterator[Part]:
+def _with_masks(part: PromptPart, mask: str) -> Iterator[PromptPart]:
     """A hidden token becomes the model's mask, while a typed "[MASK]" stays text."""
     for number, text in enumerate(part.text.split(HIDDEN)):
         if number:
-            yield Part(mask, part.segment, control=True)
+            yield PromptPart(mask, part.segment, control=True)
         yield part._replace(text=text)
 
 
 def _touched(
-    parts: Sequence[Part], edges: list[int], start: int, end: int
-) -> list[tuple[Part, int]]:
+    parts: Sequence[PromptPart], edges: list[int], start: int, end: int
+) -> list[tuple[PromptPart, int]]:
     return [
         (part, edges[i])
         for i, part in enumerate(parts)
@@ -87,7 +87,9 @@ def _touched(
     ]
 
 
-def _in_response(parts: Sequence[Part], edges: list[int], start: int, end: int) -> Span | None:
+def _in_response(
+    parts: Sequence[PromptPart], edges: list[int], start: int, end: int
+) -> Span | None:
     for part, offset in _touched(parts, edges, start, end):
         if part.segment is not None:
             first = max(start - offset, 0)

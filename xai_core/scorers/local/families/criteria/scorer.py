@@ -25,7 +25,7 @@ from xai_core.scorers.local.runtime.embedding_view import EmbeddingView
 from xai_core.scorers.local.runtime.encoding import Encoded, Prompt
 from xai_core.scorers.scale_fit import ScaleFit, scale_key
 from xai_core.scorers.settings import ScorerSettings
-from xai_core.scorers.template import Part
+from xai_core.scorers.template import PromptPart
 from xai_core.text.echoes import echo_of, stems_in
 from xai_core.text.removal import Remover
 from xai_core.text.response import Response, as_response, fingerprint
@@ -64,7 +64,8 @@ class CriteriaScorer(NliScorer):
     def __init__(self, checkpoint: Checkpoint, rubric: Rubric, settings: ScorerSettings) -> None:
         super().__init__(checkpoint, settings)
         self.offers |= {Capability.CRITERIA}
-        self._dimension = dimension = rubric.dimension(settings.dimension)
+        dimension = rubric.dimension(settings.dimension)
+        self._dimension = dimension
         self._criteria = criteria_of(dimension)
         self._formula = self._usual_formula(rubric.question)
         echoed = "" if asks_for_facts(dimension, rubric.question) else words_of(dimension)
@@ -165,7 +166,8 @@ class CriteriaScorer(NliScorer):
         return stated | {"gain": f"{self._formula.gain:g}", "penalty": f"{self._formula.penalty:g}"}
 
     def _fitted(self, rated: Sequence[tuple[Response, float]]) -> Formula:
-        low, high = self._dimension.low, self._dimension.high
+        low = self._dimension.low
+        high = self._dimension.high
         credits = [self._formula.credits_in(self._strengths_in(text)) for text, _ in rated]
         shares = [(score - low) / (high - low) for _, score in rated]
         return self._formula.fitted_to(torch.stack(credits), shares)
@@ -178,7 +180,9 @@ class CriteriaScorer(NliScorer):
         new: dict[tuple[str, str], Encoded] = {}
         for text, odds in known.items():
             unread = [claim for claim in claims if claim not in odds]
-            pairs = [self._encoded(([Part(text, 0)], [Part(claim)])) for claim in unread]
+            pairs = [
+                self._encoded(([PromptPart(text, 0)], [PromptPart(claim)])) for claim in unread
+            ]
             try:
                 self._within_context(pairs)
             except ScoringError as error:
@@ -235,8 +239,8 @@ class CriteriaScorer(NliScorer):
     def _prompts(self, response: Response) -> list[Prompt]:
         return [
             (
-                [Part(span.text_in(response), span.segment, offset=span.start)],
-                [Part(criterion.text)],
+                [PromptPart(span.text_in(response), span.segment, offset=span.start)],
+                [PromptPart(criterion.text)],
             )
             for span in _passages_of(response)
             for criterion in self._criteria

@@ -14,7 +14,8 @@ MOST_PASSAGES = 18
 
 def shapley_values(formula: Formula, strengths: Tensor) -> Floats:
     """[passages, criteria] -> [passages], as shares of the scale"""
-    best = second = strengths.new_zeros(1, strengths.shape[1])
+    best = strengths.new_zeros(1, strengths.shape[1])
+    second = torch.zeros_like(best)
     # Selection number n holds the passages whose bits are set in n.
     for row in strengths:
         second = torch.cat([second, torch.maximum(second, torch.minimum(best, row))])
