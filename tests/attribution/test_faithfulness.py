@@ -63,7 +63,7 @@ def test_the_budget_holds_and_the_limits_bound_the_value(units, budget, seed):
 
 
 @pytest.mark.parametrize(
-    ("weights", "reason"), [([3, 2, 1], "so few units"), ([0] * 9, "Every order gives the same")]
+    ("weights", "reason"), [([3, 2, 1], "so few parts"), ([0] * 9, "falls the same way whichever")]
 )
 def test_no_verdict_where_chance_cannot_be_beaten(weights, reason):
     f = faithfulness(explain(text_of(len(weights)), additive(weights)), additive(weights))

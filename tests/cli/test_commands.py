@@ -88,6 +88,8 @@ def test_report_imports_scores_audits_and_writes_its_files(run, tiny, tmp_path):
     assert len(typed) >= 12 and {cell.data_type for cell in typed} == {"s"}
     assert run(*source, *"--response 001 --out one.html".split())[0] == 0
     assert "listened" in (tmp_path / "one.html").read_text("utf-8")
+    code, _, error = run(*source, "--response", "nobody")
+    assert code == 2 and "No answer has the id “nobody”" in error
     assert len(Project.all()) == 1
 
 

@@ -123,7 +123,7 @@ def start_in_batches(page, app, *, is_resumed=False):
     page.goto(f"{app.address}/review?step=Scores")
     settle(page)
     if is_resumed:
-        expect(page.get_by_text("Start it again to collect its batch")).to_be_visible()
+        expect(page.get_by_text("Its batch will then be collected")).to_be_visible()
     press(page, "Score the answers")
     if not is_resumed:
         page.get_by_text("Send in batches, at half the price").click()

@@ -99,7 +99,7 @@ def test_a_damaged_transcript_is_read_or_refused(tmp_path, shape):
 def test_a_guess_at_the_candidate_is_said_and_can_be_corrected(tmp_path):
     turns = interview(0, "Sam", "Kim")
     path = written(tmp_path, "otter.txt", turns)
-    with pytest.warns(UserWarning, match="Taken for the candidate.*Kim"):
+    with pytest.warns(UserWarning, match="taken for the candidate.*Kim"):
         read_responses(path)
     assert read_responses(path, interviewers=["kim"]).response[0].startswith(turns[0][1])
 

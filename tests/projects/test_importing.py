@@ -69,7 +69,7 @@ def test_a_missing_value_code_is_no_score(has_rubric):
         project.set_rubric(Rubric.from_text(RUBRIC))
     imported = project.add_responses(answers(*"abcdef").assign(score=[1, 99, 5, -99, 3, 99]))
     assert list(project.ratings().score) == [1, 5, 3]
-    assert "3 ratings of “99”, “-99” taken for missing" in imported.notes[-1]
+    assert "left out 3 ratings (“99”, “-99”)" in imported.notes[-1]
 
 
 def test_99_is_a_score_on_a_scale_to_100_unless_it_is_named_as_missing():

@@ -74,7 +74,7 @@ def test_a_name_stands_for_scores_made_elsewhere(project):
     made = [interviews.judged(*cells) for cells in zip(long.answer, long.dimension, strict=True)]
     project.add_responses(long.assign(gpt_score=made))
     interviews.assert_same_agreement(project.agreement("gpt_score"), by_scikit_learn(long))
-    with pytest.raises(XaiError, match="made elsewhere"):
+    with pytest.raises(XaiError, match="were imported, so there is no model"):
         project.score("gpt_score")
     with pytest.raises(XaiError, match="Choose one of: “gpt_score”"):
         project.scores("other")

@@ -71,6 +71,7 @@ def test_the_page_links_to_what_it_shows_after_the_servers_model_changed():
 
 
 @pytest.mark.filterwarnings("ignore:This scorer was not trained on")
+@pytest.mark.filterwarnings("error:These questions have no rubric")
 @pytest.mark.parametrize("beside", [RUBRIC, interviews.RUBRIC, None], ids=["other", "its", "none"])
 @pytest.mark.parametrize("picked_as", ["a saved scorer", "a model"])
 def test_a_trained_scorer_is_filed_under_the_dimension_that_it_learnt(tiny, beside, picked_as):

@@ -111,7 +111,7 @@ def test_a_table_of_items_replaces_no_rubric(project):
     project.set_rubric(Rubric.from_text(RUBRIC), item="1")
     imported = bring(project, QUIZ["key.csv"])
     assert rubrics_of(project)["1"].source == RUBRIC
-    assert "not the file's: “1”" in imported.notes[-1]
+    assert "the file's was not used: “1”" in imported.notes[-1]
 
 
 def test_questions_alone_join_the_rubric_that_the_items_would_have_had(project):

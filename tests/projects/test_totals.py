@@ -40,6 +40,6 @@ def test_what_is_missing_is_named():
 
 
 def test_different_scales_meet_only_as_percentages():
-    with pytest.warns(match="In percent of the scale.*“total”"):
+    with pytest.warns(match="as a percentage of their scale.*“total”"):
         totals = project_with(high=11).totals("GPT")
     assert totals.iloc[0].tolist() == ["full", (100 + 0 + 25 + 30) / 4, 3.5, 2.5]

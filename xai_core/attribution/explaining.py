@@ -177,7 +177,7 @@ def _warnings(
         change_warning(game.served, game.scorer.info.revision),
     ]
     if estimate.stderr is None and method.sampled:
-        warnings.append("There are too few samples to give intervals.")
+        warnings.append("The budget is too small to give margins of error. Raise it.")
     return tuple(filter(None, warnings))
 
 
@@ -239,7 +239,8 @@ def _noise_warning(estimate: MethodEstimate, variance: float) -> str | None:
     mostly = 2 * lost > len(values)
     return (
         ("This heatmap is mostly noise" if mostly else "Noise blurs this heatmap")
-        + f": the scorer's repeats of one text differ (SD {variance**0.5:.2g}). That alone could "
-        f"give {lost} of the {len(values)} values, and makes about {share:.0%} of their variance. "
-        "Use more repeats or larger units."
+        + ": the scorer gives the same text different scores, typically by "
+        f"{variance**0.5:.2g}. That alone could explain {lost} of the {len(values)} values, "
+        f"and about {share:.0%} of how much they vary. Use more repeats, or explain by larger "
+        "parts such as sentences."
     )

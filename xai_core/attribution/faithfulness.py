@@ -149,7 +149,8 @@ def _sign_of(direction: Direction, explanation: Explanation) -> int:
         raise XaiError(f"The direction must be “raised” or “lowered”, not “{direction}”.")
     if direction == "lowered" and not explanation.signed:
         raise XaiError(
-            "This method gives no direction, so it names nothing that lowered the score."
+            "This method does not say whether a part raised or lowered the score. Choose another "
+            "to test what lowered it."
         )
     return 1 if direction == "raised" else -1
 
@@ -301,9 +302,15 @@ class _DeletionTest:
 
     def verdict(self, ranking: Order, chance: list[Order]) -> tuple[float | None, str | None]:
         if orders.distinct_chains(self.game.size, self.depths.bins) < _FEWEST_CHAINS:
-            return None, "With so few units a random order is often the best one. Use finer units."
+            return None, (
+                "With so few parts, a random order is often the best one. Explain by smaller "
+                "parts, such as words."
+            )
         if len(chance) < _FEWEST_RANDOM:
-            return None, "The budget allowed too few random orders to compare with. Raise it."
+            return (
+                None,
+                "The budget was too small to compare the explanation with chance. Raise it.",
+            )
         merit = np.array(
             [
                 self._aopc(order, keep=False) - self._aopc(order, keep=True)
@@ -311,7 +318,10 @@ class _DeletionTest:
             ]
         )
         if np.ptp(merit) < 1e-9:
-            return None, "Every order gives the same scores, so there is nothing to rank."
+            return None, (
+                "The score falls the same way whichever parts are taken out first, so there is "
+                "no order to test."
+            )
         return float(np.mean(merit >= merit[0] - 1e-12)), None
 
     def curve(self, ranking: Order, best: Order, chance: list[Order], *, keep: bool) -> Curve:

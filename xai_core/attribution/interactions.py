@@ -57,7 +57,10 @@ class Interactions(Frozen):
 
 def default_texts(units: int) -> int:
     if units < 2:
-        raise XaiError("It takes two parts to interact. Use finer units, or a longer response.")
+        raise XaiError(
+            "This answer has only one part, so there are no pairs to test. Explain by smaller "
+            "parts, such as phrases."
+        )
     limits.refuse_above(limits.INTERACTING_UNITS, units, "parts for pairs", "Use sentences.")
     return int(min(2**units, max(256, _TEXTS_PER_PAIR * comb(units, 2))))
 

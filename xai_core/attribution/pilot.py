@@ -24,10 +24,10 @@ class BudgetShortfall(NamedTuple):
     @property
     def warning(self) -> str:
         return (
-            f"This scorer is too noisy for the budget: its repeats differ by {self.noise_sd:.2g} "
-            f"(SD), so {self.calls:,} calls are likely to find only effects above "
-            f"{self.finds:.2g}. About {self.enough:,} would find one of {self.wanted:.2g}. Larger "
-            "units need fewer."
+            "This scorer is too noisy for the budget: its scores of the same text typically vary "
+            f"by {self.noise_sd:.2g}. So {self.calls:,} calls are likely to find only effects "
+            f"above {self.finds:.2g}. About {self.enough:,} would find one of {self.wanted:.2g}. "
+            "Raise the budget, or explain by larger parts such as sentences."
         )
 
 

@@ -130,17 +130,18 @@ def allowance(
         least = calls_for(min(least, 2**units), repeats, repeatable)
     if budget < least:
         raise XaiError(
-            f"{method.title} needs a budget of at least {least} calls for {units} units, and has "
-            f"{budget}. Raise the budget, or use larger units such as sentences."
+            f"{method.title} needs a budget of at least {least} calls for {units} parts, and has "
+            f"{budget}. Raise the budget, or explain by larger parts such as sentences."
         )
     texts = method.texts_used(units, texts_within(budget - extra, repeats, repeatable))
     advised = min(ADVISED_CALLS_PER_UNIT * units, 2**units)
     warning = None
     if method.sampled and texts < advised:
         warning = (
-            f"The budget is too small to mean much: {texts / units:.1f} texts a unit, where "
-            f"sampling error rivals the signal. Raise it to "
-            f"{calls_for(advised, repeats, repeatable)} or more, or use larger units."
+            f"The budget is too small to mean much: with only {texts / units:.1f} calls for each "
+            "part, the values may be mostly chance. Raise it to "
+            f"{calls_for(advised, repeats, repeatable)} or more, or explain by larger parts such "
+            "as sentences."
         )
     return CallPlan(budget, texts, repeats, repeatable, warning, extra)
 

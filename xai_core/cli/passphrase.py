@@ -9,7 +9,9 @@ from xai_core.cli.output import say
 
 
 def passphrase_command(
-    remove: Annotated[bool, typer.Option("--remove", help="Let anyone in without it.")] = False,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Remove the passphrase, so that none is needed.")
+    ] = False,
 ) -> None:
     """Set the passphrase for the owner's pages, or replace a forgotten one."""
     from xai_core.projects import any_link_exists, passphrase

@@ -46,7 +46,7 @@ def report_command(
         typer.Option(help="Check that the scorer is the one that made this column of scores."),
     ] = None,
     response: Annotated[
-        str | None, typer.Option(help="Write only one page, on the answer with this id.")
+        str | None, typer.Option(help="Write only one page, on this candidate's answer.")
     ] = None,
     scheduler: flags.Scheduler = None,
     scorer_flags: flags.ScorerFlags,
@@ -113,11 +113,12 @@ def _one_page(evidence: "Evidence", candidate: str, scheduler: str | None) -> st
     from xai_core.views.answer.explanation_page import one_page
 
     rows = evidence.rows[evidence.rows.candidate == candidate]
-    if rows.response_id.nunique() != 1 or not evidence.scorer:
-        raise XaiError(
-            f"One page needs a scorer and one response; {rows.response_id.nunique()} have the id "
-            f"“{candidate}”. Choose among several with --item."
-        )
+    if not evidence.scorer:
+        raise XaiError("Imported scores cannot be explained. Name a scorer with --scorer.")
+    if rows.empty:
+        raise XaiError(f"No answer has the id “{candidate}”. Give a candidate's id.")
+    if rows.response_id.nunique() > 1:
+        raise XaiError(f"“{candidate}” answered several questions. Choose one with --item.")
     response_id = int(rows.response_id.iloc[0])
     item = rows["item"].iloc[0]
     dimension, *others = (each for each in evidence.dimensions if each.item == item)

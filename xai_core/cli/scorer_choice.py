@@ -66,7 +66,7 @@ def _read_options(path: Path) -> dict[str, Any]:
         raise XaiError(f"{path} is not valid TOML: {error}.") from None
     if "api_key" in options:
         raise XaiError(
-            "Keys do not go in files. Set OPENAI_API_KEY, with OPENAI_BASE_URL if needed."
+            "Keys do not go in files. Set your provider's variable instead, such as OPENAI_API_KEY."
         )
     return options
 

@@ -90,7 +90,10 @@ def shared_places(before: Evidence, after: Evidence) -> pd.DataFrame:
     """Those that both have scored. It raises where the two cannot be compared."""
     shared = before.on(after.dimensions).dimensions
     if any(before.scale_of(dimension) != after.scale_of(dimension) for dimension in shared):
-        raise XaiError("The two score on different scales. Calibrate one to the other's first.")
+        raise XaiError(
+            "The two scorers use different scales, so they cannot be compared. Calibrate one of "
+            "them first."
+        )
     places = before.counted[PLACE].merge(after.counted[PLACE]).sort_values(PLACE)
     if places.empty:
         raise XaiError(

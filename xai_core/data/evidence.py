@@ -74,7 +74,9 @@ class Evidence:
     def scale(self) -> Scale | None:
         scales = set(map(self.scale_of, self.dimensions))
         if len(scales) > 1:
-            raise XaiError("These have different scales. Choose one question or competency.")
+            raise XaiError(
+                "The questions or competencies have different scales. Choose one of them."
+            )
         return next(iter(scales), None)
 
     def dimension(self, dimension_id: int) -> ItemDimension:
@@ -233,8 +235,8 @@ class Evidence:
     def require_scorer(self, needs_it: str = "This") -> SavedScorer:
         if self.scorer is None:
             raise XaiError(
-                f"{needs_it} cannot be tested on imported scores, as their scorer is not here to "
-                "be asked. Add it as a scorer."
+                f"{needs_it} cannot be tested on imported scores, as that needs calls to the "
+                "model that gave them. Add that model as a scorer."
             )
         return self.scorer
 

@@ -50,7 +50,10 @@ def with_ids_settled(intake: Intake, saved_ids: Collection[str]) -> Intake:
             continue
         others = alike[loose_id(who)]
         if len(others) > 1 and intake.similar_ids == "same":
-            raise XaiError(f"The id “{who}” could be any of {listed(others)}. Write it as there.")
+            raise XaiError(
+                f"The id “{who}” could be any of {listed(others)}. Write it exactly as one of "
+                "those."
+            )
         if others:
             pairs[who] = others[0]
         else:

@@ -180,7 +180,10 @@ def _parts(asked: pd.DataFrame, weights: Mapping[int, float], scales: Scales) ->
         return rows.assign(share=share)
     known = {i: scale for i in weights if (scale := scales[i])}
     if len(known) < len(weights):
-        raise XaiError("Different scales cannot be added while a question has no rubric. Add it.")
+        raise XaiError(
+            "The totals cannot be worked out, as the scales differ and one question has no "
+            "rubric to give its scale. Add that rubric."
+        )
     return rows.assign(share=share, score=100 * share_of_scale(rows, "score", known))
 
 
@@ -203,10 +206,16 @@ def _notes(evidence: Evidence, weights: Mapping[int, float], in_percent: list[st
     if not weights:
         notes.append("Every weight is 0, so nobody has a total. Give some question a weight.")
     if in_percent:
-        notes.append(f"In percent of the scale, as different scales meet: {listed(in_percent)}.")
-    bare = [d.item for d in _summed(evidence) if d.scale is None]
+        notes.append(
+            "The scales differ, so these are given as a percentage of their scale: "
+            f"{listed(in_percent)}."
+        )
+    bare = [d.item for d in _summed(evidence) if d.weight and d.scale is None]
     if bare and len(weights) > 1:
-        notes.append(f"Without a rubric, these are taken to be on the same scale: {listed(bare)}.")
+        notes.append(
+            "These questions have no rubric, so they are taken to be on the same scale as the "
+            f"rest: {listed(bare)}."
+        )
     left_out = [d for d in evidence.interview.dimensions if d.weight and d.id not in weights]
     if left_out:
         names = listed(f"{d.item}, {d.name}" for d in left_out)

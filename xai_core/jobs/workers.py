@@ -92,7 +92,7 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
         from distributed import Client
     except ImportError:
         raise XaiError(
-            'A scheduler needs Dask. Install it with: pip install ".[cluster]"'
+            'A scheduler needs Dask. Install it with: pip install "rubric-lens[cluster]"'
         ) from None
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)

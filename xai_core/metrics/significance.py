@@ -27,7 +27,7 @@ def _refuse_unless_testable(groups: Mapping[str, Floats]) -> None:
     if len(groups) < 2:
         raise XaiError("A test needs two things to compare.")
     if min(map(len, groups.values())) < _FEWEST:
-        raise XaiError(f"A test needs at least {_FEWEST} results for each.")
+        raise XaiError(f"A test needs at least {_FEWEST} results for each thing that is compared.")
     if not np.ptp(np.concatenate(list(groups.values()))):
         raise XaiError("Every result is the same, so there is nothing to test.")
 

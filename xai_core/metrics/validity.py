@@ -275,8 +275,8 @@ def _notes(
     notes = []
     if off_scale:
         notes.append(
-            "The scores and the ratings seem to be on different scales, so only the "
-            "correlations mean much. Calibrate the scorer, or correct the rubric's scale."
+            "The scores and the ratings seem to be on different scales, so only their order can "
+            "be compared. Calibrate the scorer, or correct the rubric's scale."
         )
     if rated_twice < FEWEST:
         notes.append(
@@ -284,11 +284,15 @@ def _notes(
             f"there are {rated_twice}."
         )
     if np.isnan(figures[CORRELATION].value):
-        notes.append("One side gave every answer the same score, so some measures are undefined.")
+        notes.append(
+            "The scorer or the raters gave every answer the same score, so some measures cannot "
+            "be worked out."
+        )
     if not np.ptp(sample.steps.rounded(sample.machine)):
         notes.append(
-            "Every score rounds to the same point of the scale, so kappa says nothing about "
-            "the ranking and has no interval. See Pearson r, or calibrate the scorer."
+            "Every score rounds to the same point of the scale, so kappa cannot show whether the "
+            "scorer ranks answers well. Read the correlation (Pearson r), or calibrate the "
+            "scorer."
         )
     elif figures[QWK].value > 1 - _ROUNDING:
         notes.append("Every score equals its ratings, so no margin of error can be estimated.")

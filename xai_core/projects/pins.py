@@ -48,7 +48,10 @@ class Pins(ProjectPart):
         ):
             raise XaiError(f"“{edit}” changes nothing in this response. Choose another edit.")
         if not edit and dimension.scale and (high < dimension.scale[0] or low > dimension.scale[1]):
-            raise XaiError(f"The scale runs from {dimension.scale[0]:g} to {dimension.scale[1]:g}.")
+            raise XaiError(
+                "No score can lie in that range. Give one within the scale, "
+                f"{dimension.scale[0]:g} to {dimension.scale[1]:g}."
+            )
         with self.changing() as session:
             place = {
                 "candidate_id": existing(session, ResponseRow, response_id).candidate_id,

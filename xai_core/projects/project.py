@@ -141,7 +141,10 @@ class Project(StoredProject):
         """
         evidence = self._evidence(scorer)
         if evidence.scorer is None:
-            raise XaiError(f"The scores in “{scorer}” were made elsewhere. Add a scorer first.")
+            raise XaiError(
+                f"The scores in “{scorer}” were imported, so there is no model to run. Add one "
+                "with add_scorer()."
+            )
         _require_rubric(evidence)
         plan = scoring_plan(evidence.dimensions).in_batches(batches)
         ProjectScorer(evidence.scorer).run(plan, self._pool)

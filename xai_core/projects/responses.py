@@ -56,7 +56,10 @@ class Responses(ProjectPart):
             item_id = row.item_id
             whole_id = whole_interview_id(session, self.project_id)
             if item_id == whole_id:
-                raise XaiError("A whole interview is made from its answers. Delete those instead.")
+                raise XaiError(
+                    "A whole interview is put together from the candidate's answers. Delete "
+                    "those instead."
+                )
             place = {"candidate_id": candidate_id, "item_id": item_id}
             first_version = select(ResponseRow.import_id).filter_by(**place)
             brought_by = session.scalar(first_version.order_by(ResponseRow.version).limit(1))

@@ -44,8 +44,9 @@ class Topics(ProjectPart):
         )
         if own_topic(name, lines).kind == "topic" and len(lines) < _FEWEST_SENTENCES:
             raise XaiError(
-                f"Give {_FEWEST_SENTENCES} or more different sentences, one a line. With fewer, "
-                "the topic cannot be told from one way of putting it."
+                f"Give {_FEWEST_SENTENCES} or more different sentences, one on each line. With "
+                "fewer, a review cannot tell whether the topic moves the score or only its "
+                "wording."
             )
         with self.changing() as session:
             project = existing(session, ProjectRow, self.project_id)

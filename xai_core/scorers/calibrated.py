@@ -48,7 +48,9 @@ def calibrate(
         )
     knot_outputs, knot_scores = _knots(outputs, human)
     if len(knot_outputs) < 2:
-        raise XaiError("Higher scores do not go with higher ratings, so no map fits.")
+        raise XaiError(
+            "The scorer cannot be calibrated, as its higher scores do not go with higher ratings."
+        )
     people, whose = np.unique(np.array(candidates or texts)[first], return_inverse=True)
     if len(people) < _FOLDS:
         raise XaiError(f"Calibration needs {_FOLDS} candidates; there are {len(people)}.")

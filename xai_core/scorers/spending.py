@@ -102,8 +102,8 @@ class Meter:
         # A server on this computer is no exception: it may be a gateway to a paid one.
         if terms.caps and terms.price is None:
             raise XaiError(
-                f"A spending cap needs the prices of “{settings.served_as}”. Set both, per million "
-                "tokens; 0 if it is free."
+                f"A spending cap needs the prices of “{settings.served_as}”. Give the price of a "
+                "million tokens sent and of a million received, or 0 if it is free."
             )
         return terms
 

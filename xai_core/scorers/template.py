@@ -97,7 +97,7 @@ def require_known_places(template: str, fields: Container[str]) -> None:
     if unknown := unknown_places(template, fields):
         typed = ", ".join(f"{{{name}}}" for name in unknown)
         raise XaiError(
-            f"Nothing is known to go in the prompt's {typed}. Write {{response}} for the answer, "
+            f"Rubric Lens cannot fill in the prompt's {typed}. Write {{response}} for the answer, "
             "{rubric} for the rubric or {question} for the question, or type the text itself. To "
             f"send the braces as they stand, write \\{{{unknown[0]}}}."
         )

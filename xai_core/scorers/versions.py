@@ -20,7 +20,7 @@ def mixed_warning(versions: Mapping[str, int], what: str) -> str | None:
     counts = "; ".join(f"{name}: {count:,}" for name, count in list(versions.items())[:6])
     return (
         f"The model changed at the server: these {what} mix {len(versions)} versions of it "
-        f"({counts}). Any difference between the versions is in the figures."
+        f"({counts}). A difference in the figures may come from that change."
     )
 
 
@@ -28,7 +28,7 @@ def change_warning(versions: Mapping[str, int], tried: str) -> str | None:
     """For one run's calls, where `tried` answered the scorer's trial."""
     models = {name.partition(" (")[0] for name in versions}
     if mixed := mixed_warning(versions, "calls"):
-        return f"{mixed} Run it again for the present model alone." if len(models) > 1 else mixed
+        return f"{mixed} Run it again to use only the current model." if len(models) > 1 else mixed
     if tried and models - {tried}:
         return f"The model changed at the server: {models.pop()} gave these scores, not {tried}."
     return None

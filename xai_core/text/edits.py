@@ -258,5 +258,5 @@ def edit_named(name: str) -> Edit:
     swaps = [swap.split("=") for swap in name.removeprefix(OWN_PREFIX).split(";") if swap.strip()]
     if not swaps or any(len(swap) != 2 or not swap[0].strip() for swap in swaps):
         typed = name.removeprefix(OWN_PREFIX)
-        raise XaiError(f"“{typed}” is no substitution. Write it as: old words = new words")
+        raise XaiError(f"“{typed}” is not a substitution. Write it as: old words = new words")
     return Edit(partial(_substituted, {old.strip().lower(): new.strip() for old, new in swaps}))

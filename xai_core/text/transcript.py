@@ -109,8 +109,8 @@ def guesses_note(transcripts: Sequence[Transcript | None]) -> list[str]:
     notes = []
     if guessed := [each.candidate for each in read if each.is_guess]:
         notes.append(
-            f"Taken for the candidate, as the one who answers most: {listed(guessed)}. "
-            "Name the interviewers if that is wrong."
+            f"The speaker who answers most was taken for the candidate: {listed(guessed)}. Name "
+            "the interviewers if that is wrong."
         )
     if left_out := [line[:40] for each in read for line in each.left_out]:
         notes.append(f"Left out as headings or an assessor's remarks: {listed(left_out)}.")

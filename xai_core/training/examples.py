@@ -90,7 +90,10 @@ def subsample(
     examples: Sequence[Example], task: TrainingTask, size: int, seed: int
 ) -> list[Example]:
     if size > len(examples):
-        raise XaiError(f"A training size of {size:,} needs more than {len(examples):,} examples.")
+        raise XaiError(
+            f"There are only {len(examples):,} examples, too few to train on {size:,}. Choose a "
+            "smaller size."
+        )
     return interleaved(examples, task, seed)[:size]
 
 

@@ -154,7 +154,10 @@ def _tune(request: TrainingRequest, monitor: RunMonitor) -> _TrainedModel:
 
     best = _with_least_error(choices, error_of, "setting", monitor)
     if len(choices) > 1 and len(all_folds) < FOLDS:
-        notes.append(f"{len(all_folds)} folds were used, as a class has under {FOLDS} examples.")
+        notes.append(
+            f"The settings were tested on {len(all_folds)} folds of the examples, because one "
+            f"rating has fewer than {FOLDS} examples."
+        )
 
     monitor.begin("Training")
     tuner.fit(request.examples, prompt, best)

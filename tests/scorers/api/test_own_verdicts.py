@@ -154,7 +154,7 @@ def test_places_are_filled_however_they_are_written(form):
 @pytest.mark.parametrize("prompt", ["{instruction} {response}", "{output}", "{{ item.text }}"])
 def test_an_unknown_place_is_refused_before_any_call(prompt):
     with ScriptedServer() as server:
-        with pytest.raises(XaiError, match="Nothing is known to go in"):
+        with pytest.raises(XaiError, match="cannot fill in"):
             judge(server, prompt=prompt, scale=(1, 5))
         assert not server.bodies
 

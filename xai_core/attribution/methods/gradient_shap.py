@@ -28,12 +28,12 @@ class GradientShap(Method):
     name = "gradient_shap"
     title = "GradientSHAP"
     tells = (
-        "The score's average sensitivity to each part, at random points between neutral tokens "
-        "and a slightly blurred response."
+        "How sharply the score reacts to each part, averaged over many faded and blurred copies "
+        "of the answer."
     )
     misleads = (
-        "Gradients vary wildly from point to point, so its intervals are wide, and it only "
-        "approximates Shapley values."
+        "Its margins of error are wide, and it only comes close to the fair shares that "
+        "KernelSHAP finds."
     )
     needs = Capability.GRADIENTS
     random = True

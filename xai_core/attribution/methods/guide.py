@@ -18,8 +18,8 @@ def advise(*, internals: bool, compute: Compute, convince: bool) -> MethodAdvice
     if compute == "plenty":
         return MethodAdvice(
             "kernel_shap",
-            "With calls to spare, fair shares with narrow intervals are the strongest evidence, "
-            "and they need no access to the model.",
+            "You have calls to spare. This method gives the strongest evidence, each part's fair "
+            "share of the score, and works with any model.",
             effort=3,
         )
     if compute == "some" and (convince or not internals):

@@ -49,7 +49,9 @@ class GradientTarget:
         """[rows, tokens, width] -> [rows, units]"""
         by_token = attributions.detach().sum(dim=-1).cpu().numpy().astype(float)
         if not np.isfinite(by_token).all():
-            raise XaiError("The model's gradients are not finite here. Use kernel_shap instead.")
+            raise XaiError(
+                "The model's gradients cannot be worked out for this answer. Use kernel_shap."
+            )
         return np.asarray(by_token @ self._shares)
 
 
@@ -64,6 +66,6 @@ def gap_warnings(details: dict[str, float]) -> tuple[str, ...]:
     if gap < LARGEST_GAP:
         return ()
     return (
-        f"The values miss the change in score that they should add up to by {gap:.0%}, where "
-        f"{LARGEST_GAP:.0%} is the usual limit. Raise the budget, or use KernelSHAP.",
+        "These values are inexact. They should add up to the change in score, and miss it by "
+        f"{gap:.0%} ({LARGEST_GAP:.0%} is the usual limit). Raise the budget, or use KernelSHAP.",
     )

@@ -76,7 +76,8 @@ class KernelShap(SampledMethod):
     title = "KernelSHAP"
     tells = (
         "Each part's fair share of the score: what it adds, on average, to every possible "
-        "selection of the other parts. The shares add up to the score less the baseline."
+        "selection of the other parts. The shares add up to how far the score is above an empty "
+        "answer's."
     )
     misleads = (
         "It scores many broken-up texts that no candidate would write, "

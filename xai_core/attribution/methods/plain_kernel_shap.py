@@ -34,7 +34,7 @@ class PlainKernelShap(SampledMethod):
 
     name = "plain_kernel_shap"
     title = "KernelSHAP (plain)"
-    tells = "The same fair shares by the published estimator, which the shap package reproduces."
+    tells = "The same fair shares as KernelSHAP, worked out exactly as the shap package does."
     misleads = "It needs several times the calls of the tuned KernelSHAP for the same precision."
 
     def __init__(self, drawn: _Design | None = None) -> None:

@@ -82,5 +82,7 @@ class ScoreSource(NamedTuple):
             covered = [each for each in on_its_items if self.source.covers(each.name)]
         if covered:
             return covered
-        hint = " Some scores wait to be placed, on the Projects page." if interview.unplaced else ""
+        hint = ""
+        if interview.unplaced:
+            hint = " Some scores or ratings have no competency yet. Choose it on the Projects page."
         raise XaiError(f"“{name}” does not score {listed(d.name for d in chosen)} here.{hint}")

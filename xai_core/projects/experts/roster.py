@@ -117,7 +117,10 @@ class Experts(ProjectPart):
             gone = existing(session, ExpertRow, gone_id)
             kept = existing(session, ExpertRow, kept_id)
             if gone is kept or (gone.origin == "model") != (kept.origin == "model"):
-                raise XaiError("Choose two people, or two models. A model's marks stay called so.")
+                raise XaiError(
+                    "Choose two people, or two models. A model's marks cannot be merged with a "
+                    "person's."
+                )
             queue = {(row.response_id, row.dimension_id): row for row in queue_in(session, kept_id)}
             pairs = [
                 (row, queue.get((row.response_id, row.dimension_id)))

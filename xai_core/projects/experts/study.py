@@ -106,8 +106,8 @@ class ExpertStudy(ProjectPart):
         expert = experts.with_link_named(name) or experts.add(name)
         if expert.left_out:
             raise XaiError(
-                f"“{expert.name}” is left out of the figures. Count them again first, or give "
-                "another name."
+                f"“{expert.name}” is left out of the figures. Press “Count them again” under "
+                "Manage experts, or give another name."
             )
         seat = expert.seat or self.progress().neediest_seat()
         with writing() as session:

@@ -217,8 +217,8 @@ def _give_rubrics(merged: Merge, others: Mapping[str, Rubric]) -> None:
             keeping.append(item.name)
     if keeping:
         merged.notes.append(
-            f"These keep the rubric that they have, and not the file's: {listed(keeping)}. "
-            "Change a rubric under Projects."
+            "These questions already have a rubric, so the file's was not used: "
+            f"{listed(keeping)}. You can change a rubric on the Projects page."
         )
 
 

@@ -235,9 +235,12 @@ def take_up_abandoned() -> None:
             scorer = scorer_in(session, row.scorer_id) if row else None
             if row and scorer and is_remote(scorer.settings):
                 row.state = "failed"
-                row.message = "The server stopped. Paid work waits for your word."
+                row.message = (
+                    "The server stopped. This job costs money, so it waits until you start it "
+                    "again."
+                )
                 if Plan.from_json(row.plan).batches:
-                    row.message += " Start it again to collect its batch, which is not sent twice."
+                    row.message += " Its batch will then be collected, and is not paid for twice."
         if row and scorer and row.state == "running":
             ProjectScorer(scorer)._enqueue(row.id, lock, Plan.from_json(row.plan), ScorerPool())
         else:

@@ -23,7 +23,7 @@ def removing_unused_models() -> Iterator[None]:
             shutil.rmtree(folder)
         except OSError as error:
             raise XaiError(
-                f"It is deleted, but its trained model is not ({error.strerror}). "
+                f"The scorer is deleted, but its trained model could not be ({error.strerror}). "
                 f"Remove the folder {folder} yourself."
             ) from None
 

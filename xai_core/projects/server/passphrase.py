@@ -57,7 +57,9 @@ def _hashed(passphrase: str, salt: str) -> str:
 def set_passphrase(passphrase: str) -> None:
     """Every browser that was signed in must sign in again."""
     if len(passphrase) < SHORTEST:
-        raise XaiError(f"Use at least {SHORTEST} characters. Three or four words do well.")
+        raise XaiError(
+            f"The passphrase needs at least {SHORTEST} characters. Three or four words do well."
+        )
     with writing() as session:
         session.merge(
             SettingRow(name="passphrase", value=_hashed(passphrase, secrets.token_hex(16)))

@@ -110,7 +110,10 @@ class Completion(NamedTuple):
         if _FILTERED.search(self.ending):
             return "The server's content filter blocked the reply."
         if is_cut:
-            return "The reply was cut off at its length limit. Raise the reply's tokens."
+            return (
+                "The reply was cut off at its length limit. Raise the most tokens in a reply "
+                "(max_tokens)."
+            )
         if self.ending and self.ending not in _WHOLE:
             return (
                 f"The reply may have been cut off: the server ended it with “{self.ending[:60]}”. "

@@ -48,7 +48,9 @@ class Conversation:
             rubric, settings.dimension, scale, verbatim=bool(settings.prompt)
         )
         if rubric is None and (settings.has_place_for("rubric") or not settings.prompt):
-            raise XaiError("The prompt has a place for the rubric, and there is none. Give one.")
+            raise XaiError(
+                "The prompt has a place for the rubric, but no rubric was given. Add one."
+            )
         require_known_places(f"{self._system or ''}\n{self._template}", self._fields)
         if rubric and whole_rubric:
             written_out = "\n\n".join(dimension.as_text() for dimension in rubric.dimensions)

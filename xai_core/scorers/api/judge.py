@@ -52,8 +52,8 @@ class Judge:
             return "logprobs"
         if asked == "logprobs":
             raise XaiError(
-                f"{endpoint_of(self.settings).host} gave no usable logprobs for this "
-                "scale. Let the reading be automatic, or parsed."
+                f"{endpoint_of(self.settings).host} gave no usable logprobs (the probability of "
+                "each score). Set the reading to automatic or parsed."
             )
         return "parsed"
 
@@ -145,8 +145,9 @@ class Judge:
         if self.reading == "logprobs":
             mass = sum(self._trial_points.values())
             note = (
-                "Each score is the mean over the probabilities of the scale's points, which held "
-                f"{mass:.0%} of the probability in a trial call."
+                "Each score is an average of the points of the scale, weighted by how likely the "
+                f"model was to give each. In a trial, those points held {mass:.0%} of the "
+                "probability."
             )
         notes = [note]
         if self.one_at_a_time and self.settings.prompt:

@@ -24,5 +24,5 @@ def ask_for_reading(text: str, judge: ScorerSettings, api_key: str | None, meter
     messages = [{"role": "user", "content": prompt_for(text)}]
     _, reply = accepted_reply(client, messages, settings, {"max_tokens": _REPLY_TOKENS})
     if reply.failure:
-        raise XaiError(f"The judge gave no reading. {reply.failure}")
+        raise XaiError(f"The judge could not read the rubric. {reply.failure}")
     return proposed_reading(text, without_reasoning(reply.text))

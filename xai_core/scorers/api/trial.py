@@ -62,7 +62,7 @@ def run_trial(
     marks: Body,
 ) -> ConnectionTrial:
     if not settings.served_as:
-        raise XaiError("No model is named. Type its name, or on Azure the deployment's.")
+        raise XaiError("No model is named. Type its name, or on Azure the name of its deployment.")
     options = _options_to_try(settings, before, marks)
     messages = conversation.about(conversation.sample)
     body, reply = _reply_with_room(client, messages, settings, options)

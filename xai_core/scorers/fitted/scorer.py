@@ -37,7 +37,7 @@ class RegressionScorer(ComputedScorer):
         title = model_title(settings.model)
         record = record_of(settings.model)
         if record is None or record.options["kind"] != REGRESSION:
-            raise XaiError(f"“{title}” is no trained regression. Make one on the Training page.")
+            raise XaiError(f"“{title}” is not a trained regression. Make one on the Training page.")
         try:
             self._regression = Regression.load(Path(settings.model).expanduser())
         except (OSError, SafetensorError) as error:

@@ -247,7 +247,7 @@ class LocalScorer(ComputedScorer):
                 row = attention_row(self._model, batch, position, rollout=rollout)[wanted]
             rows.append(row.cpu().double().numpy())
         if not all(row.sum() > 0 for row in rows):
-            raise XaiError("The model pays the response no attention here. Use kernel_shap.")
+            raise XaiError("The model's attention never falls on this answer. Use kernel_shap.")
         return tokens, np.concatenate([row / row.sum() for row in rows]) / len(rows)
 
     def unreadable(self, response: Response) -> list[Span]:

@@ -120,16 +120,17 @@ def _versions_at(merge: Merge, places: Mapping[Place, object]) -> dict[Place, di
 def _note_changes(merge: Merge, corrections: int, other_answers: int) -> None:
     if corrections:
         merge.notes.append(
-            f"Slightly corrected: {counted(corrections, 'answer')}. Such an answer keeps its "
-            "ratings, and is scored again."
+            f"This import slightly corrects {counted(corrections, 'answer')}. A corrected answer "
+            "keeps its ratings, and is scored again."
         )
     if other_answers:
         merge.notes.append(
-            f"Replaced by a different answer: {other_answers:,}. Earlier ratings and marks are "
-            "kept with the earlier answer, and no longer count."
+            f"This import replaces {counted(other_answers, 'answer')} with different text. "
+            "Earlier ratings and marks are kept with the earlier answer, and no longer count."
         )
     if other_answers >= max(_SUSPECT_CHANGES, merge.counts["unchanged"] + corrections):
         merge.notes.append(
-            f"{other_answers:,} known ids have other answers. If these are other people, give "
-            "them ids of their own, or import them into another project."
+            f"{other_answers:,} answers differ from those already stored under the same ids. If "
+            "these are other people, give them ids of their own, or import them into another "
+            "project."
         )

@@ -174,9 +174,12 @@ class _RatedItem:
                 else:
                     kept.append(rating)
             if stray_values:
-                why = f"off the scale of {scale[0]:g} to {scale[1]:g}" if scale else "far off"
+                why = "far from the other scores"
+                if scale:
+                    why = f"off the scale of {scale[0]:g} to {scale[1]:g}"
                 self._merge.notes.append(
-                    f"{self._item.name}, {dimension.name}: {counted(len(stray_values), 'rating')} "
-                    f"of {listed(stray_values)} taken for missing, being {why}."
+                    f"{self._item.name}, {dimension.name}: left out "
+                    f"{counted(len(stray_values), 'rating')} ({listed(stray_values)}) for being "
+                    f"{why}."
                 )
         return kept
