@@ -1,5 +1,7 @@
 """Background jobs on a page: any cost first, then progress, cancel and resume."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from dashboard.project.scorer_picker import select_scorer
@@ -45,9 +47,26 @@ def draw_jobs(scorer: SavedScorer) -> bool:
     return bool(running)
 
 
+def has_work(scorer: SavedScorer, plan: Plan) -> bool:
+    """On a large project this takes a while, so it is kept until the project or its results
+    change.
+    """
+    worker = ProjectScorer(scorer)
+    if plan.budget is not None:
+        return worker.has_work(plan)
+    stamp = Project.with_id(scorer.project_id).interview.stamp()
+    state = (stamp, scorer.id, worker.records.latest_id(), hash(plan))
+    return _kept_answer(state, lambda: worker.has_work(plan))
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _kept_answer(state: object, _ask: Callable[[], bool]) -> bool:
+    return _ask()
+
+
 def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> None:
     """Nothing is drawn where the plan has nothing left to do."""
-    if busy or not ProjectScorer(scorer).has_work(plan):
+    if busy or not has_work(scorer, plan):
         return
     if not visitor_pool().can_run(scorer.settings):
         st.info(plain(why_it_cannot_run(scorer.settings)))

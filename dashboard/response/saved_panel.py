@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from dashboard.project.job_panel import offer_job
+from dashboard.project.job_panel import has_work, offer_job
 from dashboard.response.explanation_panel import (
     draw_card,
     draw_downloads,
@@ -142,7 +142,7 @@ def saved_or_made(
         return False
     plan = plan_over([dimension], steps, [response_id])
     pool = visitor_pool()
-    if not worker.waiting_work(plan):
+    if not has_work(scorer, plan):
         return True
     if is_remote(scorer.settings):
         offer_job(scorer, plan, label, busy=False)

@@ -1,6 +1,7 @@
 """Drawing the sections that xai_core.views makes."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import streamlit as st
 
@@ -30,4 +31,4 @@ def draw_blocks(blocks: Iterable[Block], key: str = "") -> None:
                 show_html(block.html, f"{key} table {number}")
                 with st.container(horizontal=True, wrap=False):
                     st.caption(plain(note), width="stretch")
-                    download("Data", csv_bytes(data), f"{name}.csv")
+                    download("Data", partial(csv_bytes, data), f"{name}.csv")

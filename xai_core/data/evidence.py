@@ -222,7 +222,7 @@ class Evidence:
         rows = self.rows
         return rows[rows.score.isna() & (rows.error == "") & ~rows["item"].isin(self.unscorable)]
 
-    @property
+    @cached_property
     def tally(self) -> ResultTally:
         made = self.rows[self.rows.score.notna()]
         failed = int((self.rows.error != "").sum())

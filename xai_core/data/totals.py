@@ -264,6 +264,7 @@ def final_decisions(evidence: Evidence) -> Decisions:
     return Decisions(totals, by_scorer.mark)
 
 
+@remembered
 def final_scores_in(evidence: Evidence) -> pd.DataFrame:
     """Those that stand on these dimensions, for these candidates."""
     final = evidence.interview.standing_scores

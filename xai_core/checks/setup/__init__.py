@@ -91,6 +91,7 @@ class Setup(Check):
             yield self.finding("flag", text, subject="small model", advice=advice)
 
 
+@remembered
 def score_warnings(evidence: Evidence) -> list[str]:
     """What any figure from these scores must be read with, for callers that show no findings."""
     check = Setup()

@@ -9,6 +9,7 @@ from xai_core.data.evidence import Evidence
 from xai_core.data.interview import ItemDimension, SavedScorer
 from xai_core.projects.evaluating.sources import ScoreSource
 from xai_core.projects.interview import StoredInterview
+from xai_core.projects.items.items import Items
 from xai_core.projects.scorers.records import StoredRecords
 from xai_core.projects.scorers.scorers import Scorers
 from xai_core.rubric.criteria import as_described, good_criteria_of
@@ -33,6 +34,9 @@ def with_scale_set(scorer: SavedScorer, pool: ScorerPool) -> SavedScorer:
     # Another job may have set it since this scorer was read.
     scorers = Scorers(scorer.project_id)
     scorer = next((saved for saved in scorers.all() if saved.id == scorer.id), scorer)
+    # The items are quick to read, and the whole interview is not.
+    if not _unset_dimensions(scorer, Items(scorer.project_id).dimensions()):
+        return scorer
     interview = StoredInterview(scorer.project_id).read()
     unset = _unset_dimensions(scorer, list(interview.dimensions))
     if not unset:
