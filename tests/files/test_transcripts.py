@@ -132,3 +132,31 @@ def test_interviews_are_split_into_their_questions(tmp_path):
 )
 def test_one_persons_answer_is_no_transcript(text):
     assert [segment.text for segment in as_turns(text)] == [text]
+
+
+def answers_in(path):
+    project = Project.open("Calls", create=True)
+    project.add_responses(path)
+    return {saved.item: saved.text[0].text for saved in project.responses.all()}
+
+
+@pytest.mark.parametrize("mark", ["", "{}. ", "## ", "Q{}: ", "**Question {}:** "])
+def test_questions_on_lines_of_their_own_need_no_speakers(tmp_path, mark):
+    said = {"Why did the van stop?": "It had no fuel.", "Why did the bus stop?": "It was full."}
+    lines = [f"{mark.format(n)}{q}\n{a}\n" for n, (q, a) in enumerate(said.items(), 1)]
+    (tmp_path / "ann.txt").write_text("\n".join(["Drivers\n", *lines]))
+    assert answers_in(tmp_path / "ann.txt") == said
+
+
+def test_a_first_answer_is_kept_whatever_led_to_it(tmp_path):
+    answer = "I have driven vans for ten years, first for a bakery and then for the post in town."
+    (tmp_path / "ann.txt").write_text(
+        f"Tom: Hello, how are you?\nAnn: {answer}\nTom: Which route was hardest?\nAnn: The hills."
+    )
+    assert list(answers_in(tmp_path / "ann.txt").values()) == [answer, "The hills."]
+
+
+def test_several_interviews_in_one_file_are_not_one_persons(tmp_path):
+    (tmp_path / "all.txt").write_text(each("{0}: {1}")(interview(0) + interview(0)))
+    with pytest.raises(XaiError, match="several interviews"):
+        read_responses(tmp_path / "all.txt")

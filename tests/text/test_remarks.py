@@ -52,3 +52,40 @@ def test_speakers_are_told_apart_as_people():
 def test_a_terminals_colours_hide_no_speaker():
     coloured = FIRST.replace("A:", "\x1b[32mA:") + "\x1b[0m"
     assert transcript_in(f"{coloured}\n{SECOND}").candidates_words == SAID
+
+
+@pytest.mark.parametrize(
+    ("asker", "answerer"),
+    [
+        ("[2031-05-02 09:00:0{n}] Interviewer: ", "[2031-05-02 09:00:1{n}] Candidate: "),
+        ("2031-05-02 09:00:0{n},120 - INFO - AI: ", "2031-05-02 09:00:1{n},120 - INFO - User: "),
+        ("**Tom (Recruiter):**\n", "**Ann (Candidate):**\n"),
+        ("🤖 Bot: ", "🙂 You: "),
+        ("- **Question {n} (Teamwork):** ", "- **Candidate's answer:** "),
+        ("Q{n}. ", "Ans. "),
+        ("{n}) Question: ", "Your Answer [09:1{n}]: "),
+        ("### Interviewer\n", "### Candidate\n"),
+        ("[Interviewer] ", "[Candidate] "),
+        ("Interviewer - ", "Candidate - "),
+        ("[00:0{n} - 00:1{n}] EXAMINER (p: 0.9): ", "[00:1{n} - 00:2{n}] STUDENT (p: 0.8): "),
+        ("面接官：", "候補者："),
+        ("interviewer: ", "user_response: "),
+    ],
+)
+@pytest.mark.parametrize(
+    "after", ["", "Ideal answer: Ring the depot.\n", "Pace: 120 words a minute\n", "-----\nOK\n"]
+)
+def test_labels_are_read_whatever_stands_around_them(asker, answerer, after):
+    exchanges = zip(["What went wrong?", "What did you do?"], SAID.split("\n"), strict=True)
+    text = "Drivers, May\nCandidate: Ann Lee\nPost: Driver\n\n" + "".join(
+        f"{asker.format(n=n)}{question}\n{answerer.format(n=n)}{answer}\n{after}"
+        for n, (question, answer) in enumerate(exchanges, 1)
+    )
+    assert transcript_in(text).candidates_words == SAID
+
+
+def test_one_who_asks_in_every_turn_is_no_candidate_however_much_they_say():
+    preface = "That is a fine answer, and here is why it matters. " * 10
+    text = f"AI: {preface}What went wrong?\nUser: The van broke down.\n"
+    text += f"AI: {preface}What did you do?\nUser: I hired another."
+    assert transcript_in(text).candidates_words == SAID

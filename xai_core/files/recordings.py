@@ -16,7 +16,8 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import plain_name
 from xai_core.files.columns import OUTPUT_NAMES
 from xai_core.files.nested import Record
-from xai_core.text.turns import ANSWERER, ASKER, Turn, asks, written_out
+from xai_core.text.labels import ANSWERER, ASKER
+from xai_core.text.turns import Turn, asks, written_out
 
 # Keys without case or punctuation, in order of preference.
 _TEXT = (

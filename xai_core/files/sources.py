@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, listed, plain_name, unused_name
-from xai_core.files.documents import document_text
 from xai_core.files.grid import WORKBOOKS
 from xai_core.files.json_cells import with_json_cells_spread
 from xai_core.files.layout import answer_columns, usual_names
@@ -15,6 +14,7 @@ from xai_core.files.plain import Encodings, unpacked
 from xai_core.files.table import FileTable, read_table, table_from
 from xai_core.files.transcripts import (
     holds_one_interview,
+    interview_text,
     opens_as_table,
     recording_in_json,
     recording_in_table,
@@ -76,7 +76,7 @@ def _content_of(
 ) -> FileTable | str:
     """A table, or the text of one interview."""
     if _is_interview(path, is_alone=is_alone):
-        return document_text(path).strip()
+        return interview_text(path)
     if not (is_alone or path.suffix.lower() in WORKBOOKS):
         sheet = None
     # To name the column of answers is to say that each row is one.

@@ -12,14 +12,16 @@ from xai_core.files.grid import JSON_FILES, json_records
 from xai_core.files.nested import Record
 from xai_core.files.recordings import recording_in
 from xai_core.files.table import FileTable
-from xai_core.text.questions import OPENING, by_question
+from xai_core.text.labels import ANSWERER, person_of
+from xai_core.text.question_lines import with_speakers
+from xai_core.text.questions import OPENING, asked_twice, by_question
 from xai_core.text.transcript import Transcript, guesses_note, transcript_in
-from xai_core.text.turns import ANSWERER
 
 TRANSCRIPT = "transcript"
 _ONE_TEXT = {".vtt", ".srt", ".md", ".doc", ".rtf", ".odt", *DOCUMENTS}
 _NO_ONES_NAME = re.compile(
-    rf"(?i)|{ANSWERER}|\w|(?:unknown )?(?:speaker|spk)[ _]?\w*|ch_\d|guest(?:-\d)?|customer|user"
+    rf"(?i)|{ANSWERER}|\w|(?:unknown )?(?:speaker|spk)[ _]?\w*|ch_\d|guest(?:-\d)?"
+    r"|customer|user|you"
 )
 _OPENING = 200
 
@@ -27,7 +29,12 @@ _OPENING = 200
 def holds_one_interview(path: Path) -> bool:
     if path.suffix.lower() != ".txt":
         return path.suffix.lower() in _ONE_TEXT
-    return not opens_as_table(path) and transcript_in(document_text(path)) is not None
+    return not opens_as_table(path) and transcript_in(interview_text(path)) is not None
+
+
+def interview_text(path: Path) -> str:
+    text = document_text(path).strip()
+    return text if transcript_in(text) else with_speakers(text)
 
 
 def opens_as_table(path: Path) -> bool:
@@ -75,7 +82,12 @@ def table_of_interviews(
             transcript = transcript_in(text, interviewers)
         except XaiError as error:
             raise XaiError(f"{path}: {error}") from None
-        name = transcript.candidate if transcript else ""
+        if transcript and (question := asked_twice(transcript)):
+            raise XaiError(
+                f"{path} seems to hold several interviews, as “{question[:60]}” opens more than "
+                "one. Save a file for each."
+            )
+        name = person_of(transcript.candidate) if transcript else ""
         name = unused_name(path.stem if _NO_ONES_NAME.fullmatch(name) else name, taken)
         taken.add(name)
         rows.append((f"{number} ({path.name})", [name, text]))

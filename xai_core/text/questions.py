@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby, zip_longest
 
 from xai_core.text.lexicon import FILLERS, FUNCTION_WORDS
 from xai_core.text.transcript import CANDIDATE, INTERVIEWER, Transcript
@@ -27,6 +28,9 @@ _FOLLOWS_UP = re.compile(
 _SMALL_TALK = re.compile(
     r"(?i).{0,40}\b(?:how are you|hear me|see me|ready to|record th|sound (?:ok|good))"
 )
+_LABELLED_AS_QUESTION = re.compile(r"(?i)q(?:uestion)? ?\d*")
+# In words.
+_LONGEST_GREETING = 15
 _SAME = 0.55
 _COMMON_SHARE = 0.25
 Words = frozenset[str]
@@ -39,10 +43,7 @@ def by_question(
     questions keep their wording.
     """
     wordings = {_key_words(question): question for question in known}
-    asked = [
-        [_question_of(transcript, place, wordings) for place in range(len(transcript.turns))]
-        for transcript in transcripts
-    ]
+    asked = [_questions_in(transcript, wordings) for transcript in transcripts]
     times_asked = Counter(
         question for questions in asked for question in set(questions) if question
     )
@@ -55,28 +56,51 @@ def by_question(
     ]
 
 
-def _question_of(transcript: Transcript, place: int, wordings: dict[Words, str]) -> str | None:
-    """Adds to `wordings` a question that is like none of them."""
-    speaker, text = transcript.turns[place]
-    if transcript.is_candidate(speaker):
-        return None
+def asked_twice(transcript: Transcript) -> str | None:
+    """The opening question, if it is asked again word for word after others."""
+    turns = transcript.turns
+    asked = [text for name, text in turns if not transcript.is_candidate(name) and asks(text)]
+    in_turn = [question for question, _ in groupby(asked)]
+    return in_turn[0] if in_turn and in_turn[0] in in_turn[1:] else None
+
+
+def _questions_in(transcript: Transcript, wordings: dict[Words, str]) -> list[str | None]:
+    """The question that each turn opens, if any. Adds to `wordings` those that are new."""
+    questions: list[str | None] = []
+    for (speaker, text), reply in zip_longest(transcript.turns, transcript.turns[1:]):
+        if transcript.is_candidate(speaker):
+            questions.append(None)
+            continue
+        is_labelled = bool(_LABELLED_AS_QUESTION.fullmatch(speaker))
+        # However it is asked, what first gets a full answer is a question.
+        answer = reply.text if reply and transcript.is_candidate(reply.speaker) else ""
+        is_first = not any(questions) and len(answer.split()) > _LONGEST_GREETING
+        # Two questions of one interview may differ in a single word.
+        others = {words: q for words, q in wordings.items() if not (is_labelled and q in questions)}
+        wording = _wording_of(text, others, is_certain=is_labelled or is_first)
+        if wording and wording not in wordings.values():
+            wordings.setdefault(_key_words(wording), wording)
+        questions.append(wording)
+    return questions
+
+
+def _wording_of(text: str, wordings: dict[Words, str], *, is_certain: bool) -> str | None:
+    """That of the known question which it is like, or else its own. None if it is no question."""
     parts = [text[start:end] for start, end in sentences(text)]
-    first = next((at for at, part in enumerate(parts) if asks(part)), 0)
-    question = " ".join(" ".join(parts[first:]).split())
-    if not (words := _key_words(question)):
-        return None
+    asking = (at for at, part in enumerate(parts) if asks(part) and not _SMALL_TALK.match(part))
+    question = " ".join(" ".join(parts[next(asking, 0) :]).split())
+    words = _key_words(question)
 
     def likeness(other: Words) -> float:
-        return 2 * len(words & other) / (len(words) + len(other))
+        return 2 * len(words & other) / (len(words) + len(other) or 1)
 
     nearest = max(wordings, key=likeness, default=None)
     if nearest is not None and likeness(nearest) >= _SAME:
         return wordings[nearest]
     # Speech recognisers leave question marks out.
-    is_question = asks(question) or len(words) > 3
-    if not is_question or _SMALL_TALK.match(question) or _FOLLOWS_UP.match(question):
-        return None
-    return wordings.setdefault(words, question)
+    is_question = (asks(question) and bool(words)) or len(words) > 3
+    is_passing = _SMALL_TALK.match(question) or _FOLLOWS_UP.match(question)
+    return question if is_certain or (is_question and not is_passing) else None
 
 
 def _key_words(text: str) -> Words:

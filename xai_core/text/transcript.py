@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from xai_core.base.names import folded, listed
+from xai_core.text.labels import ANSWERER, Role, person_of, role_of
 from xai_core.text.remarks import labels_within, without_remarks
 from xai_core.text.response import Response, Segment, as_response
-from xai_core.text.turns import ANSWERER, ASKER, Turn, asks, turns_in
+from xai_core.text.turns import Turn, asks, turns_in
 
 INTERVIEWER = "Interviewer"
 CANDIDATE = "Candidate"
@@ -56,7 +57,7 @@ def _person(speaker: str) -> str:
     """ "A1" and "A2" are one person, as "Ann" and "Ann (Student)" are. "Student 2" is another."""
     if re.fullmatch(ANSWERER, speaker, re.I) and not _ONE_OF_SEVERAL.fullmatch(speaker):
         return CANDIDATE
-    return folded(re.sub(r"(?<=\w) \([^()]*\)$", "", speaker))
+    return folded(person_of(speaker))
 
 
 def transcript_in(text: str, interviewers: Sequence[str] = ()) -> Transcript | None:
@@ -76,13 +77,21 @@ def transcript_of(turns: list[Turn], interviewers: Sequence[str] = ()) -> Transc
     so_called = [
         name
         for name in answered
-        if re.fullmatch(ANSWERER, name, re.I) and (name in replying or not replying)
+        if role_of(name) == Role.ANSWERER and (name in replying or not replying)
     ]
-    candidate = max(so_called or answered, key=answered.__getitem__)
+    # One who asks in most turns is no candidate, however much else they say.
+    answering = [name for name in answered if not _mostly_asks(name, turns)]
+    candidate = max(so_called or answering or answered, key=answered.__getitem__)
     # A single letter may be an initial.
     is_named = len(set(map(_person, so_called))) == 1 and len(candidate) > 1
     has_rivals = len(set(map(_person, answered))) > 1
     return Transcript(turns, candidate, has_rivals and not is_named, tuple(left_out))
+
+
+def _mostly_asks(speaker: str, turns: list[Turn]) -> bool:
+    runs = (list(run) for name, run in groupby(turns, lambda turn: turn.speaker) if name == speaker)
+    endings = [run[-1].text[-_LONGEST_QUESTION // 2 :] for run in runs]
+    return 2 * sum(map(asks, endings)) >= len(endings)
 
 
 def _characters_answered(turns: list[Turn], interviewers: Sequence[str]) -> Counter[str]:
@@ -90,7 +99,7 @@ def _characters_answered(turns: list[Turn], interviewers: Sequence[str]) -> Coun
     named_interviewers = set(map(folded, interviewers))
     characters = Counter[str]()
     for speaker, said in turns:
-        is_interviewer = folded(speaker) in named_interviewers or re.fullmatch(ASKER, speaker, re.I)
+        is_interviewer = folded(speaker) in named_interviewers or role_of(speaker) == Role.ASKER
         if speaker and not is_interviewer:
             is_question = asks(said) and len(said) < _LONGEST_QUESTION
             characters[speaker] += 0 if is_question else len(said)

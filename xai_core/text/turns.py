@@ -11,22 +11,17 @@ from typing import NamedTuple
 import webvtt
 
 from xai_core.base.errors import XaiError
+from xai_core.text.labels import ANSWERER, ASKER, NAME, Label, Role, label_at, person_of, role_of
 
-ASKER = r"(?:interviewer|assessor|examiner|moderator|recruiter|panel|question|int|q|i)(?: ?\d+)?"
-ANSWERER = (
-    r"(?:candidate|interviewee|applicant|respondent|participant|student|answer|a|c|p|r)(?: ?\d+)?"
-)
 _CLOCK = r"\d{1,2}:\d\d?(?::\d\d?)?(?:[.,]\d+)?"
 _TIME = rf"(?:[\[(]?{_CLOCK}(?: ?(?:-->|-|–) ?{_CLOCK})?[\])]?)"
-_PART = r"(?:(?![a-z])[^\W_][\w.'’-]*|\([\w ]+\)|van|von|de|der|da|al|bin)"
-_NAME = rf"(?-i:(?![a-z])[^\W\d_][\w.'’-]*(?:,? {_PART}){{0,3}}|(?:speaker|spk)[ _]?\d+)"
 _CUE_TIMES = re.compile(rf"(?m)^ *{_CLOCK} *--> *{_CLOCK}.*$")
 _SPEAKS = re.compile(
-    rf"\[?(?P<name>{_NAME}|{ASKER}|{ANSWERER})(?:\]:?|:) +(?P<text>.*)", re.S | re.I
+    rf"\[?(?P<name>{NAME}|{ASKER}|{ANSWERER})(?:\]:?|:) +(?P<text>.*)", re.S | re.I
 )
 _TIMED = re.compile(
-    rf"(?mi)^[ \t]*(?:(?P<before>{_NAME}|{ASKER}|{ANSWERER})[ \t]+(?:- )?{_TIME}"
-    rf"|{_TIME}[ \t]*(?:- |\n)?(?P<after>{_NAME}|{ASKER}|{ANSWERER})(?<![.,]))[ \t]*:?[ \t]*$"
+    rf"(?mi)^[ \t]*(?:(?P<before>{NAME}|{ASKER}|{ANSWERER})[ \t]+(?:- )?{_TIME}"
+    rf"|{_TIME}[ \t]*(?:- |\n)?(?P<after>{NAME}|{ASKER}|{ANSWERER})(?<![.,]))[ \t]*:?[ \t]*$"
 )
 _BRACKETED = re.compile(rf"(?!{_TIME})\[(?P<name>[^][]+)\]: (?P<text>.*)")
 _LONE_TIME = re.compile(rf"(?m)^[ \t]*{_TIME}[ \t]*$|^[ \t]*\[{_CLOCK} --> {_CLOCK}\]")
@@ -34,12 +29,8 @@ _TOOL_NOTICE = re.compile(
     r"(?mi)^(?:.{0,60} (?:(?:started|stopped) transcription|(?:joined|left) the meeting)"
     r"|transcribed by \S+)[ \t]*$"
 )
-# These open the parts of one person's answer.
-PART_OF_AN_ANSWER = re.compile(
-    r"(?:situation|task|actions?|results?|outcome|example|step|note|problem|solution|context"
-    r"|lesson|challenge|reflection|goal|first|second|third|date|time)(?: ?\d+)?",
-    re.I,
-)
+_MAY_OPEN_A_TURN = re.compile(r"(?mi)^|\| *|(?<=[.?!] )(?=(?:interviewer|candidate|interviewee):)")
+_SPEAKING_ROLES = (Role.ASKER, Role.ANSWERER, Role.ANYONE)
 _ASKS = re.compile(
     r"[?？]|(?:^|[.!,] )(?:please |now |so )?(?:tell (?:me|us)|describe|explain|share (?:an?|with)"
     r"|give (?:me |us )?an?|(?:walk|talk|take) (?:me|us)"
@@ -67,10 +58,13 @@ def turns_in(text: str, speakers: Sequence[str] = ()) -> list[Turn]:
     return (
         _subtitles(text)
         or _in_brackets(text)
-        or _under_times(text)
-        or _after_names(text, speakers)
+        or max(_under_times(text), _after_labels(text, speakers), key=_named_turns)
         or _timed(text)
     )
+
+
+def _named_turns(turns: list[Turn]) -> int:
+    return sum(bool(turn.speaker) for turn in turns)
 
 
 def written_out(turns: Sequence[Turn]) -> str:
@@ -87,7 +81,7 @@ def _in_brackets(text: str) -> list[Turn]:
         return []
     lines = [_BRACKETED.fullmatch(line) for line in text.split("\n") if line.strip()]
     turns = [Turn(line["name"], line["text"].strip()) for line in lines if line]
-    are_parts = any(PART_OF_AN_ANSWER.fullmatch(turn.speaker) for turn in turns)
+    are_parts = any(role_of(turn.speaker) == Role.PART_OF_AN_ANSWER for turn in turns)
     return _joined(turns) if len(turns) == len(lines) and not are_parts else []
 
 
@@ -126,7 +120,9 @@ def _under_times(text: str) -> list[Turn]:
         return mark["before"] or mark["after"]
 
     marks = [
-        mark for mark in _TIMED.finditer(text) if not PART_OF_AN_ANSWER.fullmatch(speaker_in(mark))
+        mark
+        for mark in _TIMED.finditer(text)
+        if role_of(speaker_in(mark)) != Role.PART_OF_AN_ANSWER
     ]
     if not marks or (len(marks) == 1 and text[: marks[0].start()].strip()):
         return []
@@ -145,49 +141,78 @@ def _timed(text: str) -> list[Turn]:
     return _joined([Turn("", " ".join(_LONE_TIME.sub("", text).split()))])
 
 
-def _after_names(text: str, speakers: Sequence[str]) -> list[Turn]:
-    """A name and a colon open a line or follow a bar. The plainest roles may follow a sentence."""
-    interviewer_pattern = "|".join([*map(re.escape, speakers), ASKER])
-    name = f"{interviewer_pattern}|{ANSWERER}|{_NAME}"
-    opening = (
-        rf"(?:^[ \t]*(?:{_TIME}\s*(?:- )?)?|\| *)\**(?P<line>{name})"
-        rf"(?: ?{_TIME})? ?\**:(?!\d)\**"
-    )
-    inline = r"(?<=[.?!] )(?P<inline>interviewer|candidate|interviewee):"
-    marks = list(re.finditer(f"{opening}|{inline}", text, re.I | re.M))
-    known = _speakers_among(_cut_at(marks, text), interviewer_pattern)
-    marks = [mark for mark in marks if (mark["line"] or mark["inline"]) in known]
-    if len(known) < 2:
+def _after_labels(text: str, interviewers: Sequence[str]) -> list[Turn]:
+    """A label opens a line or follows a bar. The plainest roles may follow a sentence."""
+    labels = []
+    for opening in _MAY_OPEN_A_TURN.finditer(text):
+        label = label_at(text, opening.end()) or _named(interviewers, text, opening.end())
+        if label and (not labels or labels[-1].end <= opening.start()):
+            labels.append(label._replace(start=opening.start()))
+    # A role may be said at a speaker's first turn only.
+    in_full = {person_of(name): name for name, _, _ in labels if name != person_of(name)}
+    labels = [label._replace(name=in_full.get(label.name, label.name)) for label in labels]
+    labels = [label for label in labels if role_of(label.name) != Role.REMARK]
+    speakers = _speakers_among(_cut_at(labels, text), interviewers)
+    labels = [label for label in labels if label.name in speakers]
+    if len(speakers) < 2:
         return []
-    before = text[: marks[0].start()].strip()
-    turns = _cut_at(marks, text)
+    before = text[: labels[0].start].strip()
+    turns = _cut_at(labels, text)
     return [Turn("", before), *turns] if before else turns
 
 
-def _cut_at(marks: list[re.Match[str]], text: str) -> list[Turn]:
-    ends = [mark.start() for mark in marks[1:]] + [len(text)]
+def _named(names: Sequence[str], text: str, start: int) -> Label | None:
+    """A name that the user gave is a label, however it is written."""
+    for name in names:
+        end = start + len(name) + 1
+        if text[start:end].casefold() == f"{name}:".casefold():
+            return Label(text[start : end - 1], start, end)
+    return None
+
+
+def _cut_at(labels: list[Label], text: str) -> list[Turn]:
+    ends = [label.start for label in labels[1:]] + [len(text)]
     return [
-        Turn(mark["line"] or mark["inline"], text[mark.end() : end].strip().strip("|").strip())
-        for mark, end in zip(marks, ends, strict=False)
+        Turn(label.name, text[label.end : end].strip().strip("|").strip())
+        for label, end in zip(labels, ends, strict=False)
     ]
 
 
-def _speakers_among(turns: list[Turn], interviewer_pattern: str) -> set[str]:
+def _speakers_among(turns: list[Turn], interviewers: Sequence[str]) -> set[str]:
     """A label inside an answer, such as "Result:", is no speaker. One who asks and is answered is,
     as is the one who answers.
     """
+    named = {name.casefold() for name in interviewers}
     turns_taken = Counter(turn.speaker for turn in turns)
+    roles = {name: role_of(name) for name in turns_taken}
+    roles |= {name: Role.ASKER for name in roles if name.casefold() in named}
+    has_asker = Role.ASKER in roles.values()
+    has_answerer = Role.ANSWERER in roles.values()
     speakers: set[str] = set()
     for place, (turn, reply) in enumerate(pairwise(turns)):
-        pair = {turn.speaker, reply.speaker}
-        if re.fullmatch(interviewer_pattern, turn.speaker, re.I):
-            speakers |= pair
-        elif not any(map(PART_OF_AN_ANSWER.fullmatch, pair)):
-            is_answered = asks(turn.text) and (place == 0 or turns_taken[reply.speaker] > 1)
-            candidate_replies = re.fullmatch(ANSWERER, reply.speaker, re.I)
-            if is_answered or (candidate_replies and turns_taken[turn.speaker] > 1):
-                speakers |= pair
+        role = roles[turn.speaker]
+        reply_role = roles[reply.speaker]
+        comes_again = turns_taken[reply.speaker] > 1
+        if Role.PART_OF_AN_ANSWER in (role, reply_role):
+            is_exchange = role == Role.ASKER and not has_answerer
+        elif reply_role == Role.UNKNOWN:
+            is_answered = role == Role.ASKER or (asks(turn.text) and (place == 0 or comes_again))
+            # Beside labelled answers, "Topic: Teamwork" after each question is no one's reply.
+            is_exchange = is_answered and not (has_answerer and _is_brief(reply.speaker, turns))
+        elif reply_role == Role.ASKER:
+            is_exchange = role in _SPEAKING_ROLES
+        else:
+            # Speech recognisers leave question marks out.
+            is_answered_often = reply_role == Role.ANSWERER and turns_taken[turn.speaker] > 1
+            takes_turns = role == Role.ANYONE or (is_answered_often and not has_asker)
+            is_exchange = role == Role.ASKER or asks(turn.text) or takes_turns
+        if is_exchange:
+            speakers |= {turn.speaker, reply.speaker}
     if not speakers:
         return speakers
-    role_pattern = f"{interviewer_pattern}|candidate|interviewee"
-    return speakers | {name for name in turns_taken if re.fullmatch(role_pattern, name, re.I)}
+    # By itself, a letter may as well number the points of an answer.
+    return speakers | {name for name in roles if roles[name] in _SPEAKING_ROLES and len(name) > 1}
+
+
+def _is_brief(speaker: str, turns: list[Turn]) -> bool:
+    return not any(re.search(r"\w[.?!]", text) for name, text in turns if name == speaker)
