@@ -8,8 +8,8 @@ import streamlit as st
 from dashboard.session.draft import kept_value
 from dashboard.widgets.display import KEPT, plain
 from xai_core.base.names import listed
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import Incoming
-from xai_core.files.layout import ExistingItems
 from xai_core.files.roles import SCORES, Chosen, Layout, RoleKind, columns_of
 from xai_core.files.table import FileTable
 from xai_core.files.worded_ratings import labels_given

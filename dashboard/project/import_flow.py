@@ -12,8 +12,8 @@ from dashboard.widgets.display import KEPT, plain, select_next
 from dashboard.widgets.uploads import draw_kept_uploader, holds_files, let_go_of_files
 from xai_core import Project
 from xai_core.base import limits
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
-from xai_core.files.layout import ExistingItems
 
 _TYPES = "csv tsv txt xlsx xls xlsm ods jsonl json zip vtt srt docx pdf".split()
 _FILES = "import files"

@@ -5,8 +5,9 @@ import streamlit as st
 from dashboard.project.import_panel import kept
 from dashboard.widgets.display import KEPT, plain
 from xai_core.base.names import counted, listed
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import split_tables
-from xai_core.files.layout import ExistingItems, answer_columns
+from xai_core.files.layout import answer_columns
 from xai_core.files.table import FileTable
 from xai_core.files.transcripts import transcripts_in
 from xai_core.text.transcript import Transcript

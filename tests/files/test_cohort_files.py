@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 from tests.support.documents import write_workbook
 from tests.support.mutation import mutated
 from xai_core import XaiError, read_responses
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.export import as_text, as_written, to_excel
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import ExistingItems, guess_layout
+from xai_core.files.layout import guess_layout
 from xai_core.files.sources import read_for_import
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

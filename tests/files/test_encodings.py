@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from xai_core import Project, XaiError, read_responses
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
-from xai_core.files.layout import ExistingItems
 from xai_core.files.older_encodings import NotUtf8
 from xai_core.text.response import joined
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from tests.support.interviews import CUES, long_table, wide_table
 from xai_core import XaiError, read_responses
 from xai_core.data.intake import Source
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import ExistingItems, guess_layout
+from xai_core.files.layout import guess_layout
 from xai_core.files.roles import roles_from
 from xai_core.files.sources import read_for_import
 

@@ -118,7 +118,7 @@ def test_what_is_not_understood_stops_the_import_until_it_is_settled(tmp_path, r
 def test_one_text_under_two_questions_is_not_one_answer(tmp_path):
     rows = "answer,rating\nx,Why?,No idea,0\ny,How?,No idea,1"
     with pytest.raises(XaiError, match="“input” is ambiguous"):
-        imported(tmp_path, f"rater,input,{rows}")
+        imported(tmp_path, f"rater,input,{rows}".replace("?", ""))
     rated = imported(tmp_path, f"rater,prompt,{rows}").ratings()
     assert dict(zip(rated["item"], rated.score, strict=True)) == {"Why?": 0, "How?": 1}
 
@@ -126,7 +126,7 @@ def test_one_text_under_two_questions_is_not_one_answer(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "column"),
     [
-        ("a.csv", f"question_en,answer\nWhy?,{FIRST}\nHow?,{SECOND}", "question_en"),
+        ("a.csv", f"question_en,fr,answer\nWhy?,Où?,{FIRST}\nHow?,Qui?,{SECOND}", "question_en"),
         ("a.csv", "name,answer\n" + "\n".join(f"Ann,On day {n}." for n in range(4)), "name"),
         ("a.json", json.dumps([{"a": {"tip": FIRST}}, {"a": {"tip": SECOND}}]), "a.tip"),
     ],

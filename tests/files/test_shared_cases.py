@@ -5,8 +5,8 @@ import json
 import pytest
 
 from xai_core import Rubric, XaiError, read_responses
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
-from xai_core.files.layout import ExistingItems
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

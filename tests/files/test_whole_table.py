@@ -4,8 +4,8 @@ import pytest
 
 from xai_core import Rubric, XaiError
 from xai_core.base import limits
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
-from xai_core.files.layout import ExistingItems
 
 RANG = "I rang the depot at once and asked them for news"
 WAITED = "I waited by the gate until the van came at last"
@@ -18,7 +18,7 @@ def read(tmp_path):
         levels = "".join(
             f"# Dimension: {name}\n5 = Does it.\n1 = Does not.\n" for name in dimensions
         )
-        choices = ImportChoices(rubric=Rubric.from_text(levels))
+        choices = ImportChoices(rubric=Rubric.from_text(levels) if levels else None)
         return Incoming.read(tmp_path / "a.csv", choices, ExistingItems())
 
     return incoming
@@ -96,3 +96,41 @@ def test_json_under_another_name_is_not_read_as_lines(read):
 def test_a_label_beside_ratings_is_not_taken_for_the_answer(read):
     with pytest.raises(XaiError, match="Is it the candidate's answer"):
         used(read("id,post,Tact\nA,Senior desk clerk,4\nB,Night shift porter,2\n", ["Tact"]))
+
+
+def test_a_column_of_questions_is_the_item_whatever_its_name(read):
+    rows = f"What did you do?,{RANG}\nWhy did you wait?,{WAITED}\n"
+    assert used(read("interviewer,candidate\n" + rows)) == {
+        "interviewer": "item",
+        "candidate": "answer",
+    }
+
+
+def test_qualities_are_dimensions_and_never_raters(read):
+    text = f"id,answer,clarity_score,Confidence\nA,{RANG},4,2\nB,{WAITED},3,5\n"
+    ratings = read(text, []).intake.ratings
+    assert {rating.dimension for rating in ratings} == {"clarity", "Confidence"}
+    with pytest.raises(XaiError, match="Which dimension"):
+        used(read(text.replace("Confidence", "teamwork_score")))
+
+
+def test_a_verdict_beside_ratings_is_no_rating(read):
+    text = "id,Score,Recommendation\nA,4,Go on\nB,2,Hold\n"
+    assert used(read(text)) == {"id": "candidate", "Score": "rating"}
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("name,score\nAnn,4\nAnn,2\nAnn,3\nBo,1\n", "different ratings"),
+        ("id,mark,score\nA,4,80\nB,2,40\n", "far above"),
+        (f"id,answer,seen\nA,{RANG},Good\nB,{WAITED},Poor\n", "Are they ratings"),
+        (f"id,Q1 answer,setting\nA,{RANG},{WAITED}\nB,{WAITED},{RANG}\n", "does not say what"),
+        (f"id,answer,student reply\nA,{RANG},{WAITED}\nB,{WAITED},{RANG}\n", "or does"),
+        (f"id,answer\nA,{RANG}\nB,{RANG},4\nC,{RANG},2\nD,{RANG},3\n", "more cells"),
+        (f"09:01 {RANG}.\n09:02 {WAITED}.\n09:04 {RANG} again.\n", "lines of one text"),
+    ],
+)
+def test_a_layout_that_the_rows_belie_stops_the_import(read, text, reason):
+    with pytest.raises(XaiError, match=reason):
+        used(read(text))

@@ -7,8 +7,9 @@ from tests.conftest import RUBRIC
 from tests.support import interviews
 from tests.support.projects import answers, cohort
 from xai_core import Project, Rubric, XaiError
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.intake import intake_of
-from xai_core.files.layout import ExistingItems, guess_layout
+from xai_core.files.layout import guess_layout
 from xai_core.files.sources import read_for_import
 from xai_core.projects import rehearse_in_new_project
 

@@ -16,8 +16,8 @@ from xai_core.cli.scorer_choice import (
 )
 from xai_core.data.intake import Imported
 from xai_core.data.interview import SavedScorer
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
-from xai_core.files.layout import ExistingItems
 from xai_core.rubric import Rubric
 from xai_core.scorers import with_kind
 

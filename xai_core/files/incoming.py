@@ -12,9 +12,10 @@ from xai_core.base.names import folded, listed, plain_name
 from xai_core.data.intake import Intake, Problem, SimilarIds
 from xai_core.data.joining import joined_intake
 from xai_core.files.columns import RESPONSE_NAMES, named
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.intake import intake_of, refuse_too_many
 from xai_core.files.item_table import ItemText, item_table_layout, item_texts, rubric_of
-from xai_core.files.layout import ExistingItems, answer_columns, guess_layout, items_in
+from xai_core.files.layout import answer_columns, guess_layout, items_in
 from xai_core.files.rated_scales import RatedScales
 from xai_core.files.responses import column_named
 from xai_core.files.roles import Chosen, Layout, columns_of, roles_from

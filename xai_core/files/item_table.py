@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from xai_core.base.errors import XaiError
 from xai_core.base.names import folded, plain_name
+from xai_core.files.answer_columns import ANSWER_WORDS
 from xai_core.files.columns import RESPONSE_NAMES, named
 from xai_core.files.headers import Header
-from xai_core.files.layout import ANSWER_WORDS, COLUMN_NAMES
+from xai_core.files.key_columns import COLUMN_NAMES
 from xai_core.files.roles import FACTS, Chosen, Layout, Role, RoleKind, columns_of
 from xai_core.files.table import FileTable
 from xai_core.rubric import Rubric

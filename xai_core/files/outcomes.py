@@ -1,14 +1,16 @@
 """Columns that say what became of a candidate: hired or not, and how well they did later."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from xai_core.base.names import folded
 from xai_core.data.intake import strays
-from xai_core.files.columns import as_number, is_number
-from xai_core.files.headers import Header
+from xai_core.files.columns import as_number, is_blank, is_number
+from xai_core.files.guess import Guess
+from xai_core.files.headers import Header, Words, spellings
 
 _YES = (
     "yes y true t x ✓ ja oui si sí hire hired offer offered accepted selected admitted pass "
@@ -41,7 +43,39 @@ _BESIDE = frozenset(
 _LONGEST_NAME = 7
 
 
-def is_outcome_column(name: str, filled: Collection[str]) -> bool:
+def outcome_columns(guess: Guess) -> list[str]:
+    """A column that names an item or a dimension is a score, and so is one that differs
+    between most candidates' rows.
+    """
+    dimensions = [name for names in guess.items.values() for name in names]
+    of_interview = spellings([*guess.items, *dimensions])
+    return [
+        name
+        for name in guess.free
+        if name not in guess.table.points
+        and not (guess.table.is_nested and "." in name)
+        and _is_outcome_column(name, guess.filled[name])
+        and not _names_a_score(name, of_interview)
+        and not _differs_within_candidates(guess, name)
+    ]
+
+
+def _names_a_score(column: str, of_interview: Mapping[Words, str]) -> bool:
+    """With a dimension called Performance, "Job performance" is still an outcome."""
+    names, rest = Header(column).pick(of_interview)
+    return bool(names) and not rest.has(("job", "later", "month", "months", "supervisor"))
+
+
+def _differs_within_candidates(guess: Guess, name: str) -> bool:
+    ids = guess.columns_of("candidate")
+    if not ids:
+        return False
+    rows = zip(guess.cells[ids[0]], guess.cells[name], strict=True)
+    values = Counter(who for who, cell in set(rows) if not is_blank(cell))
+    return 4 * sum(count > 1 for count in values.values()) > len(values)
+
+
+def _is_outcome_column(name: str, filled: Collection[str]) -> bool:
     words = Header(name).words
     text = " ".join(words)
     if len(words) > _LONGEST_NAME or _NOT_LATER.search(text) or not _LATER.search(text):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from xai_core.base.names import folded
 from xai_core.data.intake import Intake, strays
-from xai_core.files.layout import ExistingItems
+from xai_core.files.existing_items import ExistingItems
 from xai_core.rubric.dimension import DEFAULT_NAME
 from xai_core.scorers.labels import Scale
 

@@ -1,5 +1,6 @@
 """Which columns of numbers are scores, and whose they are, of which item and dimension."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence, Set
 from typing import Any
@@ -21,7 +22,7 @@ _MACHINES = frozenset(
 SUMMARIES = frozenset("avg average mean total sum resolved final consensus".split())
 NO_SCORES = frozenset(
     "id no number code name time duration seconds minutes date year age count words length "
-    "tokens cost version confidence max maximum weight years index idx epoch attempt attempts "
+    "tokens cost version max maximum weight years index idx epoch attempt attempts "
     "order rank run fold seed latency ms temperature unnamed".split()
 )
 REMARKS = frozenset(
@@ -32,6 +33,13 @@ REMARKS = frozenset(
 _VERDICTS = frozenset("verdict recommendation judgment judgement".split())
 _ABOUT_RATINGS = frozenset("type scale method status email level answer text by".split())
 _FILLING = frozenset("first second third by of out for from".split())
+# As a dimension is named, and a person is not.
+_QUALITY = re.compile(
+    r"(?!experience|education|position|question|se\w*ion|iteration|sentence|rat|rank|dimension)"
+    r"\w{2,}(?:[ts]ion|ity|ness|[ae]nc[ey]|acy|ment|ship|ing|ical|oral|tude|ture|ism|ledge|work)"
+    r"|skills?|fit|content|grammar|style|tone|logic|depth|thesis|mechanics|conventions|syntax"
+    r"|vocabulary|language|ideas|voice|delivery|impact|safety|empathy|focus|design|initiative"
+)
 ANY_RATER = "Rater"
 _WHICH_DIMENSION = "Which dimension does it rate: "
 _DIMENSION_OR_RATER = "Is it named after a dimension or after a rater? Add the rubric to settle it."
@@ -52,7 +60,7 @@ class ScoreColumns:
         names = [*free, *given]
         # Without a rubric, "Teamwork, rater 1" still shows that Teamwork is a dimension.
         learnt = filter(None, map(self._unknown_dimension, names))
-        dimensions = [*learnt, *self._known]
+        dimensions = [*learnt, *self._known, *self._qualities(names)]
         roles = {
             name: role
             for name in names
@@ -93,6 +101,15 @@ class ScoreColumns:
         # Where each row is one rater's, the columns are what they rated.
         by_row = "rater" in self._kinds and (not self._known or rest.has(_SCORES))
         return _own_words(rest.without(rater or ())) if rater or by_row else None
+
+    def _qualities(self, columns: Sequence[str]) -> list[str]:
+        """Without a rubric, columns such as "Clarity" and "Teamwork" are dimensions."""
+        if self._known or "dimension" in self._kinds:
+            return []
+        rests = [self._rest(column, ())[2] for column in columns]
+        names = [_own_words(rest) for rest in rests if not rest.has(_MACHINES | SUMMARIES)]
+        qualities = list(filter(_is_a_quality, names))
+        return qualities if len(set(qualities)) > 1 else []
 
     def _role(self, column: str, dimensions: Sequence[str], kind: RoleKind | None) -> Role | None:
         items, named, rest = self._rest(column, dimensions)
@@ -166,19 +183,17 @@ class ScoreColumns:
             on_offer = [self._items.get(role.item, ())] if role.item else list(self._items.values())
             is_open = role.dimension is None and "dimension" not in self._kinds
             twins = same[*role[:3], folded(role.by or "")]
+            # Several columns rate one thing. Then each must be another rater's.
+            has_rivals = is_open and role.kind == "rating" and len(unplaced[role.item]) > 1
+            is_unsure = has_rivals and not said.get("by")
             if role.item is None and (role.doubt or "item" not in self._kinds):
                 doubt = self._which_item()
-            elif is_open and any(len(names) > 1 for names in on_offer):
-                doubt = (
-                    _WHICH_DIMENSION + f"{listed(name for names in on_offer for name in names)}?"
-                )
-            elif (
-                is_open
-                and role.kind == "rating"
-                and not any(on_offer)
-                and not said.get("by")
-                and len(unplaced[role.item]) > 1
+            elif is_open and (
+                any(len(names) > 1 for names in on_offer)
+                or (is_unsure and any(on_offer) and _is_a_quality(role.by or ""))
             ):
+                doubt = _WHICH_DIMENSION + f"{listed(n for names in on_offer for n in names)}?"
+            elif is_unsure and not any(on_offer):
                 doubt = _DIMENSION_OR_RATER
             elif len(twins) > 1:
                 doubt = (
@@ -192,6 +207,14 @@ def _own_words(header: Header) -> str:
     """What is left once the usual words for a rater's score, and numbers, are taken out."""
     short = {word for word in header.words if word.isdigit() or len(word) == 1}
     return header.less(_NUMBERED | _FILLING | short).name
+
+
+def _is_a_quality(name: str) -> bool:
+    return any(_QUALITY.fullmatch(word) for word in Header(name).less(NO_SCORES | _RATERS).words)
+
+
+def is_a_verdict(column: str) -> bool:
+    return not Header(column).less(_VERDICTS | SUMMARIES | {"grade", "overall", "hiring"}).words
 
 
 def names_a_rater(column: str) -> bool:

@@ -8,7 +8,8 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, listed, plain_name, unused_name
 from xai_core.files.grid import WORKBOOKS
 from xai_core.files.json_cells import with_json_cells_spread
-from xai_core.files.layout import answer_columns, usual_names
+from xai_core.files.key_columns import usual_names
+from xai_core.files.layout import answer_columns
 from xai_core.files.older_encodings import NotUtf8
 from xai_core.files.plain import Encodings, unpacked
 from xai_core.files.table import FileTable, read_table, table_from

@@ -157,6 +157,11 @@ def _table_of(path: Path, grid: Grid, start: int) -> FileTable:
         notes.append(f"The file has no header, so its columns are called {listed(header)}.")
     too_wide = {number for number, cells in rows if len(cells) > width and _filled(cells[width:])}
     problem = "It has more cells than the header. Put text with the separator in quotation marks."
+    if len(too_wide) > max(2, len(rows) / 4):
+        raise XaiError(
+            f"{len(too_wide):,} rows of {path} have more cells than the header, such as row "
+            f"{min(too_wide)}. Name every column, and put each text in quotation marks."
+        )
     problems = [Problem(f"Row {number}", problem) for number in sorted(too_wide)]
     rows = [(n, _as_wide(cells, width)) for n, cells in rows if n not in too_wide]
     header, rows, form = as_form(header, rows) if rows else (header, rows, Form())

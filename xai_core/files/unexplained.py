@@ -5,24 +5,37 @@ no ratings or ids are left out unseen.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import permutations, repeat
+from statistics import median
 
 from xai_core.base.names import folded, listed, plain_name
-from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, is_blank, is_number
+from xai_core.data.intake import MISSING_CODES
+from xai_core.files.answer_columns import ANSWER_WORDS, BY_OTHERS
+from xai_core.files.columns import ID_NAMES, RESPONSE_NAMES, as_number, is_blank, is_number
+from xai_core.files.guess import LONGEST_LABEL, is_a_question
 from xai_core.files.headers import Header
-from xai_core.files.ids import distinct_rows, is_named_as_id, numbers_the_items, tells_apart
-from xai_core.files.layout import ANSWER_WORDS, is_tools_result
+from xai_core.files.key_columns import (
+    distinct_rows,
+    is_named_as_id,
+    is_tools_result,
+    numbers_the_items,
+    tells_apart,
+)
 from xai_core.files.roles import SCORES, Chosen, Layout, RoleKind, columns_of
 from xai_core.files.score_columns import NO_SCORES, SUMMARIES
 from xai_core.files.table import FileTable
 from xai_core.files.worded_ratings import RubricLabels, label_key, score_in
+from xai_core.rubric.grades import rank_of
+from xai_core.text.labels import label_at
 from xai_core.text.turns import asks
 
 _HIGHEST_USUAL_RATING = 10
 _HIGHEST_PERCENTAGE = 100
 # Fewer rows than this may all have one rating by chance.
 _FEW_ROWS = 5
-_FEW_LOST = 3
+_FEW_LOST = 2
+_GRADES = frozenset("excellent good fair poor strong weak proficient correct incorrect".split())
+_SAID = ANSWER_WORDS | {"input", "reply", "message", "submission", "explanation"}
 _WORDS_OF_A_TEXT = 3
 _WORDS_OF_AN_ANSWER = 8
 
@@ -44,6 +57,7 @@ def with_doubts(
         (("rater", "item", "dimension"), _what_rows_differ_by(table, layout, left_out)),
         (("item",), _likely_questions(table, layout, left_out)),
         ((), _ids_of_many_answers(table, layout, chosen)),
+        ((), _raters_on_other_scales(table, layout, chosen)),
     ]
     if not any(name in chosen for name in columns_of(layout, "candidate")):
         tests.append((("candidate",), _likely_ids(table, layout, left_out)))
@@ -105,6 +119,13 @@ def _likely_ratings(
         in_order = list(counts) in ([*map(str, range(n, n + len(table.rows)))] for n in (0, 1))
         if in_order and len(table.rows) >= _FEW_ROWS:
             continue
+        # Such long fractions are measured, and not given by anyone.
+        if any(re.fullmatch(r"0\.\d{4,}", cell) for cell in counts):
+            continue
+        is_graded = len(counts) > 1 and None not in map(rank_of, counts)
+        if is_graded and not has_scores and _GRADES & set(map(folded, counts)):
+            doubts[name] = "It holds words such as “good” or “poor”. Are they ratings?"
+            varies = True
         scores = {cell: score_in(cell, {}) or score_in(cell, every_label) for cell in counts}
         likely = [c for c, score in scores.items() if score is not None and abs(score) <= highest]
         if 5 * sum(counts[cell] for cell in likely) > 4 * counts.total():
@@ -178,54 +199,81 @@ def _likely_questions(table: FileTable, layout: Layout, left_out: list[str]) -> 
 
 
 def _ids_of_many_answers(table: FileTable, layout: Layout, chosen: Chosen) -> dict[str, str]:
-    """A second answer here and there is reported with its row. Many show a wrong layout."""
+    """A second answer or rating here and there is reported with its row. Many show a wrong
+    layout.
+    """
     ids = columns_of(layout, "candidate")
-    answers = columns_of(layout, "answer")
-    if len(ids) != 1 or ids[0] in chosen or len(answers) != 1:
+    if len(ids) != 1 or ids[0] in chosen:
         return {}
-    columns = map(table.column, [*answers, *ids, *columns_of(layout, "item")])
-    rows = {row for row in zip(*columns, strict=True) if row[0].strip() and row[1].strip()}
-    lost = len(rows) - len({row[1:] for row in rows})
-    if lost < _FEW_LOST or 3 * lost < len(rows):
-        return {}
-    doubt = (
-        f"The same candidate has several different answers, so {lost:,} would be left out. "
-        "If another column says which question each answers, make that the item. If the rows "
-        "are the turns of one interview, head this column “speaker” and their words “text”."
-    )
-    return {ids[0]: doubt}
+    for name in columns_of(layout, "answer", *SCORES):
+        is_answer = layout[name].kind == "answer"
+        places = columns_of(layout, "item", *(() if is_answer else ("dimension", "rater")))
+        cells = zip(*map(table.column, [name, *ids, *places]), strict=True)
+        rows = {row for row in cells if row[0].strip() and row[1].strip()}
+        lost = len(rows) - len({row[1:] for row in rows})
+        if lost >= _FEW_LOST and 4 * lost >= len(rows):
+            doubt = (
+                f"The same candidate has several different {'answers' if is_answer else 'ratings'} "
+                f"in “{name}”, so {lost:,} would be left out. If another column says which "
+                "question each is of, make that the item. If the rows are the turns of one "
+                "interview, head this column “speaker” and their words “text”."
+            )
+            return {ids[0]: doubt}
+    return {}
+
+
+def _raters_on_other_scales(table: FileTable, layout: Layout, chosen: Chosen) -> dict[str, str]:
+    """A mark and its percentage are not two raters' ratings of one thing."""
+    usual: dict[str, float] = {}
+    for name in columns_of(layout, "rating"):
+        if scores := [as_number(cell) for cell in table.column(name) if is_number(cell)]:
+            usual[name] = median(scores)
+    return {
+        name: f"Its numbers are far above those of “{other}”. Does it rate the same thing?"
+        for name, other in permutations(usual, 2)
+        if name not in chosen and layout[name][:3] == layout[other][:3]
+        if usual[name] > max(_HIGHEST_USUAL_RATING, 3 * usual[other])
+        if usual[name] not in MISSING_CODES
+    }
 
 
 def _unlikely_answers(table: FileTable, layout: Layout, left_out: list[str]) -> dict[str, str]:
     doubts = {}
-    rivals = [n for n in left_out if plain_name(n) in RESPONSE_NAMES and _holds_text(table, n)]
-    for name in columns_of(layout, "answer"):
+    answers = columns_of(layout, "answer")
+    rivals = [name for name in left_out if _could_be_the_answer(table, name)]
+    # Beside columns that are named as answers, a long text may be anything.
+    are_some_named = any(map(_is_named_as_answer, answers)) and not table.questions
+    for name in answers:
         cells = [cell for cell in table.column(name) if cell.strip()]
+        is_unnamed = bool(cells) and not _is_named_as_answer(name)
         if cells and all(cell.startswith(('{"', '["', "[{", "{'", "['")) for cell in cells):
             doubts[name] = "It holds lists or records, and not plain text. Is it the answer?"
-        elif 3 * sum(map(_is_a_question, cells)) > max(len(cells), 3):
+        elif 3 * sum(map(is_a_question, cells)) > max(len(cells), 3) or _is_one_text(table, cells):
             doubts[name] = (
-                "Many of its rows are questions. Does it hold only answers? If it is one "
-                "interview, start each turn with “Interviewer:” or “Candidate:”."
+                "Its rows are questions, or lines of one text. Does each hold a whole answer? If "
+                "it is one interview, start each turn with “Interviewer:” or “Candidate:”."
             )
-        elif cells and not _is_named_as_answer(name) and _could_be_other_text(table, layout, cells):
+        elif is_unnamed and (are_some_named or _could_be_other_text(table, layout, cells)):
             doubts[name] = "Its name does not say what it holds. Is it the candidate's answer?"
         # A "text" beside an "answer" may be the passage, or the answer may be the model one.
-        elif rivals and "response" not in plain_name(name):
+        elif rivals and not re.search("response|candidate|student|user", plain_name(name)):
             doubts[name] = f"Does it hold the candidate's answer, or does {listed(rivals)}?"
     return doubts
 
 
-def _is_a_question(cell: str) -> bool:
-    """An answer may quote a question, but among other sentences."""
-    unnumbered = re.sub(r"^\W*\d+[.)] ", "", cell.strip())
-    return asks(unnumbered) and not re.search(r"\n|[.!] ", unnumbered) and unnumbered[:2] != "I "
+def _is_one_text(table: FileTable, cells: list[str]) -> bool:
+    """A file of plain lines may be a log or a document, rather than an answer on each line."""
+    if len(table.header) > 1 or not any("has no header" in note for note in table.notes):
+        return False
+    are_marked = [bool(label_at(c) or re.match(r"\W*\d+:\d\d|[-=#*]{2}", c)) for c in cells]
+    return len(cells) > 2 and 4 * (sum(are_marked) + sum(map(is_a_question, cells))) > len(cells)
 
 
 def _is_named_as_answer(name: str) -> bool:
     header = Header(name)
     is_usual = plain_name(name) in RESPONSE_NAMES
-    return is_usual or header.has(ANSWER_WORDS | {"q"}) or asks(name)
+    is_the_question = len(header.words) > LONGEST_LABEL or asks(name)
+    return is_usual or is_the_question or header.has(ANSWER_WORDS | {"q"})
 
 
 def _could_be_other_text(table: FileTable, layout: Layout, cells: list[str]) -> bool:
@@ -236,6 +284,10 @@ def _could_be_other_text(table: FileTable, layout: Layout, cells: list[str]) -> 
     return table.is_nested or lacks_words or (is_short and bool(columns_of(layout, *SCORES)))
 
 
-def _holds_text(table: FileTable, name: str) -> bool:
+def _could_be_the_answer(table: FileTable, name: str) -> bool:
+    header = Header(name)
+    says_whose = header.has({"candidate", "student", "user"}) and header.has(_SAID)
+    if header.has(BY_OTHERS) or not (says_whose or plain_name(name) in RESPONSE_NAMES):
+        return False
     cells = set(table.column(name))
     return len(cells) > 1 and any(len(cell.split()) >= _WORDS_OF_A_TEXT for cell in cells)

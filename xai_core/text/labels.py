@@ -122,9 +122,8 @@ def role_of(label: str) -> Role:
     if _PART.fullmatch(label):
         return Role.PART_OF_AN_ANSWER
     words = re.findall(r"[^\W\d_]+", label)
-    if _has(f"{_REMARK}|^reply", label) and all(
-        _has(f"{_REMARK}|{_AROUND_A_REMARK}", w) for w in words
-    ):
+    says_no_more = all(_has(f"{_REMARK}|{_AROUND_A_REMARK}", word) for word in words)
+    if says_no_more and _has(f"{_REMARK}|^reply", label):
         return Role.REMARK
     if _has(f"{_FACT}|{_REMARK}", label):
         return Role.UNKNOWN
@@ -132,9 +131,11 @@ def role_of(label: str) -> Role:
         return person
     if _has(_ANYONE, label):
         return Role.ANYONE
-    if re.fullmatch(ANSWERER, label, re.I) or _has(_ANSWER, label):
+    # "Answer relevance" is about an answer, and is none.
+    last_word = re.sub(r"(?i) (?:to|of|asked|given|text|\d+)\b.*", "", label).rpartition(" ")[2]
+    if re.fullmatch(ANSWERER, label, re.I) or _has(_ANSWER, last_word):
         return Role.ANSWERER
-    if re.fullmatch(ASKER, label, re.I) or _has(_QUESTION, label):
+    if re.fullmatch(ASKER, label, re.I) or _has(f"{_QUESTION}|up", last_word):
         return Role.ASKER
     return Role.UNKNOWN
 

@@ -55,9 +55,9 @@ def _is_before_the_interview(turn: Turn) -> bool:
 
 def _fields_of_a_log(turns: list[Turn]) -> set[str]:
     """A label that follows nearly every answer was put there by a program."""
-    uses = Counter(label for turn in turns for label in set(labels_within(turn.text)))
-    answers = sum(role_of(turn.speaker) != Role.ASKER for turn in turns if turn.speaker)
-    return {label for label, count in uses.items() if count > 1 and 3 * count >= answers}
+    taken = Counter(turn.speaker for turn in turns)
+    uses = Counter((name, label) for name, text in turns for label in set(labels_within(text)))
+    return {label for (name, label), n in uses.items() if n > 1 and 4 * n >= 3 * taken[name]}
 
 
 def _end_of_speech(lines: list[str], has_headings: bool, fields: set[str]) -> int:

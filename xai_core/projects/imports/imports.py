@@ -9,8 +9,8 @@ from xai_core.base.names import folded, listed
 from xai_core.data.intake import Imported, Intake
 from xai_core.data.interview import PASTED
 from xai_core.data.joining import SimilarIdsError, with_ids_settled
+from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
-from xai_core.files.layout import ExistingItems
 from xai_core.files.sources import Sources
 from xai_core.projects.imports.merging.answers import merge_answers
 from xai_core.projects.imports.merging.candidates import merge_candidates
