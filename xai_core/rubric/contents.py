@@ -7,7 +7,7 @@ from xai_core.rubric.marks import Scale, read_scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank
 from xai_core.rubric.titles import kind_of
 
-_OF_THE_TOTAL = re.compile(r"\b(?:totals?|sum|composite|average|aggregate|weighted)\b", re.I)
+_OF_THE_TOTAL = re.compile(r"(?i)\b(?:totals?|sum|composite|average|aggregate|weighted|final)\b")
 _LEAD = re.compile(r"(?:definition|description|criteri(?:a|on)|competency)\s*:\s*(?=\S)", re.I)
 
 

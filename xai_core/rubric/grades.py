@@ -8,7 +8,7 @@ _GRADES = {
     "horrible",
     1: "poor, unsatisfactory, inadequate, insufficient, fail, failing, incorrect, no, not met, "
     "does not meet, ineffective, beginning, novice, low, bad, no credit, very weak, no hire, "
-    "starting, not yet, incomplete, deficient, wrong, awareness, lowest, worst",
+    "starting, not yet, not enough, fails, incomplete, deficient, wrong, awareness, lowest, worst",
     2: "weak, below average, below, needs improvement, needs work, limited, marginal, emerging, "
     "minimal, lean no, lean no hire, leaning no, leaning no hire, junior, needs development",
     3: "fair, developing, basic, partial, partly met, partially met, partially correct, "
@@ -16,11 +16,12 @@ _GRADES = {
     "mixed, apprentice, progressing, mediocre, partially",
     4: "average, adequate, acceptable, satisfactory, competent, moderate, medium, intermediate, "
     "meets, met, pass, correct, lean yes, lean hire, leaning yes, leaning hire, mid, mid level, "
-    "ok, okay, sufficient, neutral",
+    "meeting, ok, okay, sufficient, neutral",
     5: "good, proficient, effective, above average, accomplished, full credit, full marks, yes, "
     "hire, solid, fluent, complete, senior, above, skilled",
     6: "very good, strong, high, advanced, exceeds, highly effective, great, staff",
-    7: "excellent, superior, very strong, very high, expert, strong yes, strong hire, mastery",
+    7: "excellent, superior, very strong, very high, expert, strong yes, strong hire, mastery, "
+    "mastering, master, exceeding",
     8: "outstanding, exceptional, exemplary, distinguished, perfect, best, highest, principal, "
     "amazing",
 }
@@ -49,6 +50,14 @@ def rank_of(label: str) -> int | None:
     if "/" in label:
         return rank_of(label.partition("/")[0])
     return _RANK_OF_GRADE.get(_GRADED_THING.sub("", words))
+
+
+def grade_within(heading: str) -> str:
+    """The first grade among its words, as in "What a strong answer shows". Empty if it has none."""
+    words = re.findall(r"[^\W\d_]+", heading)
+    spans = ((start, start + size) for start in range(len(words)) for size in (3, 2, 1))
+    phrases = (" ".join(words[start:end]) for start, end in spans)
+    return next((phrase for phrase in phrases if phrase.casefold() in _RANK_OF_GRADE), "")
 
 
 def is_letter_grade(label: str) -> bool:

@@ -43,7 +43,8 @@ def with_ladders(parts: list[Part], choices: Choices) -> list[Part]:
     lists = [run for run in runs if len(run.levels) > 1 and counts_up(run.levels)]
     graded = [run for run in lists if _list_is_graded(run, parts, sizes)]
     kept = sure + graded
-    if not kept and not sizes:
+    rows = [part for part in parts if isinstance(part, Entry) and part.rank == Rank.TABLE_ROW]
+    if not (kept or sizes or rows):
         kept = [run for run in lists if _list_is_chosen(run, parts, choices)]
         kept = kept or [run for run in runs if _is_lone_level(run)][:1]
     # "1 - Teamwork" with levels under it is a heading, and a list inside a level describes it.
@@ -135,11 +136,13 @@ def _runs_in(parts: list[Part]) -> list[_Run]:
         if rank < Rank.BOLD or (level is None and _opens_a_dimension(part, parts[place - 1])):
             deepest = rank if level else rank - 1
             open_runs = {key: run for key, run in open_runs.items() if key[1] <= deepest}
-        if level is None or _states_the_scale(level, parts[place + 1 : place + 2]):
+        if level is None:
             continue
         key = (level.form, rank, part.line.bulleted, part.line.indent)
         run = open_runs.get(key)
         if run is None or _starts_again(run.levels, level):
+            if _states_the_scale(level, parts[place + 1 : place + 2]):
+                continue
             run = open_runs[key] = _Run()
             runs.append(run)
         run.places.append(place)

@@ -13,7 +13,7 @@ Scale = tuple[float, float]
 POINTS = r"(?:points?|pts?\.?|marks?|stars?|punt[oi]s?|punkte?|pontos?|балл\w*|分|点|점)"
 LEVEL_WORDS = "level|score|band|rating|grade|award|give|assign|nivel|nível|niveau|livello|stufe|l"
 LINKING_WORDS = "is|means|being|if|for|when|indicates"
-_NUMBER = r"[-+]?\d{1,3}(?:[.,]\d{1,2})?(?!\d)"
+_NUMBER = r"[-+]?\d{1,3}(?:[.,]\d{1,2})?(?!\d|:\d\d)"
 _SPAN = (
     rf"(?P<below>[<≤]=? ?|below |under )?(?:[≥>]=? ?)?(?P<first>{_NUMBER})%?"
     rf"(?:\s*(?:-|–|—|~|to)\s*(?P<last>{_NUMBER})%?(?!-))?(?:\+| ?/ ?\d+)?"
@@ -136,5 +136,5 @@ def read_scale(text: str) -> Scale | None:
         if match := pattern.search(text):
             low = float(match.groupdict().get("low", 0))
             high = float(match["high"])
-            return (low, high) if low < high and low <= 1 else None
+            return (low, high) if low < high and low <= 1 and not low % 1 else None
     return None

@@ -28,6 +28,10 @@ class Outline:
 def outline_of(parts: list[Part], choices: Choices) -> Outline:
     ladders = [part for part in parts if isinstance(part, Ladder)]
     names = _names_of(ladders, parts)
+    if len(ladders) == 2 and _elaborates(*ladders, names):
+        more = {level.ends: level.text for level in ladders[1].levels}
+        ladders[0].levels = [lv.extended(more.get(lv.ends, "")) for lv in ladders[0].levels]
+        return outline_of([part for part in parts if part is not ladders[1]], choices)
     totals = [ladder for ladder in ladders if _grades_a_total(ladder, ladders, names, parts)]
     ladders = [ladder for ladder in ladders if ladder not in totals]
     keys = [ladder for ladder in ladders if _could_be_key(ladder, ladders, names)]
@@ -39,6 +43,13 @@ def outline_of(parts: list[Part], choices: Choices) -> Outline:
         outline = _sharing(ladders[0] if ladders else None, parts, choices)
     outline.set_aside += [*keys, *totals]
     return outline
+
+
+def _elaborates(first: Ladder, second: Ladder, names: dict[Ladder, Entry]) -> bool:
+    """Dimensions are written alike. The same scores in another form say more of one dimension."""
+    is_named = second.name or first.name or (second in names and names[second].kind == "name")
+    is_alike = first.levels[0].form == second.levels[0].form
+    return second.steps <= first.steps and bool(first.span) and not (is_named or is_alike)
 
 
 def _names_of(ladders: list[Ladder], parts: list[Part]) -> dict[Ladder, Entry]:
@@ -94,7 +105,7 @@ def _grades_a_total(
         return False
     heading = heading_above(parts, parts.index(table[0]))
     is_headed = heading is not None and heading.kind == "total"
-    if _steps(ladder) in map(_steps, others):
+    if any(ladder.steps == other.steps for other in others):
         return is_headed and not ladder.name and ladder not in names
     if is_headed or not ladder.span:
         return is_headed
@@ -114,13 +125,9 @@ def _grades_a_total(
 
 def _table_around(ladder: Ladder, parts: list[Part]) -> list[Ladder]:
     """The ladders that stand directly beside it, with the same steps."""
-    runs = groupby(parts, lambda part: _steps(part) if isinstance(part, Ladder) else None)
+    runs = groupby(parts, lambda part: part.steps if isinstance(part, Ladder) else None)
     run = next(members for _, group in runs if ladder in (members := list(group)))
     return [part for part in run if isinstance(part, Ladder) and (part.name or part is ladder)]
-
-
-def _steps(ladder: Ladder) -> set[object]:
-    return {level.ends or level.label.casefold() for level in ladder.levels}
 
 
 def _could_be_key(ladder: Ladder, ladders: list[Ladder], names: dict[Ladder, Entry]) -> bool:

@@ -74,6 +74,10 @@ class Ladder:
         return (min(ends), max(ends)) if ends else None
 
     @property
+    def steps(self) -> set[object]:
+        return {level.ends or level.label.casefold() for level in self.levels}
+
+    @property
     def texts(self) -> list[str]:
         return [" ".join(level.wording.split()) for level in self.levels]
 

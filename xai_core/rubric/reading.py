@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xai_core.base.errors import XaiError
 from xai_core.base.names import listed
 from xai_core.rubric.audit import Doubt, doubts_about
-from xai_core.rubric.blocks import Block, TableBlock, blocks_of, delimited_tables
+from xai_core.rubric.blocks import blocks_of, delimited_tables
 from xai_core.rubric.choices import Choice, Choices
 from xai_core.rubric.contents import section_end
 from xai_core.rubric.dimension import Dimension
@@ -18,10 +18,11 @@ from xai_core.rubric.draft import Draft, finished
 from xai_core.rubric.ladders import with_ladders
 from xai_core.rubric.letters import all_letters, letters_of
 from xai_core.rubric.outline import outline_of
-from xai_core.rubric.parts import Entry, Ladder, Part, Rank, entry_of
+from xai_core.rubric.parts import Entry, Ladder, Part, Rank
 from xai_core.rubric.plain_form import in_plain_form
 from xai_core.rubric.records import records_in
-from xai_core.rubric.table import read_table
+from xai_core.rubric.scored_part import excerpts_of
+from xai_core.rubric.table import parts_of
 from xai_core.rubric.unclear import UnclearRubric
 from xai_core.rubric.web_pages import as_markdown
 
@@ -70,6 +71,18 @@ def best_reading(text: str, answers: Mapping[str, bool]) -> Reading:
     text = tidied(text)
     if plain := in_plain_form(text):
         return Reading(*plain)
+    for excerpt in () if records_in(text) else excerpts_of(text):
+        part = _in_best_format(excerpt.text, answers)
+        if not excerpt.headings_left_out and part.is_sound:
+            return part
+        if part.is_sound and not any(d.has_assumed_scale and not d.levels for d in part.drafts):
+            note = f"These sections are taken as not scored: {listed(excerpt.headings_left_out)}."
+            unused = tuple(dict.fromkeys([*part.unused, *excerpt.lines_left_out]))
+            return part._replace(notes=(*part.notes, note), unused=unused)
+    return _in_best_format(text, answers)
+
+
+def _in_best_format(text: str, answers: Mapping[str, bool]) -> Reading:
     readings = [_reading_of(parts, text, Choices(answers)) for parts in _formats_of(text)]
     # Reading less is no way to escape a doubt. Of equals, the more particular format wins.
     return max(
@@ -94,17 +107,10 @@ def _formats_of(text: str) -> Iterator[list[Part]]:
         if re.match(r"\W*?[{\[]", text) or re.search(r"(?m)^ +(?:- )?[a-z_]+:", text):
             return
     for blocks in delimited_tables(text):
-        parts = _parts_of(blocks)
+        parts = parts_of(blocks)
         if any(isinstance(part, Ladder) or part.rank == Rank.TABLE_ROW for part in parts):
             yield parts
-    yield _parts_of(blocks_of(text))
-
-
-def _parts_of(blocks: list[Block]) -> list[Part]:
-    parts: list[Part] = []
-    for block in blocks:
-        parts += read_table(block.rows) if isinstance(block, TableBlock) else [entry_of(block)]
-    return parts
+    yield parts_of(blocks_of(text))
 
 
 def _reading_of(parts: list[Part], text: str, choices: Choices) -> Reading:

@@ -7,7 +7,7 @@ from xai_core.base.names import plain_name
 from xai_core.rubric.choices import Choices
 from xai_core.rubric.contents import draft_of, section_end
 from xai_core.rubric.draft import Draft
-from xai_core.rubric.grades import rank_of
+from xai_core.rubric.grades import is_letter_grade, rank_of
 from xai_core.rubric.marks import POINTS
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, Style, heading_above
 from xai_core.rubric.titles import DIMENSION_WORDS
@@ -41,6 +41,7 @@ def drafts_by_roster(parts: list[Part], choices: Choices) -> list[tuple[Entry, D
     rosters = _rosters_in(parts)
     announced = [roster for roster in rosters if roster.is_announced]
     announced = [r for r in announced if not any(_is_inside(r, o, parts) for o in announced)]
+    announced = [r for r in announced if not any(r.names < other.names for other in announced)]
     if announced:
         roster = _joined(announced, choices)
     elif (possible := _likeliest(rosters, parts, choices)) is not None:
@@ -135,7 +136,8 @@ def _says_how_to_score(place: int, parts: list[Part]) -> bool:
 
 
 def _may_name(entry: Entry) -> bool:
-    return entry.kind not in (None, "scale", "total", "names") and rank_of(entry.name) is None
+    is_a_grade = rank_of(entry.name) is not None or is_letter_grade(entry.name)
+    return entry.kind not in (None, "scale", "total", "names") and not is_a_grade
 
 
 def _is_inside(inner: Roster, outer: Roster, parts: list[Part]) -> bool:
@@ -176,7 +178,12 @@ def _likeliest(rosters: list[Roster], parts: list[Part], choices: Choices) -> Ro
         likely = None if ladders and not are_spoken_of and len(roster.entries) > 2 else False
     else:
         are_alike = len({(bool(draft.indicators), bool(draft.prose)) for draft in drafts}) == 1
-        likely = True if are_alike and (drafts[0].indicators or not ladders) else None
+        # Headings that only organise the document are alike too, so they must be all there is.
+        peers = [p for p in parts if isinstance(p, Entry) and p.style == roster.entries[0].style]
+        are_all = all(peer in roster.entries or peer.kind == "scale" for peer in peers)
+        is_alone = not any(r.entries[0].rank < Rank.BOLD for r in rosters if r is not roster)
+        stands_out = not ladders or (drafts[0].indicators and roster.entries[0].rank != Rank.BOLD)
+        likely = True if are_alike and are_all and is_alone and stands_out else None
     question = f"Are “{roster.entries[0].name}” and “{roster.entries[1].name}” scored separately?"
     readings = ("separate dimensions", "parts of one dimension")
     return roster if choices.choose(question, readings, likely=likely) else None

@@ -6,8 +6,8 @@ from itertools import pairwise, zip_longest
 
 from xai_core.base.errors import XaiError
 from xai_core.base.names import plain_name
-from xai_core.rubric.blocks import Line, Row
-from xai_core.rubric.grades import direction_of, rank_of
+from xai_core.rubric.blocks import Block, Line, Row, TableBlock
+from xai_core.rubric.grades import direction_of, grade_within, rank_of
 from xai_core.rubric.ladders import are_levels, with_own_labels
 from xai_core.rubric.marks import POINTS, LevelLine, Scale, read_level, read_scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, entry_of
@@ -29,6 +29,13 @@ _NAME_COLUMN = re.compile(
     re.I,
 )
 _LONGEST_LABEL_WORDS = 4
+
+
+def parts_of(blocks: list[Block]) -> list[Part]:
+    parts: list[Part] = []
+    for block in blocks:
+        parts += read_table(block.rows) if isinstance(block, TableBlock) else [entry_of(block)]
+    return parts
 
 
 def read_table(grid: list[Row]) -> list[Part]:
@@ -75,16 +82,21 @@ def _levels_in(cells: Row) -> dict[int, LevelLine]:
         levels = numbered if are_levels(list(numbered.values())) else levels
     elif levels:
         # A label that is not known is a level too, where it stands among those that are.
-        after = max(levels) + 1
-        has_one_more = len(levels) > 1 and after == len(cells) - 1 and _could_be_label(cells[after])
-        places = range(min(levels), after + has_one_more)
+        first = min(levels)
+        last = max(levels)
+        if len(levels) > 1 and first > 1 and _could_be_label(cells[first - 1]):
+            first -= 1
+        if len(levels) > 1 and last == len(cells) - 2 and _could_be_label(cells[last + 1]):
+            last += 1
+        places = range(first, last + 1)
         levels = {p: levels.get(p) or LevelLine((), cells[p]) for p in places if cells[p]}
     return levels if are_levels(list(levels.values())) else {}
 
 
 def _could_be_label(cell: str) -> bool:
-    is_other_column = _BESIDE_THE_LEVELS.fullmatch(cell) or _DESCRIBES.search(cell)
-    return bool(cell) and is_short(cell) and kind_of(cell) == "name" and not is_other_column
+    is_other_column = _BESIDE_THE_LEVELS.fullmatch(cell) or _NAME_COLUMN.fullmatch(cell)
+    is_a_name = bool(cell) and is_short(cell) and kind_of(cell) == "name"
+    return is_a_name and not (is_other_column or _DESCRIBES.search(cell))
 
 
 def _has_words(cell: str) -> bool:
@@ -116,7 +128,7 @@ def _name_column(header: Row, rows: list[Row], before: int) -> int | None:
 def _across(grid: list[Row]) -> list[Part]:
     """Levels head the columns, on one row or two, and each row is a dimension."""
     header, *rows = grid
-    levels = _levels_in(header)
+    levels = _levels_in(header) or _levels_in([grade_within(cell) or cell for cell in header])
     second = _levels_in(rows[0])
     names_a_dimension = _has_words(rows[0][0]) and kind_of(rows[0][0]) == "name"
     if levels and second and (not names_a_dimension or rows[0][0] == header[0]):
@@ -333,7 +345,11 @@ def _as_names(grid: list[Row]) -> list[Part]:
         and not any(_has_words(re.sub(POINTS, "", row[place])) for row in rows)
         for place, name in enumerate(header)
     )
-    if not (has_points or _NAME_COLUMN.fullmatch(header[named])):
+    shares = (
+        re.findall(r"(\d+(?:\.\d+)?) ?%", " ".join(cells)) for cells in zip(*rows, strict=True)
+    )
+    has_weights = any(len(each) > 1 and sum(map(float, each)) == 100 for each in shares)
+    if not (has_points or has_weights or _NAME_COLUMN.fullmatch(header[named])):
         return []
     return _names(header, rows, named, next(filter(None, map(read_scale, header)), None))
 

@@ -22,11 +22,11 @@ _WORDS_OF_KIND: dict[Kind, set[str]] = {
     ),
     "names": set(
         "dimensions competencies competences behaviours behaviors traits skills areas categories "
-        "aspects metrics attributes axes factors".split()
+        "aspects metrics attributes axes factors dimensiones competencias compétences".split()
     ),
     "criteria": set(
-        "criteria criterion indicators elements ideas look looking signals evidence checklist "
-        "strong good correct".split()
+        "criteria criterion indicators elements ideas look looking signal signals evidence "
+        "checklist strong good correct must".split()
     ),
     "scale": set(
         "rubric rubrics scale scales scoring score scores rating ratings level levels anchor "
@@ -41,7 +41,7 @@ _FILLERS = set(
     "performance behavioral behavioural positive possible answer answers response responses "
     "candidate candidates interview panel looks like hiring pass fail result results quality "
     "evaluation assessment assess "
-    "reference framework breakdown method methodology max maximum".split()
+    "have haves demonstrate reference framework breakdown method methodology max maximum".split()
 )
 _NOT_SCORED = re.compile(
     r"\b(?:negative|contra.?indicators|flags?|warning|pitfalls|mistakes|anti.?patterns?|weak|poor"
@@ -97,7 +97,7 @@ def title_in(text: str, *, is_heading: bool = False) -> Title | None:
         text = text[declared.end() :] or text
     else:
         declared = None
-    head, worth, rest = _head_of(text)
+    head, worth, rest = _head_of(re.sub(r"^\[[^][]*\d\] (?=\w)", "", text))
     if is_heading and not (worth or declared) and is_short(text):
         head = text.strip(" :")
         rest = ""

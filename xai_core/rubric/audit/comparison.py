@@ -1,5 +1,6 @@
 """A text beside a reading of it, with ways to find the one in the other."""
 
+import re
 from typing import NamedTuple
 
 from xai_core.rubric.draft import Draft
@@ -7,6 +8,7 @@ from xai_core.rubric.letters import all_letters, letters_of
 
 # So many letters are enough to find a passage again.
 OPENING_LETTERS = 20
+OF_A_TOTAL = re.compile(r"(?i)total|sum\b|composite|average|aggregate|weighted|overall|final")
 
 
 class Doubt(NamedTuple):

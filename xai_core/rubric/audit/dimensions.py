@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from xai_core.rubric.audit.comparison import AuditedText, Doubt
+from xai_core.rubric.audit.comparison import OF_A_TOTAL, AuditedText, Doubt
 from xai_core.rubric.blocks import without_markup
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.grades import direction_of, rank_of
@@ -30,7 +30,7 @@ _SCORED_APART = re.compile(
 _POINTS_EACH = re.compile(rf"\d {POINTS} each\b", re.I)
 _WEIGHT = re.compile(r"(?<![\d.])(\d\d?) ?%")
 _WORTH = re.compile(rf"[^\W\d][^\w–-]+(\d\d?) ?{POINTS}\b", re.I)
-_OF_A_TOTAL = re.compile(r"(?i)total|sum\b|composite|average|aggregate|weighted|overall|final")
+_OWN_POINTS = re.compile(rf"[(\[]\d\d? ?{POINTS}[)\]]|\[\d\d?\]\W*$", re.I)
 _OPENING_MARKS = re.compile(r"[\W_]*(?:[A-Z]?\d+[.)][\W_]*)?")
 _A_FACT = re.compile(r"\W*[^|\t]+:\W*[|\t]")
 _NOT_SCORED = ("aside", "total")
@@ -235,9 +235,22 @@ def _total_read_as_a_dimension(text: AuditedText) -> Iterator[Doubt]:
             continue
         name = letters_of(draft.name)
         headings = (line for n, line in text.lines.items() if name in text.letters[n])
-        if not any(f"{top:g}" in line and not _OF_A_TOTAL.search(line) for line in headings):
+        if not any(f"{top:g}" in line and not OF_A_TOTAL.search(line) for line in headings):
             reason = f"“{draft.name}” goes up to {top:g}, far above the others. Is it a total?"
             yield Doubt(reason, text.lines_of_levels(draft))
+
+
+def _points_left_over(text: AuditedText) -> Iterator[Doubt]:
+    """A heading with points may gather several dimensions. Any other line with points is one."""
+    lines = tuple(
+        number
+        for number, line in text.lines.items()
+        if _OWN_POINTS.search(line) and not (line.startswith("#") or OF_A_TOTAL.search(line))
+        if not (text.accounts_for(line) or text.accounts_for(_OWN_POINTS.split(line)[0]))
+        if "|" not in line and "\t" not in line
+    )
+    if len(lines) > 1 and not text.levels:
+        yield Doubt("These lines have points of their own, and were not used.", lines)
 
 
 def _rival_scales(text: AuditedText) -> Iterator[Doubt]:
@@ -250,7 +263,7 @@ def _rival_scales(text: AuditedText) -> Iterator[Doubt]:
         number
         for number, line in text.lines.items()
         if (scale := read_scale(line)) and scale not in used and scale[1] != total
-        if not (_OF_A_TOTAL.search(line) or text.letters[number] in text.set_aside)
+        if not (OF_A_TOTAL.search(line) or text.letters[number] in text.set_aside)
     )
     if lines:
         yield Doubt("The text gives more than one scale. This one was not used.", lines)
@@ -265,5 +278,6 @@ RULES = (
     _stated_count,
     _several_read_as_one,
     _total_read_as_a_dimension,
+    _points_left_over,
     _rival_scales,
 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
-from xai_core.rubric.audit.comparison import OPENING_LETTERS, AuditedText, Doubt
+from xai_core.rubric.audit.comparison import OF_A_TOTAL, OPENING_LETTERS, AuditedText, Doubt
 from xai_core.rubric.grades import direction_of, rank_of
 from xai_core.rubric.letters import letters_of
 from xai_core.rubric.marks import LEVEL_WORDS, LINKING_WORDS, POINTS
@@ -115,7 +115,7 @@ def _assumed_scale(text: AuditedText) -> Iterator[Doubt]:
         number
         for number, line in text.lines.items()
         if _SPEAKS_OF_SCORES.search(line) or (_SCORE_COLUMN.search(line) and not text.levels)
-        if not text.ends_in_a_level(number)
+        if not (text.ends_in_a_level(number) or (text.levels and OF_A_TOTAL.search(line)))
     )
     word_count = sum(len(line.split()) for line in text.lines.values())
     if lines:
@@ -131,13 +131,16 @@ def _gaps(text: AuditedText) -> Iterator[Doubt]:
         levels = sorted((level for level in draft.levels if level.ends), key=attrgetter("ends"))
         steps = [upper.ends[0] - lower.ends[-1] for lower, upper in pairwise(levels)]
         # Levels 1, 3 and 5 leave room on purpose, and so do 0, 5, 8 and 10.
+        is_worst = bool(levels) and rank_of(levels[0].label) in (0, 1, 2)
         is_dense = steps.count(1) > 1 and steps.count(1) >= len(steps) - 1
         if is_dense and 2 in steps:
             missing = levels[steps.index(2)].ends[-1] + 1
             reason = f"There is a gap in the levels: {missing:g} is missing."
+        elif len(draft.levels) == 1 < len(text.drafts) and text.has_shared_levels:
+            reason = "Only one level was found for all the dimensions."
         elif len(steps) > 1 and draft.scale and levels[-1].ends[-1] < draft.scale[1]:
             reason = f"The scale goes up to {draft.scale[1]:g}, but no level has that score."
-        elif set(steps) == {1} and levels[0].ends[0] > 1 and not draft.scale:
+        elif set(steps) == {1} and levels[0].ends[0] > 1 and not (draft.scale or is_worst):
             reason = f"The levels start at {levels[0].ends[0]:g}. Lower ones may be missing."
         elif direction_of([level.label for level in levels]) < 0:
             reason = "The best level has the lowest score. Number the levels the other way round."

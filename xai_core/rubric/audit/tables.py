@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from xai_core.rubric.audit.comparison import AuditedText, Doubt
+from xai_core.rubric.audit.comparison import OF_A_TOTAL, AuditedText, Doubt
 from xai_core.rubric.grades import direction_of
 from xai_core.rubric.letters import letters_of
 
@@ -42,7 +42,7 @@ def _lost_rows(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
         # Above the first level there may be more rows of headings.
         if (number > gave_levels[0] or any(cell.endswith(".") for cell in cells))
         and cells
-        and not (number in gave_levels or _is_a_sum(rows[number]))
+        and not (number in gave_levels or OF_A_TOTAL.search(" ".join(rows[number][:2])))
         # A rubric's only dimension takes any stray line for its description.
         and not (len(text.drafts) > 1 and any(map(text.accounts_for, cells)))
     )
@@ -59,8 +59,7 @@ def _flattened(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
     names = [letters_of(draft.name) for draft in text.drafts if draft.name]
     named = [n for n in lines if any(name in letters_of(" ".join(rows[n][:2])) for name in names)]
     is_grid = min(described[number] for number in lines[1:]) > 2
-    has_a_scale = not any(draft.has_assumed_scale for draft in text.drafts)
-    if is_grid or (len(named) < 2 < len(lines) and not has_a_scale):
+    if is_grid or len(named) < 2 < len(lines):
         yield Doubt("These rows of a table may be levels, but could not be read as levels.", lines)
 
 
@@ -71,7 +70,11 @@ def _lost_names(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
     others = tuple(
         number
         for number, cells in rows.items()
-        if not (number in named or _is_a_sum(cells) or any(map(text.accounts_for, cells[:2])))
+        if not (
+            number in named
+            or OF_A_TOTAL.search(" ".join(cells[:2]))
+            or any(map(text.accounts_for, cells[:2]))
+        )
     )
     if others and len(named) > max(1, len(others)):
         yield Doubt("These rows list dimensions whose levels were not found.", others)
@@ -92,10 +95,6 @@ def _tables_of(lines: dict[int, str]) -> list[Rows]:
 def _has_scores(cells: list[str]) -> bool:
     short = [cell for cell in cells if len(cell.split()) <= 4]
     return bool(direction_of(short[1:])) or sum(bool(re.search(r"\d", c)) for c in short) > 2
-
-
-def _is_a_sum(cells: list[str]) -> bool:
-    return bool(re.search(r"(?i)total|overall|average|sum\b|final", " ".join(cells[:2])))
 
 
 RULES = (_unused_parts,)
