@@ -2,11 +2,12 @@ import numpy as np
 import pingouin
 import pytest
 
-from tests.support import revisable
+from tests.support import cohorts, revisable
 from tests.support.projects import evidence_named, finding_on
 from xai_core import Project, Rubric
 from xai_core.checks.groups.figures import groupings_of
 from xai_core.checks.raters import raters_icc
+from xai_core.projects import Evaluation
 
 WEIGHTS = {"Q1": 2, "Q2": 1, "Q3": 1}
 
@@ -68,3 +69,10 @@ def test_a_pool_of_raters_gets_the_one_way_icc():
     long["rater"] = long.rater.where(long.rater == "Ann", "Second " + long.candidate.str[-1])
     project, _ = judged_project(long)
     assert raters_icc(evidence_named(project, "GPT"))[0] == "ICC(1,1)"
+
+
+def test_a_second_look_without_a_promise_lists_the_nearest_however_many_tie():
+    project = cohorts.project_of(cohorts.scored_elsewhere([2, 3] * 6 + [1, 5] * 4))
+    project.set_cut(3)
+    look = Evaluation(evidence_named(project, "GPT")).second_look()
+    assert look.promised is None and sorted(look.candidates.total) == [2] * 6 + [3] * 6

@@ -97,8 +97,11 @@ def _require_answerable(evidence: Evidence, agreement: float) -> None:
 
 
 def _nearest(margins: pd.Series) -> pd.Series:
-    """Equal margins stay together, so they are taken only where most of them are among these."""
-    return (margins.rank(method="average") - 0.5) / len(margins) <= _NEAR_WITHOUT_PROMISE
+    """Equal margins stay together, so they are taken only where most of them are among these.
+    The very nearest are taken however many they are, unless they are everyone.
+    """
+    is_near = (margins.rank(method="average") - 0.5) / len(margins) <= _NEAR_WITHOUT_PROMISE
+    return is_near | ((margins == margins.min()) & (margins < margins.max()))
 
 
 def _obstacle(people: pd.DataFrame, *, is_for_these: bool) -> Obstacle | None:

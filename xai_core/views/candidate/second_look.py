@@ -47,9 +47,12 @@ def promise(look: SecondLook) -> str:
         "unlike": "as the candidates whom your raters scored are unlike the others",
         None: f"on the {counted(look.rated, 'candidate')} whom your raters scored",
     }
+    doubtful = f"The most doubtful are {these}."
+    if not chosen:
+        doubtful = "Nobody is listed, as every decision is as much in doubt as the next."
     return (
         f"It cannot be promised that {wanted} of the judge's {match}, {reasons[look.obstacle]}. "
-        f"The most doubtful are {these}."
+        f"{doubtful}"
     )
 
 
