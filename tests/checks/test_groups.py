@@ -46,7 +46,8 @@ def test_the_difference_is_from_the_mean_of_all_raters():
     assert expected["Woman"] < -0.3
     # The raters' totals, given the scorer's mean and spread, against the scorer's own.
     totals = long.groupby(["gender", "candidate"]).gpt.mean()
-    points_less = (totals.mean() + totals.std() * means.score - totals)["Woman"].mean()
+    shortfalls = totals.mean() + totals.std() * means.score - totals
+    points_less = shortfalls["Woman"].mean() - shortfalls["Man"].mean()
     assert f"gives them {points_less:.2f} points less than the raters do" in women.text
 
 

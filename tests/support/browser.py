@@ -1,6 +1,7 @@
 """The real dashboard in Chromium."""
 
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager, suppress
@@ -86,12 +87,16 @@ def sign_in(page, address, passphrase):
     press(page, "Sign in")
 
 
+def _is_folded_away(link):
+    return link.first.evaluate("link => link.closest('[inert]') !== null")
+
+
 def go_to(page, title):
     """Through the menu, as a fresh address would start a new visit."""
     link = page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True)
     # A narrow window folds the last entries away.
-    if page.viewport_size["width"] < _FULL_MENU_WIDTH and not link.count():
-        page.get_by_test_id("stTopNavSection").filter(visible=True).click()
+    if page.viewport_size["width"] < _FULL_MENU_WIDTH and _is_folded_away(link):
+        page.get_by_role("button", name=re.compile(r"\d more")).click()
         link = page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title, visible=True)
     link.first.click()
     settle(page)

@@ -14,7 +14,7 @@ def gap(value, low, high):
         ((-0.87, -1.37, -0.44), "0.87 points less", "0.44 and 1.37"),
         ((0.87, 0.44, 1.37), "0.87 points more", "0.44 and 1.37"),
         ((-0.2, -0.5, 0.1), "0.20 points less", "0.50 less and 0.10 more"),
-        ((0.2, -0.1, 0.5), "0.20 points more", "0.50 more and 0.10 less"),
+        ((0.2, -0.1, 0.5), "0.20 points more", "0.10 less and 0.50 more"),
     ],
 )
 def test_a_gap_is_said_with_its_direction_and_no_sign(figures, way, margin):

@@ -27,7 +27,7 @@ from xai_core.views.words.phrases import (
     MORE_CALLS,
     MORE_CANDIDATES,
     MORE_RATINGS,
-    likely_range,
+    likely_size,
 )
 
 # In SDs of the totals. "Clear" rules the first out, and a change in the scorer itself is flagged
@@ -56,13 +56,11 @@ class DriftVerdict(NamedTuple):
     # Whether it would stand out, were it the only one that was tested.
     may_be_chance: bool
 
-    def size(self, up: str, down: str) -> str:
-        value = self.change.figure.value
-        return f"{number(abs(value))} points {up if value >= 0 else down}"
-
-    @property
-    def margin(self) -> str:
-        return likely_range(self.change.figure, "+.2f")
+    def size(self, up: str, down: str, compared: str) -> str:
+        """`compared` says with what, and stands between the size and its margin of error."""
+        figure = self.change.figure
+        size = f"{number(abs(figure.value))} points {up if figure.value >= 0 else down}"
+        return f"{size} {compared} ({likely_size(figure, up, down)})"
 
 
 class Drift(Check):
@@ -155,7 +153,7 @@ class Drift(Check):
         text = (
             f"{verdict}: scored again, {answers} given "
             f"{periods_of(evidence).during(judged.change.stretch)} got "
-            f"{judged.size('more', 'less')} than at first ({judged.margin})."
+            f"{judged.size('more', 'less', 'than at first')}."
         )
         yield self._finding("rescoring", judged, text, advice)
 
@@ -178,7 +176,7 @@ class Drift(Check):
         }
         text = (
             f"{verdicts[judged.state]}: for the same rating, it gives "
-            f"{judged.size('more', 'less')} {_when(evidence, judged)} ({judged.margin})."
+            f"{judged.size('more', 'less', _when(evidence, judged))}."
         )
         advice = f"Unless it is your raters who changed, the scorer has. {_SCORE_AGAIN}"
         yield self._finding(
@@ -190,8 +188,8 @@ class Drift(Check):
         people = figures.dated_people(evidence)
         inside = judged.change.stretch.holds(people.period)
         facts = (
-            f"they are {judged.size('higher', 'lower')} {_when(evidence, judged)} "
-            f"({judged.margin}), and {people.passes[inside].mean():.0%} pass against "
+            f"they are {judged.size('higher', 'lower', _when(evidence, judged))}, "
+            f"and {people.passes[inside].mean():.0%} pass against "
             f"{people.passes[~inside].mean():.0%}"
         )
         if judged.state == "clear":
@@ -219,8 +217,8 @@ class Drift(Check):
             "undecided": "It is not yet known whether agreement with your raters is steady",
         }
         text = (
-            f"{verdicts[judged.state]}: the scorer is {judged.size('further from', 'closer to')} "
-            f"their scores {_when(evidence, judged)} ({judged.margin})."
+            f"{verdicts[judged.state]}: the gap between its scores and theirs is "
+            f"{judged.size('wider', 'narrower', _when(evidence, judged))}."
         )
         advice = "Find what changed then: the model, the prompt, the questions or the raters."
         yield self._finding(
@@ -242,7 +240,7 @@ class Drift(Check):
         }
         text = (
             f"{verdicts[judged.state]}: beside the others, {judged.change.group} stand "
-            f"{judged.size('higher', 'lower')} {_when(evidence, judged)} ({judged.margin})."
+            f"{judged.size('higher', 'lower', _when(evidence, judged))}."
         )
         advice = "Find what changed then: the scorer, the questions, or who applies."
         yield self._finding(

@@ -100,8 +100,8 @@ def in_brief(agreement: MarksAgreement, marks: Marks) -> Iterator[Block]:
         raise XaiError("No method has explained the marked responses yet.")
     best = max(defined, key=lambda method: figures[method].value)
     markers = "markers" if marks.by_models else "experts"
-    how = "more often than" if agreement.beats_chance(best, measure) else "not clearly more than"
-    yield Paragraph(f"What moved the judge is what the {markers} marked, {how} by chance.")
+    how = "better" if agreement.beats_chance(best, measure) else "not clearly better"
+    yield Paragraph(f"The words that move the judge match the marks {how} than chance.")
     dots = {"The judge": figures[best]}
     if agreement.is_all_shared(measure):
         dots[f"The {markers}, with each other"] = agreement.figure(EXPERTS, measure)

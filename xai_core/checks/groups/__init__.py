@@ -225,14 +225,14 @@ class Groups(Check):
                 "undecided": f"it is not yet known whether the scorer treats “{name}” as your "
                 "raters do",
             }
-            points = number(abs(difference.value) * points_in_a_gap_of_one(evidence))
-            more_or_less = "more" if difference.value > 0 else "less"
+            points = number(abs(against_rest.value) * points_in_a_gap_of_one(evidence))
+            more_or_less = "more" if against_rest.value > 0 else "less"
             yield self.finding(
                 state,
                 sentence(
                     competency_of(evidence, dimension) if is_part else "",
-                    f"by {grouping.name}, {verdicts[state]}: allowing for how it scores "
-                    f"everyone, it gives them {points} points {more_or_less} than the raters do",
+                    f"by {grouping.name}, {verdicts[state]}: beside the other "
+                    f"candidates, it gives them {points} points {more_or_less} than the raters do",
                 ),
                 dimension=dimension.name if is_part else "",
                 subject=f"{grouping.name}: {name}, against the raters",

@@ -41,7 +41,7 @@ class MissingScores(Check):
             yield from self._by_group(evidence, people)
             yield from self._by_figure(evidence, people)
         elif len(answers) and evidence.unscored.empty:
-            text = f"Every answer has a score, of {len(answers):,}."
+            text = f"Every answer has a score ({len(answers):,} in all)."
             yield self.finding("clear", text, subject="failed", effect=share_of(0, len(answers)))
         elif evidence.unscored.empty:
             yield self.finding("not tested", "No answer can be scored yet.", advice="Add a rubric.")

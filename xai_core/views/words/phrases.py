@@ -38,16 +38,18 @@ def likely_range(figure: Statistic, pattern: str = ".2f") -> str:
 
 
 def points_more_or_less(gap: Statistic) -> str:
-    """With its margin of error, and with no sign for the reader to interpret."""
-    way, other_way = ("more", "less") if gap.value > 0 else ("less", "more")
-    nearest, furthest = (gap.low, gap.high) if gap.value > 0 else (-gap.high, -gap.low)
+    way = "more" if gap.value >= 0 else "less"
+    return f"{number(abs(gap.value))} points {way} on average ({likely_size(gap, 'more', 'less')})"
+
+
+def likely_size(gap: Statistic, up: str, down: str) -> str:
+    """Its 95% interval, to follow its size and direction, with no sign to interpret."""
     if not np.isfinite(gap.low):
-        margin = likely_range(gap)
-    elif nearest >= 0:
-        margin = f"likely between {number(nearest)} and {number(furthest)}"
-    else:
-        margin = f"likely between {number(furthest)} {way} and {number(-nearest)} {other_way}"
-    return f"{number(abs(gap.value))} points {way} on average ({margin})"
+        return likely_range(gap)
+    if gap.low < 0 < gap.high:
+        return f"likely between {number(-gap.low)} {down} and {number(gap.high)} {up}"
+    nearest, furthest = sorted([abs(gap.low), abs(gap.high)])
+    return f"likely between {number(nearest)} and {number(furthest)}"
 
 
 def why_undecided(gap: Statistic, *, is_large: bool) -> str:
