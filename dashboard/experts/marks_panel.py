@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard.experts.views import draw_step_button, show_next
 from dashboard.project.project_picker import pick_dimension, pick_item
 from dashboard.widgets.display import download, errors_shown, plain, select_next
+from dashboard.widgets.encoding_question import ask_for_encoding
 from dashboard.widgets.uploads import on_disk
 from xai_core.base.names import counted, listed
 from xai_core.data.annotation import MarkDirection
@@ -16,6 +17,8 @@ from xai_core.files.annotations import read_annotations
 from xai_core.files.annotations.label_studio import LABELLING_SETUP
 from xai_core.files.annotations.marks_file import MarksFile
 from xai_core.files.export import csv_bytes
+from xai_core.files.older_encodings import NotUtf8
+from xai_core.files.plain import read_in
 from xai_core.projects import MarksImported, Project
 
 _MEANINGS: dict[MarkDirection | None, str] = {
@@ -48,8 +51,15 @@ def draw_exchange(project: Project | None) -> None:
     with errors_shown():
         files.sort(key=lambda f: (f.name == "docs.jsonl", not f.name.endswith(".jsonl")))
         rows = project.responses.all() if project else []
-        with on_disk(files) as paths:
-            file = read_annotations(paths[0], {(r.item, r.candidate): r.text for r in rows})
+        known = {(row.item, row.candidate): row.text for row in rows}
+        key = f"encoding of {files[0].file_id}"
+        try:
+            with on_disk(files) as paths:
+                encoding = st.session_state.get(key)
+                file = read_in(encoding, paths[0], lambda path: read_annotations(path, known))
+        except NotUtf8 as problem:
+            ask_for_encoding(problem, key, lambda chosen: st.session_state.update({key: chosen}))
+            return
         _draw_import(project, file, PurePath(files[0].name).stem, files[0].file_id)
 
 

@@ -5,6 +5,8 @@ import zipfile
 import pytest
 
 from xai_core import Project, XaiError, read_responses
+from xai_core.cli.flags import ScorerFlags
+from xai_core.cli.scorer_choice import choose_scorer
 from xai_core.files.existing_items import ExistingItems
 from xai_core.files.incoming import ImportChoices, Incoming
 from xai_core.files.older_encodings import NotUtf8
@@ -58,3 +60,15 @@ def test_an_encoding_reaches_into_a_zip_and_leaves_utf8_alone(tmp_path):
 def test_an_unfit_encoding_is_named(tmp_path, encoding, cause):
     with pytest.raises(XaiError, match=cause):
         read_responses(saved(tmp_path / "a.csv", FRENCH, "windows-1252"), encoding=encoding)
+
+
+def test_a_commands_rubric_and_prompt_are_read_in_the_encoding_given(tmp_path):
+    rubric = tmp_path / "rubric.txt"
+    rubric.write_bytes("2 = Runs the café well.\n1 = Does not.".encode("windows-1252"))
+    prompt = tmp_path / "prompt.txt"
+    prompt.write_bytes("Évaluez {response} selon {rubric}".encode("windows-1252"))
+    flags = ScorerFlags(rubric=rubric, prompt=prompt, model="openai:judge")
+    with pytest.raises(XaiError, match="not saved as UTF-8"):
+        choose_scorer(flags)
+    chosen = choose_scorer(flags, "windows-1252")
+    assert "café" in chosen.rubric.source and chosen.settings.prompt.startswith("Évaluez")

@@ -91,3 +91,17 @@ def test_a_descriptor_is_not_taken_for_an_example(text):
 )
 def test_which_rubrics_ask_for_facts(text, question, is_factual):
     assert asks_for_facts(Rubric.from_text(text).dimension(None), question) is is_factual
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["核对了每一个数字并说明原因。", "只核对了总数。", "没有核对任何数字。"],
+        ["すべての数字を確認している。", "合計だけを確認している。", "何も確認していない。"],
+    ],
+)
+def test_levels_without_spaces_are_no_bare_labels(levels):
+    text = "\n".join(f"{3 - place} = {level}" for place, level in enumerate(levels))
+    best, worst = criteria_of(Rubric.from_text(text).dimension())
+    assert (best.level, worst.level) == (3, 1)
+    assert levels[0] in best.text and levels[2] in worst.text

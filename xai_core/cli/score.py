@@ -57,7 +57,7 @@ def score_command(
 ) -> None:
     """Score a file of answers, and print it as CSV with the scores added."""
     table, layout, frame = _read_answers(file, table_flags)
-    chosen = choose_scorer(scorer_flags)
+    chosen = choose_scorer(scorer_flags, table_flags.encoding)
     dimensions = _dimension_of_each_row(table, layout, chosen)
     tasks = {
         name: list(map(TextToScore, table.column(name), dimensions))

@@ -8,7 +8,7 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import listed
 from xai_core.cli.flags import ScorerFlags
 from xai_core.cli.output import say, say_notes
-from xai_core.files.plain import read_text
+from xai_core.files.plain import read_in, read_text
 from xai_core.files.rubrics import rubric_text
 from xai_core.rubric import Rubric
 from xai_core.scorers import settings_from
@@ -22,16 +22,16 @@ class ChosenScorer(NamedTuple):
     settings: ScorerSettings
 
 
-def choose_scorer(flags: ScorerFlags) -> ChosenScorer:
+def choose_scorer(flags: ScorerFlags, encoding: str | None = None) -> ChosenScorer:
     """For answers that are in no project, so that the flags hold the only rubric."""
-    chosen = _read_flags(flags)
+    chosen = _read_flags(flags, encoding)
     require_rubric_if_default(chosen.settings, has_rubric=chosen.rubric is not None)
     return chosen
 
 
-def choose_scorer_for_project(flags: ScorerFlags) -> ChosenScorer | None:
+def choose_scorer_for_project(flags: ScorerFlags, encoding: str | None) -> ChosenScorer | None:
     """None where the flags give no scorer, so that one which the project has is meant."""
-    return _read_flags(flags) if flags.describes_a_scorer else None
+    return _read_flags(flags, encoding) if flags.describes_a_scorer else None
 
 
 def require_rubric_if_default(settings: ScorerSettings, *, has_rubric: bool) -> None:
@@ -45,17 +45,17 @@ def say_which_dimension(chosen: ChosenScorer) -> None:
         say(f"Note: scoring “{first}”. Use --dimension for: {', '.join(others)}.")
 
 
-def _read_flags(flags: ScorerFlags) -> ChosenScorer:
+def _read_flags(flags: ScorerFlags, encoding: str | None) -> ChosenScorer:
     options = _read_options(flags.settings) if flags.settings else {}
     overrides = {
         "model": flags.model,
         "dimension": flags.dimension,
         "kind": flags.kind,
-        "prompt": read_text(flags.prompt) if flags.prompt else None,
+        "prompt": read_in(encoding, flags.prompt, read_text) if flags.prompt else None,
     }
     options |= {name: value for name, value in overrides.items() if value is not None}
     settings = settings_from(**options)
-    rubric = _read_rubric(flags.rubric, flags.question) if flags.rubric else None
+    rubric = _read_rubric(flags.rubric, flags.question, encoding) if flags.rubric else None
     return ChosenScorer(rubric, settings)
 
 
@@ -71,8 +71,8 @@ def _read_options(path: Path) -> dict[str, Any]:
     return options
 
 
-def _read_rubric(path: Path, question: str) -> Rubric:
-    rubric = Rubric.from_text(rubric_text(path), question=question)
+def _read_rubric(path: Path, question: str, encoding: str | None) -> Rubric:
+    rubric = Rubric.from_text(read_in(encoding, path, rubric_text), question=question)
     say_notes(rubric.notes)
     if rubric.unused:
         say(f"Note: These lines of the rubric are not used: {listed(rubric.unused)}.")

@@ -48,7 +48,7 @@ def open_subject(
     """
     from xai_core.projects import Project
 
-    chosen = choose_scorer_for_project(scorer_flags)
+    chosen = choose_scorer_for_project(scorer_flags, import_flags.encoding)
     rubric = chosen.rubric if chosen else None
     choices = replace(import_flags.import_choices(), similar_ids=import_flags.similar_ids)
     if len(sources) > 1 or Path(sources[0]).is_file():

@@ -4,10 +4,11 @@ import io
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 import webencodings
 
@@ -17,6 +18,7 @@ from xai_core.files.older_encodings import NotUtf8, decoded
 
 # That of every file which is not in UTF-8, or each one's by its name.
 Encodings = str | Mapping[str, str] | None
+Read = TypeVar("Read")
 _RECORDINGS = frozenset(
     ".aac .aiff .amr .avi .flac .m4a .mkv .mov .mp3 .mp4 .mpeg .ogg .opus .wav .webm .wma".split()
 )
@@ -55,6 +57,12 @@ def unpacked(paths: Sequence[Path], encodings: Encodings = None) -> Iterator[lis
         except XaiError as error:
             error.args = (re.sub(rf"{re.escape(name)}.\d+.", "", str(error)),)
             raise
+
+
+def read_in(encoding: str | None, path: Path, read: Callable[[Path], Read]) -> Read:
+    """What `read` gives for one file, which may be in an older encoding."""
+    with tempfile.TemporaryDirectory() as name:
+        return read(_in_utf8(path, encoding, Path(name, "copy")))
 
 
 def _in_utf8(path: Path, encodings: Encodings, folder: Path) -> Path:

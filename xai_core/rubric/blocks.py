@@ -10,6 +10,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from xai_core.rubric.length import word_count
+
 Row = list[str]
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _BULLET = re.compile(r"\s*(?:[-*+o]\s+|[•◦▪‣·●○■□✓✔–\uf0b7\uf0a7]\s*)")
@@ -60,7 +62,7 @@ def delimited_tables(text: str) -> Iterator[list[Block]]:
         wide = [row for row in rows if sum(map(bool, row)) > 1]
         is_even = len(wide) > 1 and len(wide) >= 0.6 * sum(map(any, rows))
         if is_even and all(
-            len(cell.split()) <= 6 and not re.search(r"[.?:=]( |$)", cell) for cell in wide[0]
+            word_count(cell) <= 6 and not re.search(r"[.?:=]( |$)", cell) for cell in wide[0]
         ):
             yield list(_grouped(rows))
 

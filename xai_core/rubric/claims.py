@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xai_core.rubric.length import word_count
 from xai_core.text.units import sentences
 from xai_core.text.verbs import is_rubric_verb
 
@@ -65,7 +66,7 @@ def _sentences_of(descriptor: str) -> list[str]:
         lines = lines[1:] if is_title else lines
     pieces = (line[start:end] for line in lines for start, end in sentences(line))
     wholes = [_without_subject(piece.rstrip(".")) for piece in pieces]
-    if len(wholes) > 1 and len(wholes[0].split()) <= _LONGEST_LABEL:
+    if len(wholes) > 1 and word_count(wholes[0]) <= _LONGEST_LABEL:
         wholes = wholes if _opens_with_act(wholes[0]) else wholes[1:]
     return [whole for whole in wholes if whole]
 
@@ -96,7 +97,7 @@ def _parts(sentence: str) -> Iterator[tuple[str, str]]:
     leading_joint = ""
     current = first
     for joint, piece in zip(rest[::2], rest[1::2], strict=True):
-        stands_alone = len(current.split()) >= _FEWEST_WORDS and not _UNFINISHED.match(current)
+        stands_alone = word_count(current) >= _FEWEST_WORDS and not _UNFINISHED.match(current)
         if stands_alone and _starts_a_part(sentence, joint, piece):
             yield leading_joint, current
             leading_joint = joint
@@ -114,7 +115,7 @@ def _starts_a_part(sentence: str, joint: str, piece: str) -> bool:
         return False
     has_comma = joint[0] == ","
     if not _lists_acts(sentence):
-        is_listed = len(piece.split()) >= _FEWEST_WORDS or "and" in joint
+        is_listed = word_count(piece) >= _FEWEST_WORDS or "and" in joint
         return has_comma and is_listed and not _OWN_SUBJECT.match(_JOINT.split(sentence)[0])
     bare = _without_subject(piece)
     is_clause = bool(_OWN_SUBJECT.match(piece)) and (

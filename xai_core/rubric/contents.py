@@ -3,6 +3,7 @@
 import re
 
 from xai_core.rubric.draft import Draft
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import Scale, read_scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank
 from xai_core.rubric.titles import kind_of
@@ -40,7 +41,7 @@ def _is_only_a_scale(entry: Entry) -> bool:
     return (
         kind_of(entry.text) == "scale"
         and read_scale(entry.text) is not None
-        and len(entry.text.split()) <= 4
+        and word_count(entry.text) <= 4
     )
 
 

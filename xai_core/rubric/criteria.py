@@ -5,6 +5,7 @@ import re
 from xai_core.rubric.claims import Claim, claims_in
 from xai_core.rubric.dimension import Criterion, Dimension, Level
 from xai_core.rubric.examples import without_examples
+from xai_core.rubric.length import word_count
 from xai_core.rubric.statements import plan_for
 
 _ASKS_FOR_CONDUCT = re.compile(
@@ -98,7 +99,7 @@ def _telling_claims(dimension: Dimension, level: Level) -> list[str]:
         return not (claim.is_reservation if leaning > 0 else claim.is_conceded)
 
     leaning = lean(dimension, level.score)
-    is_bare_label = len(level.descriptor.split()) < 2
+    is_bare_label = word_count(level.descriptor) < 2
     if not leaning or is_bare_label:
         return []
     return [claim.text for claim in claims_in(level.descriptor) if tells(claim)]

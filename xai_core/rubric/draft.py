@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from xai_core.base.errors import XaiError
 from xai_core.rubric.dimension import DEFAULT_NAME, Dimension, Level
 from xai_core.rubric.grades import direction_of
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import LevelLine, Scale
 from xai_core.rubric.statements import plan_for
 
@@ -46,7 +47,7 @@ class Draft:
             notes.append(f"No scale is given, so {low:g} to {high:g} is assumed.")
         scores = self.scores()
         best = self.levels[scores.index(max(scores))] if scores else None
-        if best and len(best.text.split()) < 2 and not (self.name or self.prose or self.indicators):
+        if best and word_count(best.text) < 2 and not (self.name or self.prose or self.indicators):
             notes.append("The levels are only labels. Add a line that says what is rated.")
         levels = [
             Level(score=score, label=line.label, descriptor=line.text)

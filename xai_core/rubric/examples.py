@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from xai_core.rubric.dimension import Dimension
+from xai_core.rubric.length import word_count
 
 _LEAD_IN = r"(?i:(?:for )?(?:example|sample|e\.g\.)(?: (?:answer|response|reply|quote))?s?[:,]? *)"
 _QUOTED = r"[\"“][^\"”]+[\"”]"
@@ -27,7 +28,7 @@ def without_examples(descriptor: str) -> Described:
 
     def taken_out(match: re.Match[str]) -> str:
         answer = match["answer"].strip('"“”) ')
-        if len(answer.split()) < _FEWEST_WORDS:
+        if word_count(answer) < _FEWEST_WORDS:
             return match[0]
         examples.append(answer)
         return ""

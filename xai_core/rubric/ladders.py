@@ -10,6 +10,7 @@ from textwrap import shorten
 from xai_core.rubric.blocks import Line
 from xai_core.rubric.choices import Choices
 from xai_core.rubric.grades import direction_of, falls_short, is_letter_grade, rank_of
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import LINKING_WORDS, LevelLine, read_level, read_scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, entry_of, heading_above
 
@@ -120,7 +121,7 @@ def _as_level_line(piece: str) -> str:
 
 def _as_lead(text: str) -> str:
     """A sentence that leads into levels is no heading."""
-    return text if len(text.split()) < 4 else text.rstrip(".:") + "."
+    return text if word_count(text) < 4 else text.rstrip(".:") + "."
 
 
 def _runs_in(parts: list[Part]) -> list[_Run]:
@@ -210,7 +211,7 @@ def _list_is_chosen(run: _Run, parts: list[Part], choices: Choices) -> bool:
 def _is_lone_level(run: _Run) -> bool:
     level = run.levels[0]
     is_scored = level.form.endswith("number")
-    is_described = len(level.ends) == 1 and len(level.text.split()) > 1 and "|" not in level.text
+    is_described = len(level.ends) == 1 and word_count(level.text) > 1 and "|" not in level.text
     return is_scored and is_described and not level.could_be_list_item
 
 
@@ -254,7 +255,7 @@ def _ladder_of(run: _Run, parts: list[Part], end: int) -> Ladder:
         for more in parts[start + 1 : until]:
             level = level.extended(more.text if isinstance(more, Entry) else "")
         # In "Checks every figure (3 points)", the words are a description and no label.
-        if not level.text and len(level.label.split()) > 2 and rank_of(level.label) is None:
+        if not level.text and word_count(level.label) > 2 and rank_of(level.label) is None:
             level = replace(level, label="", text=level.label)
         levels.append(level)
     return Ladder(with_own_labels(levels))
@@ -269,5 +270,5 @@ def with_own_labels(levels: list[LevelLine]) -> list[LevelLine]:
             replace(level, label=match["label"], text=match["text"]) if match else level
         )
     labels = {level.label for level in labelled}
-    are_short = all(0 < len(label.split()) <= _LONGEST_LABEL_WORDS for label in labels)
+    are_short = all(0 < word_count(label) <= _LONGEST_LABEL_WORDS for label in labels)
     return labelled if are_short and len(labels) == len(levels) > 1 else levels

@@ -10,6 +10,7 @@ from xai_core.rubric.choices import Choices
 from xai_core.rubric.contents import draft_of, section_end, stated_scales
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.grades import direction_of
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import Scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, Style, heading_above
 from xai_core.rubric.rosters import drafts_by_roster
@@ -228,7 +229,7 @@ def _peers_without_levels(scored: list[Entry], parts: list[Part], choices: Choic
             continue
         draft = draft_of(entry, section)
         stands_among_them = first < place < last and not draft.is_empty
-        lists_indicators = draft.indicators and entry.is_heading and len(entry.name.split()) <= 3
+        lists_indicators = draft.indicators and entry.is_heading and word_count(entry.name) <= 3
         if not (any(_marking(entry)) or stands_among_them or lists_indicators):
             continue
         question = f"Are the lines under “{entry.name}” scored? They have no levels."

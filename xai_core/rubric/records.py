@@ -11,6 +11,7 @@ from xai_core.base.errors import XaiError
 from xai_core.base.names import plain_name
 from xai_core.rubric.blocks import Line, TableBlock, blocks_of
 from xai_core.rubric.ladders import are_levels, with_own_labels
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import LevelLine, Scale, read_level, read_scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, entry_of
 from xai_core.rubric.table import read_table
@@ -117,7 +118,7 @@ def _parts_of_mapping(node: Tree, key: str, depth: int) -> Iterator[Part]:
         node = {name: child for name, child in node.items() if name not in keyed}
     for child_key, child in node.items():
         is_defined_name = kind_of(key) in ("names", "criteria") and isinstance(child, str)
-        if is_defined_name and not name and len(child.split()) > 2 and "\n" not in child.strip():
+        if is_defined_name and not name and word_count(child) > 2 and "\n" not in child.strip():
             title = Title(child_key, "name", child.strip())
             yield Entry(Line(f"{child_key}: {child}"), Rank.NAMED_LINE, title)
         else:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from xai_core.base.errors import XaiError
 from xai_core.rubric.dimension import DEFAULT_NAME, Dimension
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import read_scale
 from xai_core.text.units import sentences
 
@@ -72,12 +73,12 @@ def plan_for(dimension: Dimension, question: str = "") -> StatementPlan:
     top = max(dimension.levels, key=lambda level: level.score, default=None)
     descriptor = top.descriptor if top else ""
     # A bare word such as “Superb” says nothing of what is rated, where a criterion does.
-    is_label = len(descriptor.split()) < 3 and bool(dimension.description)
+    is_label = word_count(descriptor) < 3 and bool(dimension.description)
     needed = _count_in(descriptor, len(dimension.indicators))
     if needed:
         lines = dimension.indicators
         statements = [_statement([line]) for line in lines]
-    elif len(descriptor.split()) >= 3 or (descriptor and not (dimension.indicators or is_label)):
+    elif word_count(descriptor) >= 3 or (descriptor and not (dimension.indicators or is_label)):
         lines = (descriptor,)
         statements = [_statement(descriptor.split("\n"))]
     elif lines := dimension.indicators:

@@ -9,6 +9,7 @@ from xai_core.base.names import plain_name
 from xai_core.rubric.blocks import Block, Line, Row, TableBlock
 from xai_core.rubric.grades import direction_of, grade_within, rank_of
 from xai_core.rubric.ladders import are_levels, with_own_labels
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import POINTS, LevelLine, Scale, read_level, read_scale
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, entry_of
 from xai_core.rubric.titles import DIMENSION_WORDS, Title, is_short, kind_of, title_in
@@ -67,7 +68,7 @@ def _as_line(row: Row) -> Entry:
 def _bare_level(cell: str) -> LevelLine | None:
     """A cell that holds a score, a label or both, and no description."""
     level = read_level(cell)
-    if level is None or len(level.text.split()) > _LONGEST_LABEL_WORDS:
+    if level is None or word_count(level.text) > _LONGEST_LABEL_WORDS:
         return None
     return replace(level, label=level.label or level.text, text="")
 
@@ -251,7 +252,7 @@ def _ladders_down(
         is_beside = place in (column, named) or _BESIDE_THE_LEVELS.fullmatch(title)
         if is_beside or not any(map(_has_words, cells)):
             continue
-        are_short = all(len(cell.split()) <= _LONGEST_LABEL_WORDS for cell in cells)
+        are_short = all(word_count(cell) <= _LONGEST_LABEL_WORDS for cell in cells)
         if named is not None and len(set(cells) - {""}) == 1:
             prose.append(max(cells))
         elif (

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import POINTS, SEPARATOR, Scale, read_scale
 
 # "name" may name a dimension. "names" announces several, "criteria" things to look for, "scale"
@@ -84,7 +85,7 @@ class Title(NamedTuple):
 
 
 def is_short(text: str) -> bool:
-    return len(text.split()) <= _LONGEST_NAME_WORDS and not text.endswith((".", "?", ",", ";", "!"))
+    return word_count(text) <= _LONGEST_NAME_WORDS and not text.endswith(tuple(".?,;!。？"))
 
 
 def title_in(text: str, *, is_heading: bool = False) -> Title | None:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from xai_core.rubric.draft import Draft
+from xai_core.rubric.length import word_count
 from xai_core.rubric.letters import all_letters, letters_of
 
 # So many letters are enough to find a passage again.
@@ -58,7 +59,7 @@ class AuditedText:
         """Whether the reading holds it, or knowingly leaves it out."""
         letters = letters_of(passage)
         stretches = [letters]
-        if len(passage.split()) > 3:
+        if word_count(passage) > 3:
             # It may open or end with its points, which are not among the words read.
             third = len(letters) // 3
             stretches = [letters[third : 2 * third], letters[2 * third :]]

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from xai_core.rubric.audit.comparison import OF_A_TOTAL, OPENING_LETTERS, AuditedText, Doubt
 from xai_core.rubric.grades import direction_of, rank_of
+from xai_core.rubric.length import word_count
 from xai_core.rubric.letters import letters_of
 from xai_core.rubric.marks import LEVEL_WORDS, LINKING_WORDS, POINTS
 from xai_core.rubric.titles import kind_of
@@ -89,7 +90,7 @@ def _unknown_labels(text: AuditedText) -> Iterator[Doubt]:
             continue
         unknown = [number for number in pair if openings[number][1].casefold() not in labels]
         label = openings[unknown[0]][1] if len(unknown) == 1 else ""
-        is_described = unknown and len(text.lines[unknown[0]].split()) > len(label.split()) + 2
+        is_described = unknown and word_count(text.lines[unknown[0]]) > word_count(label) + 2
         if uses[label] == 1 and is_described and kind_of(label) == "name" and label not in names:
             lost.add(unknown[0])
     if lost:
@@ -117,10 +118,10 @@ def _assumed_scale(text: AuditedText) -> Iterator[Doubt]:
         if _SPEAKS_OF_SCORES.search(line) or (_SCORE_COLUMN.search(line) and not text.levels)
         if not (text.ends_in_a_level(number) or (text.levels and OF_A_TOTAL.search(line)))
     )
-    word_count = sum(len(line.split()) for line in text.lines.values())
+    total_words = sum(word_count(line) for line in text.lines.values())
     if lines:
         yield Doubt("No scale was found, although the text has numbers for scores.", lines)
-    elif not text.levels and word_count > _LONGEST_PLAIN_RUBRIC_WORDS:
+    elif not text.levels and total_words > _LONGEST_PLAIN_RUBRIC_WORDS:
         yield Doubt("The text is long, and neither levels nor a scale were found in it.")
     elif not text.levels and (repeated := _repeated_labels(text.lines)):
         yield Doubt("These labels come again and again, but could not be read as levels.", repeated)
@@ -196,7 +197,7 @@ def _only_counts(run: list[_ScoredLine]) -> bool:
 
 def _repeated_labels(lines: dict[int, str]) -> tuple[int, ...]:
     matches = {n: match for n, line in lines.items() if (match := _LABELLED_LINE.fullmatch(line))}
-    labels = {n: match["label"] for n, match in matches.items() if len(match["rest"].split()) > 2}
+    labels = {n: match["label"] for n, match in matches.items() if word_count(match["rest"]) > 2}
     repeated = {label for label, count in Counter(labels.values()).items() if count > 1}
     return tuple(n for n, label in labels.items() if label in repeated) if len(repeated) > 2 else ()
 

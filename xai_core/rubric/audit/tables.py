@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from xai_core.rubric.audit.comparison import OF_A_TOTAL, AuditedText, Doubt
 from xai_core.rubric.grades import direction_of
+from xai_core.rubric.length import word_count
 from xai_core.rubric.letters import letters_of
 
 # The filled cells of each line, by its number.
@@ -15,7 +16,7 @@ def _unused_parts(text: AuditedText) -> Iterator[Doubt]:
     for rows in _tables_of(text.lines):
         body = dict(list(rows.items())[1:])
         yield from _lost_rows(body, text)
-        long_cells = {n: [c for c in cells if len(c.split()) > 3] for n, cells in body.items()}
+        long_cells = {n: [c for c in cells if word_count(c) > 3] for n, cells in body.items()}
         lost = {n: sum(not text.accounts_for(c) for c in cells) for n, cells in long_cells.items()}
         if any(text.opens_a_level(cell) for cells in long_cells.values() for cell in cells):
             # A column that is left out of every row, such as notes, is no slip.
@@ -32,7 +33,7 @@ def _unused_parts(text: AuditedText) -> Iterator[Doubt]:
 
 def _lost_rows(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
     """Where most rows of a table gave levels, so should any other that describes something."""
-    described = {n: [c for c in cells if len(c.split()) > 2] for n, cells in rows.items()}
+    described = {n: [c for c in cells if word_count(c) > 2] for n, cells in rows.items()}
     gave_levels = [n for n, cells in described.items() if any(map(text.opens_a_level, cells))]
     if 2 * len(gave_levels) <= len(rows):
         return
@@ -52,7 +53,7 @@ def _lost_rows(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
 
 def _flattened(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
     """Without levels, a table of descriptions must be a row for each dimension."""
-    described = {n: sum(len(cell.split()) > 3 for cell in cells) for n, cells in rows.items()}
+    described = {n: sum(word_count(cell) > 3 for cell in cells) for n, cells in rows.items()}
     lines = tuple(number for number, count in described.items() if count)
     if text.levels or len(lines) < 2:
         return
@@ -93,7 +94,7 @@ def _tables_of(lines: dict[int, str]) -> list[Rows]:
 
 
 def _has_scores(cells: list[str]) -> bool:
-    short = [cell for cell in cells if len(cell.split()) <= 4]
+    short = [cell for cell in cells if word_count(cell) <= 4]
     return bool(direction_of(short[1:])) or sum(bool(re.search(r"\d", c)) for c in short) > 2
 
 
