@@ -155,3 +155,9 @@ def test_a_scan_is_refused(tmp_path):
 def test_broken_yaml_is_refused_with_its_line_and_not_read_as_prose(fault):
     with pytest.raises(XaiError, match=r"not valid YAML.*line 5"):
         Rubric.from_text(f"levels:\n- score: 1\n  description: Resists.\n- score: 2\n{fault}")
+
+
+def test_a_pdf_whose_letters_are_unknown_is_refused(tmp_path):
+    path = write_pdf(tmp_path / "a.pdf", ["2 = Checks\tall.", "1 = Checks nothing."])
+    with pytest.raises(XaiError, match="Some letters"):
+        rubric_text(path)

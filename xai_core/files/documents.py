@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -29,6 +30,10 @@ def document_text(path: Path, *, marked: bool = False) -> str:
     # Each library lets through whatever its parsers raise on a damaged file.
     except Exception as error:
         raise XaiError(f"{path} is damaged or locked ({error}). Save it again.") from None
+    # Where a PDF's font does not say which letter a shape is. Alone, before a line, it is a bullet.
+    text = re.sub(r"(?m)^\(cid:\d+\) ", "- ", text)
+    if re.search(r"\(cid:\d+\)", text):
+        raise XaiError(f"Some letters in {path} cannot be read. Paste its text instead.")
     if not text.strip():
         raise XaiError(f"{path} holds no text. If it is a scan, type or paste its words.")
     return text
