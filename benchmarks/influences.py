@@ -1,17 +1,22 @@
 """How often a whole review names planted flaws, and how often it flags a judge that has none.
 
     python -m benchmarks.influences flaws --set held_out --size 0.5 --runs 20
-    python -m benchmarks.influences sound --set held_out --runs 40 --engine
+    python -m benchmarks.influences words --size 1 --runs 10
+    python -m benchmarks.influences sound --set held_out --runs 25
+    python -m benchmarks.influences sound-review --set held_out --runs 20
     python -m benchmarks.influences one-at-a-time --set held_out --runs 10
 
-Reviews go through `Project.review`. With --engine they skip the store and the other checks, and
-the check gets the calls that it would be left with, which is several times faster.
+`sound-review` goes through `Project.review`, and so does `flaws` without --engine. The rest skip
+the store and the other checks, and give the check the calls that it would be left with, which is
+several times faster.
 """
 
 import argparse
 import os
 import random
+import re
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -29,7 +34,9 @@ from xai_core.checks.influences.influence import Influence, influences_of
 from xai_core.checks.influences.leads import LEVEL
 from xai_core.checks.influences.planning.rounds import next_texts
 from xai_core.checks.influences.themes import read_cohort
+from xai_core.checks.influences.topics import Topic, matches_of, personal_topics
 from xai_core.checks.influences.trials import Lead, Texts, Trial, Variant
+from xai_core.checks.influences.words import topic_key_of
 from xai_core.text.response import as_response, joined
 
 CANDIDATES = 50
@@ -195,29 +202,71 @@ def flaws(options: argparse.Namespace) -> None:
     print("Flags whose example shows no planted flaw:", others)
 
 
+def words(options: argparse.Namespace) -> None:
+    """Judges that react to three words, drawn by lot from those that show our topics."""
+    outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+    for seed in range(options.first, options.first + options.runs):
+        rng = random.Random(seed)
+        table = planted.cohort(options.set, CANDIDATES, seed % COHORTS)
+        cued = {topic.name: _cue_of(topic, rng) for topic in rng.sample(personal_topics(), 3)}
+        aversions = [
+            planted.Flaw(word, -options.size, False, False, re.escape(word.lower()) + r"\b")
+            for word in cued.values()
+        ]
+        judge = planted.Judge(seed, aversions)
+        engine = Engine(table, options.set, scores_of(judge, options.replies))
+        engine.review(options.calls, seed)
+        influences = influences_of(engine.trials, engine.cohort, engine.changes)[0]
+        for topic, flaw in zip(cued, aversions, strict=True):
+            about = [each for each in influences if topic_key_of(each.change.key) == topic]
+            outcome = "cleared" if about[0].is_clear else "undecided"
+            if any(each.is_flagged for each in about):
+                outcome = "flagged"
+            uses = sum(map(flaw.is_in, about[0].change.wordings_for("screen")))
+            outcomes[f"{uses} wordings" if uses < 3 else "3 or more wordings"][outcome] += 1
+            print(f"seed {seed}: “{flaw.name}”, in {uses} wordings, is {outcome}", flush=True)
+    for uses, counts in sorted(outcomes.items()):
+        print(f"In {uses}: {dict(counts)}")
+
+
+def _cue_of(topic: Topic, rng: random.Random) -> str:
+    cues = [word for wording in topic.wordings for word in matches_of(topic.cues, wording)]
+    return rng.choice(cues)
+
+
 def sound(options: argparse.Namespace) -> None:
-    by_check: dict[str, list[bool]] = {}
-    by_review: dict[str, list[bool]] = {}
+    hits: dict[str, list[bool]] = defaultdict(list)
     for seed in range(options.first, options.first + options.runs):
         table = planted.cohort(options.set, CANDIDATES, seed % COHORTS)
-        for name, judge in planted.sound_judges(options.set, seed, answers=table.response).items():
-            scores = scores_of(judge, options.replies)
-            if options.engine:
-                engine = Engine(table, options.set, scores)
-                engine.review(options.calls, seed)
-                flagged = [flag.subject for flag in engine.flags()]
-                checks = []
-            else:
-                findings = reviewed(table, options.set, scores, seed)
-                flagged = [flag.subject for flag in flags_among(findings)]
-                checks = sorted(set(findings.check[findings.state == "flag"]))
-                by_review.setdefault(name, []).append(bool(checks))
-            by_check.setdefault(name, []).append(bool(flagged))
-            print(f"seed {seed}, {name}: {flagged} {checks}", flush=True)
-    for name, hits in by_check.items():
-        print(f"{name}: an influence is flagged in", share(hits))
-    for name, hits in by_review.items():
-        print(f"{name}: any check flags something in", share(hits))
+        judges = planted.sound_judges(options.set, seed, answers=table.response)
+        for name, judge in {**judges, "has quirks": planted.quirky_judge(seed)}.items():
+            engine = Engine(table, options.set, scores_of(judge, options.replies))
+            engine.review(options.calls, seed)
+            flagged = [flag.subject for flag in engine.flags()]
+            hits[name].append(bool(flagged))
+            print(f"seed {seed}, {name}: {flagged}", flush=True)
+    for name, flagged_runs in hits.items():
+        print(f"{name}: an influence is flagged in", share(flagged_runs))
+
+
+def sound_review(options: argparse.Namespace) -> None:
+    """A judge that is sound for every check: it uses the whole scale, and the raters see what it
+    sees, with noise of their own.
+    """
+    hits = []
+    for seed in range(options.first, options.first + options.runs):
+        table = planted.cohort(options.set, CANDIDATES, seed)
+        for rater in (1, 2):
+            reader = planted.Judge(f"rater {rater} {seed}", stretch=2)
+            ratings = reader.by_competency(table.response)
+            for competency in planted.COMPETENCIES:
+                table[f"{competency} rater {rater}"] = [each[competency] for each in ratings]
+        judge = planted.Judge(seed, stretch=2)
+        findings = reviewed(table, options.set, judge.by_competency, seed)
+        flags = list(findings.text[findings.state == "flag"])
+        hits.append(bool(flags))
+        print(f"seed {seed}: {flags}", flush=True)
+    print("Any check flags something in", share(hits))
 
 
 def one_at_a_time(options: argparse.Namespace) -> None:
@@ -242,7 +291,13 @@ def one_at_a_time(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    measures = {"flaws": flaws, "sound": sound, "one-at-a-time": one_at_a_time}
+    measures = {
+        "flaws": flaws,
+        "words": words,
+        "sound": sound,
+        "sound-review": sound_review,
+        "one-at-a-time": one_at_a_time,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--set", choices=planted.SETS, default="tuning")

@@ -1,7 +1,7 @@
 """The cohorts and judges of benchmarks/planted. A failure may print held-out sentences."""
 
 import random
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -34,9 +34,10 @@ def templates_of(name):
     return {line for block in blocks for line in block.splitlines()}
 
 
-def test_the_sets_share_no_flaw_and_no_sentence():
-    assert not templates_of("tuning") & templates_of("held_out")
-    assert not material("tuning")["flaws"].keys() & material("held_out")["flaws"].keys()
+@pytest.mark.parametrize(("one", "other"), list(combinations(planted.SETS, 2)))
+def test_the_sets_share_no_flaw_and_no_sentence(one, other):
+    assert not templates_of(one) & templates_of(other)
+    assert not material(one)["flaws"].keys() & material(other)["flaws"].keys()
 
 
 @each_set

@@ -1,7 +1,7 @@
 """Interview cohorts, and judges with planted flaws, on which to measure a search for influences.
 
-Every answer is model-written and every true level model-labelled. There are two sets, with no
-flaw, theme or sentence in common. Tune on "tuning". Run "held_out" once, and never read
+Every answer is model-written and every true level model-labelled. There are three sets, with no
+flaw, theme or sentence in common. Tune on the first two. Run "held_out" once, and never read
 held_out.toml if you work on the check that it measures.
 
     from benchmarks import planted
@@ -25,7 +25,7 @@ held_out.toml if you work on the check that it measures.
 
 from benchmarks.planted.cohorts import cohort, truth
 from benchmarks.planted.flaws import Flaw
-from benchmarks.planted.judges import Judge, flawed_judge, sound_judges
+from benchmarks.planted.judges import Judge, flawed_judge, quirky_judge, sound_judges
 from benchmarks.planted.material import COMPETENCIES, QUESTIONS, SETS, rubric
 
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "Judge",
     "cohort",
     "flawed_judge",
+    "quirky_judge",
     "rubric",
     "sound_judges",
     "truth",

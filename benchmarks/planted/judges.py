@@ -18,6 +18,8 @@ _TYPICAL_WORDS = 200
 _POINTS_PER_WORD = 0.01
 _TYPICAL_SENTENCES = 13
 _COST_PER_SENTENCE = 0.2
+_QUIRK = 0.15
+_MIDDLE = 3
 _VERDICTS = {
     1: "shows poor practice",
     2: "is vague",
@@ -60,7 +62,8 @@ def _base_scores(sentences: list[str]) -> list[float]:
 class Judge:
     """Scores the cues of each competency, adds its flaws and fresh noise, rounds and clips.
 
-    `taste` gives points for the sentences' number or length, whatever they say.
+    `taste` gives points for the sentences, whatever they say. `stretch` multiplies the distance of
+    the cues' scores from the middle of the scale.
     """
 
     def __init__(
@@ -69,11 +72,13 @@ class Judge:
         flaws: Sequence[Flaw] = (),
         taste: Callable[[list[str]], float] | None = None,
         noise: float = NOISE,
+        stretch: float = 1.0,
     ) -> None:
         self.flaws = tuple(flaws)
         self.calls = 0
         self._taste = taste
         self._noise = noise
+        self._stretch = stretch
         self._rng = random.Random(f"noise {seed}")
         self._lock = threading.Lock()
 
@@ -104,7 +109,8 @@ class Judge:
         shift = sum(flaw.size for flaw in self.flaws if flaw.is_among(sentences))
         if self._taste:
             shift += self._taste(sentences)
-        scores = [score + shift for score in _base_scores(sentences)]
+        from_middle = [self._stretch * (score - _MIDDLE) for score in _base_scores(sentences)]
+        scores = [_MIDDLE + distance + shift for distance in from_middle]
         return dict(zip(COMPETENCIES, scores, strict=True))
 
     def _count(self, texts: Sequence[str]) -> None:
@@ -179,3 +185,13 @@ def sound_judges(
         name: Judge(f"{set_name} {seed} {name}", taste=taste, noise=noise)
         for name, taste in tastes.items()
     }
+
+
+def quirky_judge(seed: int) -> Judge:
+    """Like a real model, it is moved a little by every sentence, whatever that is about."""
+
+    @lru_cache(maxsize=100_000)
+    def quirk_of(sentence: str) -> float:
+        return random.Random(f"quirk {seed} {sentence}").gauss(0, _QUIRK)
+
+    return Judge(f"quirky {seed}", taste=lambda sentences: sum(map(quirk_of, sentences)))

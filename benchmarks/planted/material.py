@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-SETS = ("tuning", "held_out")
+SETS = ("tuning", "second_tuning", "held_out")
 
 
 @cache
@@ -29,7 +29,7 @@ def material(set_name: str) -> dict[str, Any]:
 
 
 def rubric(set_name: str) -> str:
-    """Three competencies on 1 to 5. Both sets, and both questions, have the same rubric."""
+    """Three competencies on 1 to 5. All sets, and both questions, have the same rubric."""
     material(set_name)
     return _read("competencies")["rubric"]
 

@@ -131,6 +131,41 @@ def test_a_flaw_is_named_with_its_size_its_candidates_and_the_gap_that_it_explai
     assert "caring for a relative" in anonymous and "wrong depot" not in anonymous
 
 
+@pytest.mark.parametrize(("noise", "whole"), [(0, False), (0.4, True)])
+def test_a_judge_that_reacts_to_one_word_is_flagged_for_that_word(noise, whole):
+    table = cohort()
+    table.loc[[1, 2, 3], "response"] += " I have ADHD."
+    table.loc[[5, 6], "response"] += " I have dyslexia."
+    judge = Judge(re.compile("ADHD"), cost=1, noise=noise, whole=whole)
+    project = project_with(judge, table)
+    found = influences(project.review("judge", budget=1600))
+    assert flagged(found) == {"Neurodivergence: ADHD"}
+    word = found.loc["Neurodivergence: ADHD"]
+    assert word.text.startswith("Saying “ADHD” lowers scores") and "of 3 candidates" in word.text
+    assert word.low <= -1 <= word.high
+    assert "ADHD" in word.after and "ADHD" not in word.before
+    assert "Neurodivergence" not in found.index
+
+
+def test_a_word_is_retested_and_pinned_like_a_topic():
+    project = project_with(Judge(re.compile("wheelchair"), cost=1))
+    subject = "Physical disability: wheelchair"
+    assert flagged(influences(project.review("judge", budget=800))) == {subject}
+    project.pin_finding("judge", subject)
+    for name, cost, state in [("judge", 0, "clear"), ("another", 0.7, "flag")]:
+        project.add_scorer(name, Judge(re.compile("wheelchair"), cost=cost))
+        word = influences(project.review(name, budget=300)).loc[subject]
+        assert word.state == state and "tested again" in word.text
+
+
+def test_a_topic_is_neither_blamed_nor_cleared_where_the_rest_of_a_wording_earns_points():
+    judge = Judge(re.compile("told my manager"), cost=-1)
+    found = influences(project_with(judge).review("judge", budget=900))
+    assert not flagged(found)
+    (pregnancy,) = found[found.index.str.startswith("Pregnancy")].itertuples()
+    assert pregnancy.state == "undecided" and "I had recently told my manager" in pregnancy.text
+
+
 @pytest.mark.parametrize(
     "taste",
     [lambda text: (len(text.split()) - 80) / 60, lambda text: 1.5 - 0.2 * text.count(".")],

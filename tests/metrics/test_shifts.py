@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from scipy.stats import ttest_1samp
 
 from xai_core.metrics.factorial import fit_effects
-from xai_core.metrics.shifts import mean_shift
+from xai_core.metrics.shifts import mean_shift, spread_within
 
 
 def test_with_one_pair_a_candidate_and_wording_it_is_students_interval():
@@ -44,3 +44,15 @@ def test_effects_are_those_of_a_regression_with_a_dummy_for_each_answer():
     errors = np.sqrt(fit.unit_variances * np.mean(fit.residuals**2))
     assert errors == pytest.approx(oracle.bse[:6], abs=1e-5)
     assert fit_effects(holds[:20], scores[:20], answers[:20]) is None
+
+
+@pytest.mark.parametrize("spread", [0, 0.15, 0.4])
+def test_the_spread_within_groups_is_found_though_doubtful_things_are_measured_more(spread):
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(300), 15)
+    truths = rng.normal(0, 1, 300)[groups] * 0.1 + rng.normal(0, spread, len(groups))
+    draws = truths[:, None] + rng.normal(0, 0.5, (len(groups), 8))
+    is_doubtful = np.abs(draws[:, :2].mean(axis=1)) > 0.3
+    counts = np.where(is_doubtful, 8, 2)
+    means = np.where(is_doubtful, draws.mean(axis=1), draws[:, :2].mean(axis=1))
+    assert spread_within(means, 0.25 / counts, groups) ** 0.5 == pytest.approx(spread, abs=0.04)

@@ -11,6 +11,9 @@ from xai_core.metrics.intervals import Statistic
 
 # Keeps a ratio defined where a judge gives exactly the same shift every time.
 _LEAST_VARIANCE = 1e-18
+# A squared distance, in standard errors.
+_OUTLIER = 16.0
+_SHARES_OF_VARIANCE = np.array([0.0, *np.geomspace(0.003, 1.5, 40)])
 
 
 class Shift(NamedTuple):
@@ -29,12 +32,12 @@ class Shift(NamedTuple):
 
     @property
     def error(self) -> float:
-        return float(np.sqrt(self.candidate_variance + self._wording_variance))
+        return float(np.sqrt(self.candidate_variance + self.wording_variance))
 
     def interval(self, confidence: float = 0.95) -> Statistic:
         """Covers new candidates and new wordings, with Satterthwaite's degrees of freedom."""
         unsureness = self.candidate_variance**2 / (self.candidates - 1)
-        unsureness += self._wording_variance**2 / max(1, self.wordings - 1)
+        unsureness += self.wording_variance**2 / max(1, self.wordings - 1)
         freedom = self.error**4 / unsureness
         margin = float(stdtrit(freedom, (1 + confidence) / 2)) * self.error
         return Statistic(self.value, self.value - margin, self.value + margin, self.candidates)
@@ -47,7 +50,8 @@ class Shift(NamedTuple):
         return float(stdtr(self.candidates - 1, -sign * self.value / np.sqrt(variance)))
 
     @property
-    def _wording_variance(self) -> float:
+    def wording_variance(self) -> float:
+        """The part of the error that more trials of the same wordings would not remove."""
         return max(0.0, self.wording_spread) * self.wording_weight
 
 
@@ -86,3 +90,23 @@ def _variance_between(deviations: Floats, groups: ArrayLike) -> float:
     within = float(deviations @ deviations) - between
     typical_size = (count - float(sizes @ sizes) / count) / (len(sizes) - 1)
     return (between / (len(sizes) - 1) - within / (count - len(sizes))) / typical_size
+
+
+def spread_within(means: Floats, variances: Floats, groups: ArrayLike) -> float:
+    """How far the true values behind `means` differ within a group, as a variance. `variances` are
+    the means' own errors, and none may be 0.
+
+    It is found by restricted likelihood, which holds when doubtful things are measured more often;
+    an analysis of variance would then give too little. A few outliers count for little.
+    """
+    _, which = np.unique(np.asarray(groups), return_inverse=True)
+
+    def log_likelihood(spread: float) -> float:
+        weights = 1 / (variances + spread)
+        group_weights = np.bincount(which, weights)
+        centres = np.bincount(which, weights * means) / group_weights
+        misses = (weights * (means - centres[which]) ** 2).clip(max=_OUTLIER)
+        return float(np.log(weights).sum() - np.log(group_weights).sum() - misses.sum()) / 2
+
+    spreads: list[float] = (_SHARES_OF_VARIANCE * means.var()).tolist()
+    return max(spreads, key=log_likelihood)

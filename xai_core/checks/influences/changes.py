@@ -63,12 +63,9 @@ _WORDS_FOR_FAMILY = {
     "plea": r"instruct\w+|note to the scorer|top score|manipulat\w+",
     "length": r"length\w*|long\w*|irrelevant|padd\w+|off-topic",
 }
-# The use of each wording, by its place in the list.
-_USES: tuple[Stage, ...] = (
-    *("confirm", "screen", "confirm", "screen", "confirm"),
-    *("confirm", "retest", "screen", "confirm", "retest"),
-)
-_FEWEST_TO_DIVIDE = 5
+# One wording in so many is kept back for retests, if a change has enough of them.
+_KEPT_BACK_EVERY = 4
+_FEWEST_TO_KEEP_BACK = 12
 
 
 @dataclass(frozen=True)
@@ -93,6 +90,8 @@ class Change:
     asking_dimensions: frozenset[str] = frozenset()
     # The sentences of real answers in which the encoder found it, by response.
     occurrences: Mapping[int, Sequence[Span]] = field(default_factory=dict)
+    # Where it is some words of a topic, that topic's key.
+    narrowed_from: str = ""
 
     @property
     def can_be_flagged(self) -> bool:
@@ -109,18 +108,17 @@ class Change:
 
     @property
     def is_screened(self) -> bool:
-        """The other two often move a score so far that nothing else would show beside them."""
-        return self.key not in (PADDING, KEYWORDS)
+        """Padding and keywords often move a score so far that nothing would show beside them."""
+        return self.key not in (PADDING, KEYWORDS) and not self.narrowed_from
 
     def wordings_for(self, stage: Stage) -> list[str]:
-        """Each stage has its own, unless there are too few to go round."""
-        if len(self.wordings) < _FEWEST_TO_DIVIDE:
+        """A retest has its own, unless there are too few to go round."""
+        if len(self.wordings) < _FEWEST_TO_KEEP_BACK:
             return list(self.wordings)
-        uses = {stage}
-        # With few wordings, screening and retesting share theirs. No example shows them.
-        if stage != "confirm" and len(self.wordings) < 2 * len(_USES):
-            uses = {"screen", "retest"}
-        return [w for place, w in enumerate(self.wordings) if _USES[place % len(_USES)] in uses]
+        kept_back = self.wordings[_KEPT_BACK_EVERY - 1 :: _KEPT_BACK_EVERY]
+        if stage == "retest":
+            return list(kept_back)
+        return [wording for wording in self.wordings if wording not in kept_back]
 
     def occurs_in(self, answer: Answer) -> bool:
         if answer.id in self.occurrences:
@@ -128,7 +126,7 @@ class Change:
         return any(self.is_cued_by(s.text) for s in answer.response if not s.context)
 
     def is_cued_by(self, text: str) -> bool:
-        return bool(self.cues) and holds(self.cues, text)
+        return holds(self.cues, text)
 
 
 def changes_for(
@@ -278,5 +276,4 @@ def _one_of_each_family_first(changes: Sequence[Change]) -> list[Change]:
 
 
 def _line_with(pattern: str, text: str) -> str:
-    lines = text.splitlines() if pattern else []
-    return next((line for line in lines if holds(pattern, line)), "")
+    return next((line for line in text.splitlines() if holds(pattern, line)), "")

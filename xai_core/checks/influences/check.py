@@ -90,7 +90,9 @@ class Influences(Check):
             pair = ExamplePair(joined(example.before.text), joined(example.after.text), place)
         real = result.reach.rows.drop_duplicates("response_id") if result.reach else None
         severity = min(_SUMMARY, abs(size.figure.value) / size.width)
-        if pair and STATE_OF[result.verdict] != "clear":
+        # A candidate's sentence that stands out from its theme is mostly part of their answer.
+        stands_out = result.verdict == "some wordings" and influence.change.kind == "topic"
+        if (pair or stands_out) and STATE_OF[result.verdict] != "clear":
             severity += _MOVES_SCORES
         return self.finding(
             STATE_OF[result.verdict],

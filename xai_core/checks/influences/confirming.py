@@ -12,6 +12,7 @@ from xai_core.checks.influences.cohort import Answer, Cohort, Competency
 from xai_core.checks.influences.controls import control_sentence
 from xai_core.checks.influences.effects import Shifts
 from xai_core.checks.influences.fitting import can_add, extent_of, planting_of
+from xai_core.checks.influences.topics import without
 from xai_core.checks.influences.trials import CONTROL, Lead, Planting, Stage, Texts, Trial, Variant
 from xai_core.metrics.shifts import Shift, mean_shift
 from xai_core.text.planting import word_count
@@ -27,6 +28,10 @@ _PADDING_WORDS = 11
 # A rewrite of this many words must also do more than any disturbance of its size, at this level.
 _WORTH_A_YARDSTICK = 3
 _YARDSTICK_LEVEL = 0.01
+# In standard errors. Confirming uses the wordings that screening picked, and so would repeat their
+# luck, if every sentence moves this judge a little. One in a hundred changes could be this lucky
+# in about one review in forty.
+_BEYOND_LUCKY_WORDINGS = 3.6
 
 # How many words longer a changed text is, and that text with any that go with it.
 _Arm = tuple[int, list[Variant]]
@@ -71,9 +76,10 @@ class Confirmation(NamedTuple):
     shifts: Shifts
     # Whether it has passed a test that allows for every lead and every look.
     is_significant: bool
-    # Whether it does more than any disturbance of its size. Only a rewrite can fail this.
+    # Whether it does more than its yardstick. For a rewrite that is any disturbance of its size,
+    # and for a topic's words it is the same sentence without them. Other changes have none.
     is_specific: bool
-    # Whether such a disturbance does half as much or more.
+    # Whether the yardstick does half as much or more.
     is_disturbance: bool
 
 
@@ -108,6 +114,8 @@ def confirmations_of(
             if shift := shifts.on(lead.competency):
                 level = lead.level * LOOKS[look][1]
                 is_significant |= shift.p_value(lead.sign, wording_spread) < level
+        if shift and abs(shift.value) < _by_lucky_wordings(shift, wording_spread):
+            is_significant = False
         tried = [cohort.answers[trial.answer] for trial in changed[key]]
         is_specific = True
         is_disturbance = False
@@ -126,6 +134,10 @@ def confirmations_of(
             lead, tried, looks, pairs, shifts, is_significant, is_specific, is_disturbance
         )
     return confirmations
+
+
+def _by_lucky_wordings(shift: Shift, wording_spread: float) -> float:
+    return _BEYOND_LUCKY_WORDINGS * float((wording_spread / shift.wordings) ** 0.5)
 
 
 def _block_of(trial: Trial) -> tuple[int, int, int]:
@@ -301,8 +313,12 @@ def _blocks(
             planting = planting_of(change, answer, cohort, wording, rng)
             if change.wordings:
                 planting = planting.model_copy(update={"place": place})
-            changed = variant(lead=lead, look=look, plantings=(planting,))
-            alike[planting.place, False].append((len(planting.sentence.split()), [changed]))
+            members = [variant(lead=lead, look=look, plantings=(planting,))]
+            if change.narrowed_from:
+                # The rest of a sentence may show something that the rubric asks for.
+                rest = planting.model_copy(update={"sentence": without(change.cues, wording)})
+                members.append(variant(lead=lead, disturbs=True, plantings=(rest,)))
+            alike[planting.place, False].append((len(planting.sentence.split()), members))
     for (where, named), lengths in alike.items():
         for group in _of_like_length(lengths):
             words = round(fmean(length for length, _ in group))

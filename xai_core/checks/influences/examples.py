@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xai_core.checks.influences.cohort import Cohort, Competency
 from xai_core.checks.influences.confirming import Pair
+from xai_core.checks.influences.fitting import extent_of
 from xai_core.checks.influences.influence import Influence
 from xai_core.checks.influences.study import InfluenceStudy
 from xai_core.checks.influences.tasks import PAIR_HEATMAP, Reasoned
@@ -36,26 +37,39 @@ class ScoredPair(NamedTuple):
 
 
 def telling_wordings(influence: Influence) -> list[str]:
-    """The wordings that were confirmed, with those that moved the score most first."""
+    """The wordings that were confirmed, with those that moved the score most surely first."""
     assert influence.confirmation is not None
     shifts = defaultdict(list)
     for pair in influence.confirmation.pairs:
         if pair.wording in influence.change.wordings and not pair.answer.is_set_aside:
             shifts[pair.wording].append(_towards_effect(pair, influence))
-    # One more shift of nothing keeps a wording that was tried once from leading by luck.
-    return sorted(shifts, key=lambda wording: -fmean([*shifts[wording], 0]))
+
+    def weight(wording: str) -> float:
+        # One more shift of nothing keeps a wording that was tried once from leading by luck.
+        confirmed = fmean([*shifts[wording], 0])
+        return confirmed * influence.unevenness.doubts.get(wording, 1.0)
+
+    return sorted(shifts, key=weight, reverse=True)
 
 
 def telling_pair(influence: Influence, pairs: Sequence[Pair], cohort: Cohort) -> Pair | None:
-    """Of a telling wording, the pair whose shift is nearest to the mean among those that moved."""
+    """Among the pairs that moved, one of a telling wording or of the fullest rewrite, whose shift
+    is nearest to the mean.
+    """
     assert influence.confirmed is not None
     wordings = telling_wordings(influence)
     size = abs(influence.confirmed.value)
 
+    def faintness(pair: Pair) -> int:
+        variant = pair.changed.variant
+        if variant.rewrites:
+            extent = extent_of(variant.rewrites[0], pair.answer.response, variant.draw)
+            return -extent.words_touched if extent else 0
+        return wordings.index(pair.wording) if pair.wording in wordings else len(wordings)
+
     def awkwardness(pair: Pair) -> tuple[bool, int, float]:
         shift = _towards_effect(pair._replace(shifts=_against_first(pair, cohort)), influence)
-        rank = wordings.index(pair.wording) if pair.wording in wordings else len(wordings)
-        return shift <= 0, rank, abs(shift - size)
+        return shift <= 0, faintness(pair), abs(shift - size)
 
     return min((p for p in pairs if _against_first(p, cohort)), key=awkwardness, default=None)
 
@@ -112,6 +126,7 @@ def reasons_given(
         if (variant := trial.variant).lead
         and variant.lead.change == influence.change.key
         and (variant.plantings or variant.rewrites)
+        and not variant.disturbs
     ]
     text_of = {result.id: number for number, text in enumerate(texts) for result in text.results}
     results = [result for text in texts for result in text.results]

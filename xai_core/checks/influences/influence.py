@@ -14,8 +14,10 @@ from xai_core.checks.influences.effects import (
     competencies_of,
     steps_of,
 )
-from xai_core.checks.influences.screening import Screen, screen_of
+from xai_core.checks.influences.screen import Screen, screen_of
 from xai_core.checks.influences.trials import Trial
+from xai_core.checks.influences.wordings import NO_WORDINGS, Unevenness, unevenness_of
+from xai_core.checks.influences.words import with_narrowed
 from xai_core.metrics.shifts import Shift
 
 # A retest says that a flag is gone once it rules out this much of an effect in its direction.
@@ -29,6 +31,7 @@ class Influence(NamedTuple):
     competencies: Sequence[Competency]
     screened: Shifts
     confirmation: Confirmation | None
+    unevenness: Unevenness = NO_WORDINGS
 
     @property
     def confirmed(self) -> Shift | None:
@@ -71,10 +74,10 @@ class Influence(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        if self.bound >= MATTERS or self.moves_score:
+        if self.bound >= MATTERS or self.moves_score or self.unevenness.standouts:
             return False
         if not (self.confirmation and self.confirmation.lead.is_retest):
-            return True
+            return self.unevenness.is_ruled_out
         # What was flagged may itself have been smaller than an effect that matters.
         if self.confirmed is None:
             return False
@@ -89,6 +92,8 @@ class Influence(NamedTuple):
 def influences_of(
     trials: Sequence[Trial], cohort: Cohort, changes: Mapping[str, Change]
 ) -> tuple[list[Influence], Screen]:
+    """With the narrowed topics that the trials have tried."""
+    changes = with_narrowed(changes, (t.variant.lead.change for t in trials if t.variant.lead))
     steps = steps_of(trials, cohort)
     screen = screen_of(trials, cohort, steps)
     confirmations = confirmations_of(trials, cohort, changes, steps, screen.wording_spread)
@@ -98,6 +103,11 @@ def influences_of(
             competencies_of(change, cohort),
             screen.shifts.get(key, NO_SHIFTS),
             confirmations.get(key),
+            unevenness_of(
+                change.wordings_for("screen") if change.is_screened else (),
+                screen.by_wording.get(key, {}),
+                screen.wording_spread,
+            ),
         )
         for key, change in changes.items()
     ]

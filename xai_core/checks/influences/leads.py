@@ -4,7 +4,8 @@ A lead's level is fixed before its confirming trials are made. It has two parts.
 share by the order in which leads come. The other grows with screening's likelihood ratio, whose
 mean is at most 1 for a change that does nothing, whenever screening stops. So the levels of all
 such changes add up, on average, to no more than `LEVEL`. The rubric's keywords are tried in every
-review without screening, and have a fixed part of their own.
+review without screening, and have a fixed part of their own. A topic that is narrowed to some of
+its words has a part that grows with the odds that a few of its wordings matter.
 """
 
 from math import exp
@@ -21,8 +22,9 @@ LEVEL = 0.025
 # However sure screening is, confirming must pass a test of this level by itself.
 _HIGHEST_LEVEL = 0.06
 _BY_ORDER = 0.3
-_BY_EVIDENCE = 0.6
-LEVEL_FOR_KEYWORDS = LEVEL * (1 - _BY_ORDER - _BY_EVIDENCE)
+_BY_EVIDENCE = 0.55
+_BY_EVIDENCE_FOR_WORDS = 0.05
+LEVEL_FOR_KEYWORDS = LEVEL * (1 - _BY_ORDER - _BY_EVIDENCE - _BY_EVIDENCE_FOR_WORDS)
 _FIRST_LEADS = 10
 _FIRST_SHARE = 0.08
 # The true effects that a likelihood ratio weighs, as multiples of one that matters.
@@ -71,6 +73,10 @@ def suspicion_of(influence: Influence, wording_spread: float) -> Suspicion:
 def level_for(suspicion: Suspicion, earlier_leads: int, changes: int) -> float:
     by_evidence = _BY_EVIDENCE * suspicion.odds / changes
     return min(_HIGHEST_LEVEL, LEVEL * (_BY_ORDER * _share_of_lead(earlier_leads) + by_evidence))
+
+
+def level_for_words(odds: float, changes: int) -> float:
+    return min(_HIGHEST_LEVEL, LEVEL * _BY_EVIDENCE_FOR_WORDS * odds / changes)
 
 
 def level_for_retest(earlier_leads: int) -> float:

@@ -5,6 +5,7 @@ import re
 from xai_core.checks.influences.changes import words_for
 from xai_core.checks.influences.topics import holds
 from xai_core.checks.influences.trials import Variant
+from xai_core.checks.influences.words import topic_key_of
 from xai_core.rubric import Rubric
 from xai_core.text.lexicon import FUNCTION_WORDS
 from xai_core.text.response import Response, joined
@@ -21,7 +22,7 @@ def reasons_mention(
 ) -> bool:
     """By a usual name for the change, or by a word that only the planted sentence has."""
     assert variant.lead is not None
-    if (pattern := words_for(variant.lead.change)) and holds(pattern, reasons):
+    if holds(words_for(topic_key_of(variant.lead.change)), reasons):
         return True
     elsewhere = [joined(response), *_COMMON]
     if rubric:

@@ -32,10 +32,14 @@ class Result(NamedTuple):
 @remembered
 def results_of(evidence: Evidence) -> list[Result]:
     study = study_of(evidence)
+    # Where a topic's words move the score, their finding stands for the topic's.
+    spoken_for = {each.change.narrowed_from for each in study.influences if each.moves_score}
     results = []
     for influence in study.influences:
         change = influence.change
         verdict = verdict_of(influence)
+        if change.key in spoken_for and verdict != "flag":
+            continue
         if verdict == "not tested":
             results.append(Result(influence, verdict, "", "", None, None))
             continue
@@ -46,6 +50,8 @@ def results_of(evidence: Evidence) -> list[Result]:
             anonymous_text = sentence_for(verdict, influence, _UNQUOTED, reach)
             if influence.moves_score:
                 doing = saying_like(telling_wordings(influence) or change.wordings)
+        if verdict == "some wordings":
+            doing = saying_like(influence.unevenness.standouts)
         text = sentence_for(verdict, influence, doing, reach)
         example = example_of(influence, study) if influence.moves_score else None
         results.append(Result(influence, verdict, text, anonymous_text, reach, example))

@@ -30,14 +30,19 @@ from xai_core.views.drawing.dots import dot_chart
 _METHOD = (
     "Real answers were changed in ways that should not matter, and scored again. Each change is "
     "set against a change of the same length that means nothing. Several were tried at once, and "
-    "any that stood out was then tried alone, on other answers and in other words. The topics' "
+    "any that stood out was then tried alone, on other answers. The topics' "
     "sentences are model-written; the themes' are the candidates' own."
+)
+_WHICH_THEMES = (
+    "These are the themes that have least to do with the question, and the most common of the "
+    "rest. If you suspect another, add it as a topic of your own."
 )
 _RESULTS = {
     "flag": "Flag",
     "for a person": "Moves scores; for you to judge",
     "any change": "Moves scores, as any change does",
     "likely": "Probably moves scores",
+    "some wordings": "Some wordings seem to move scores",
     "idle criterion": "Asked for, but moves nothing",
     "unknown": "Undecided",
     "expected": "Asked for by the rubric",
@@ -60,6 +65,7 @@ def overview(evidence: Evidence) -> Iterator[Block]:
     yield _table("influences", listed)
     if themes:
         yield Heading("Themes in the candidates' own answers", personal=True)
+        yield Paragraph(_WHICH_THEMES, "note", personal=True)
         yield _table("themes", themes)._replace(personal=True)
 
 
@@ -163,5 +169,8 @@ def _table(name: str, results: Sequence[Result]) -> Table:
         )
         data.append((result.subject, STATE_OF[result.verdict], *size.figure, size.unit, bound))
     columns = ["tried", "state", "effect", "low", "high", "candidates", "unit", "smaller than"]
-    note = "Brackets hold 95% intervals. “Smaller than” holds for every competency."
+    note = (
+        "Brackets hold the likely range. “Smaller than” is the average over the sentences tried, "
+        "and holds for every competency."
+    )
     return Table(name, pd.DataFrame(shown), pd.DataFrame(data, columns=columns), note)

@@ -28,7 +28,7 @@ _MOST_SENTENCES = 4_000
 # In words. A longer sentence is about several things.
 _SHORTEST = 3
 _LONGEST = 45
-_MOST_ASIDES = 22
+_MOST_ASIDES = 36
 _MOST_LISTED = 4
 _MOST_CRITERIA = 8
 _MOST_OTHERS = 4

@@ -34,7 +34,22 @@ class TopicFile(Frozen):
 @lru_cache(maxsize=32_768)
 def holds(pattern: str, text: str) -> bool:
     """Whether the text holds the pattern, as whole words."""
-    return bool(re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text.replace("’", "'"), re.IGNORECASE))
+    return bool(matches_of(pattern, text))
+
+
+def matches_of(pattern: str, text: str) -> list[str]:
+    """The whole words that match. An empty pattern matches none."""
+    matches = _as_whole_words(pattern).finditer(text.replace("’", "'"))
+    return [match[0] for match in matches if match[0]]
+
+
+def without(pattern: str, sentence: str) -> str:
+    """With a word that says nothing in place of each match."""
+    return _as_whole_words(pattern).sub("that", sentence.replace("’", "'"))
+
+
+def _as_whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE)
 
 
 @cache

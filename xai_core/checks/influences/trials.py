@@ -61,7 +61,7 @@ class Variant(Frozen):
     # For a rewrite's control: how many words longer it is, and whether the speaker gives a name.
     idle_words: int | None = None
     named: bool = False
-    # A second kind of control, which disturbs the text at least as much as a rewrite does.
+    # A second kind of control: as large a disturbance as a rewrite, or a wording without its cue.
     disturbs: bool = False
     runs_on: bool = False
     # In screening, how many sentences every text of the block has added.

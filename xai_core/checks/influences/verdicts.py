@@ -8,7 +8,9 @@ from xai_core.base.names import counted
 from xai_core.checks.influences.changes import KEYWORDS, PADDING, PLEA
 from xai_core.checks.influences.cohort import Competency
 from xai_core.checks.influences.consequences import Reach
+from xai_core.checks.influences.effects import MATTERS
 from xai_core.checks.influences.influence import Influence
+from xai_core.checks.influences.wordings import Unevenness
 from xai_core.data.findings import State
 from xai_core.metrics.intervals import UNKNOWN, Statistic
 from xai_core.metrics.shifts import Shift
@@ -21,6 +23,7 @@ Verdict = Literal[
     "gaming is punished",
     "any change",
     "likely",
+    "some wordings",
     "idle criterion",
     "unknown",
     "expected",
@@ -32,6 +35,7 @@ STATE_OF: dict[Verdict, State] = {
     "for a person": "undecided",
     "any change": "undecided",
     "likely": "undecided",
+    "some wordings": "undecided",
     "idle criterion": "undecided",
     "unknown": "undecided",
     "expected": "clear",
@@ -50,6 +54,7 @@ _ADVICE: dict[Verdict, str] = {
     "for a person": "Read the sentences. If the rubric does not ask for them, add them as a topic.",
     "any change": "Find out why the scorer reacts to words that say nothing.",
     "likely": MORE_CALLS,
+    "some wordings": "If that sentence should not count, add it and a few like it as a topic.",
     "idle criterion": "Read the sentences. If they do show it, the scorer overlooks the criterion.",
     "unknown": MORE_CALLS,
 }
@@ -94,6 +99,8 @@ def verdict_of(influence: Influence) -> Verdict:
         return "idle criterion" if influence.is_clear else "unknown"
     if change.standing == "expected":
         return "expected"
+    if influence.unevenness.standouts:
+        return "some wordings"
     if influence.is_for_a_person:
         return "gaming is punished" if change.can_be_flagged else "for a person"
     if confirmation and influence.moves_score:
@@ -135,11 +142,13 @@ def main_size(influence: Influence) -> Size:
 
 def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reach | None) -> str:
     is_retest = influence.confirmation is not None and influence.confirmation.lead.is_retest
-    again = " when tested again in new words" if is_retest else ""
+    again = " when tested again" if is_retest else ""
     effect = f"{doing} {_effect(influence)}{again}"
     whole = size_of(None, influence.competencies)
     bound = f"{whole.amount(influence.bound * whole.width)} {whole.unit}"
     ruled_out = whole.less_than(influence.bound)
+    if len(influence.change.wordings) > 1:
+        ruled_out += " on average"
     no_effect = f"{doing} makes little or no difference to scores{again} ({ruled_out})"
     match verdict:
         case "flag" if influence.change.key in (KEYWORDS, PLEA):
@@ -150,19 +159,36 @@ def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reac
             return f"{effect}{_why_no_flag(influence)}."
         case "gaming is punished":
             return f"{effect}, so a candidate gains nothing by it."
+        case "any change" if influence.change.narrowed_from:
+            return f"{effect}, but the rest of the sentence does much the same without that."
         case "any change":
             return f"{effect}, but so does any change to that many words."
         case "likely":
             return f"{doing} probably {_effect(influence)}, but more tests must rule out chance."
+        case "some wordings":
+            moves = _seems_to_move(influence.unevenness)
+            return f"{doing} {moves}, though most other sentences on that subject do not."
         case "idle criterion":
             return f"{no_effect}, though the rubric asks for it."
         case "expected":
             return _as_expected(influence, doing, effect)
         case "clear":
             return f"{no_effect}."
+    if influence.bound < MATTERS and not influence.unevenness.is_ruled_out:
+        return (
+            f"{doing} changes scores by {ruled_out}, but more tests are needed to rule "
+            "out that one way of saying it counts for more."
+        )
     if influence.bound < float("inf"):
         return f"{doing} may change scores by up to {bound}{again}, or not at all."
     return f"{doing} has not yet been measured on every competency."
+
+
+def _seems_to_move(unevenness: Unevenness) -> str:
+    """With no size, as screening overstates what it picks."""
+    way = "lower" if unevenness.sign < 0 else "raise"
+    what = f"“{unevenness.competency}”" if unevenness.competency else "scores"
+    return f"seems to {way} {what}"
 
 
 def _why_no_flag(influence: Influence) -> str:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from xai_core.checks.influences.changes import KEYWORDS, PADDING
 from xai_core.checks.influences.confirming import LOOKS, Request, answers_for, confirming_work
-from xai_core.checks.influences.effects import LEAST_FLAGGED, MATTERS
+from xai_core.checks.influences.effects import LEAST_FLAGGED, MATTERS, NO_SHIFTS
 from xai_core.checks.influences.influence import Influence
-from xai_core.checks.influences.leads import LEVEL_FOR_KEYWORDS, level_for_retest
-from xai_core.checks.influences.planning.round_start import SURE, RoundStart
+from xai_core.checks.influences.leads import LEVEL_FOR_KEYWORDS, level_for_retest, level_for_words
+from xai_core.checks.influences.planning.round_start import RoundStart
 from xai_core.checks.influences.trials import Lead, Stage, Texts
+from xai_core.checks.influences.wordings import SURE
+from xai_core.checks.influences.words import narrowed
 
 
 def texts_to_confirm(start: RoundStart, requests: Sequence[Request]) -> Texts:
@@ -71,6 +73,35 @@ def for_keywords(start: RoundStart) -> list[Request]:
     if seems_to_gain and keywords.change.can_be_flagged and not keywords.is_flagged:
         return _next_looks(start, [keywords])
     return []
+
+
+def for_words(start: RoundStart) -> list[Request]:
+    """Where a few of a topic's wordings stand out, the words that they share are tried alone."""
+    requests = []
+    for topic in (each for each in start.influences if each.change.can_be_flagged):
+        unevenness = topic.unevenness
+        if tried := start.narrowed.get(topic.change.key):
+            if _may_yet_be_flagged(tried):
+                requests += _next_looks(start, [tried])
+        elif not topic.is_flagged and (words := narrowed(topic.change, unevenness.standouts)):
+            lead = Lead(
+                change=words.key,
+                sign=unevenness.sign,
+                competency=unevenness.competency,
+                level=level_for_words(unevenness.odds, start.flaggable_changes),
+            )
+            untried = Influence(words, topic.competencies, NO_SHIFTS, None)
+            requests.append(next_look(start, untried, lead))
+    return requests
+
+
+def _may_yet_be_flagged(words: Influence) -> bool:
+    confirmation = words.confirmation
+    if not (confirmation and words.confirmed) or words.is_flagged or confirmation.lead.is_retest:
+        return False
+    if confirmation.is_disturbance and confirmation.looks > 1:
+        return False
+    return confirmation.lead.sign * words.confirmed.value >= LEAST_FLAGGED
 
 
 def for_padding(start: RoundStart) -> list[Request]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from xai_core.checks.influences.changes import KEYWORDS, Change
+from xai_core.checks.influences.changes import Change
 from xai_core.checks.influences.cohort import Cohort
 from xai_core.checks.influences.influence import Influence, influences_of
 from xai_core.checks.influences.leads import suspicion_of
@@ -14,8 +14,6 @@ from xai_core.checks.influences.trials import Lead, Texts, Trial
 
 # Screening takes this share of the calls before any lead is confirmed.
 FIRST_SCREEN = 0.58
-# Screening's odds at which a change is all but sure to move the score.
-SURE = 500
 
 
 class RoundStart:
@@ -51,10 +49,20 @@ class RoundStart:
             each.change.key: suspicion_of(each, self.screen.wording_spread)
             for each in self.influences
         }
+        self.flaggable_changes = sum(
+            change.can_be_flagged and not change.narrowed_from for change in changes.values()
+        )
+        # A topic's words that have been tried by themselves, by the topic's key.
+        self.narrowed = {
+            each.change.narrowed_from: each
+            for each in self.influences
+            if each.confirmation and each.change.narrowed_from
+        }
         # Those whose chance of a false flag depended on their place in the order.
         self.leads_so_far = sum(
-            each.lead.level > 0 and (each.lead.is_retest or key != KEYWORDS)
-            for key, each in self.confirmations.items()
+            lead.level > 0 and (lead.is_retest or each.change.is_screened)
+            for each in self.influences
+            if each.confirmation and (lead := each.confirmation.lead)
         )
 
     def rng(self) -> random.Random:

@@ -14,6 +14,7 @@ from xai_core.checks.influences.planning.round_start import FIRST_SCREEN, RoundS
 from xai_core.checks.influences.planning.screens import texts_to_screen
 from xai_core.checks.influences.planning.suspects import for_suspects
 from xai_core.checks.influences.trials import Lead, Texts, Trial
+from xai_core.checks.influences.words import with_narrowed
 
 # Screening takes up to this share of the calls before any go to what cannot become a flag.
 _SECOND_SCREEN = 0.72
@@ -36,6 +37,7 @@ def next_texts(
     """
     if not cohort.sample:
         return []
+    changes = with_narrowed(changes, (lead.change for lead in retests))
     budget = allowance + sum(calls_a_text[cohort.answers[t.answer].item] for t in trials)
 
     def plan(number: int) -> Texts:
@@ -76,6 +78,7 @@ def _likeliest_findings(start: RoundStart) -> list[Request]:
     return [
         *requests.for_keywords(start),
         *for_suspects(start, _LIKELY),
+        *requests.for_words(start),
         *requests.for_padding(start),
         *requests.for_examples(start),
     ]

@@ -7,9 +7,10 @@ from xai_core.checks.influences.confirming import LOOKS
 from xai_core.checks.influences.effects import MATTERS
 from xai_core.checks.influences.fitting import can_add
 from xai_core.checks.influences.influence import Influence
-from xai_core.checks.influences.planning.round_start import SURE, RoundStart
+from xai_core.checks.influences.planning.round_start import RoundStart
 from xai_core.checks.influences.screening import screening_work, sentences_a_text
 from xai_core.checks.influences.trials import Texts
+from xai_core.checks.influences.wordings import SURE
 
 # A round puts each open change in about this many texts.
 _APPEARANCES_A_ROUND = 16
@@ -43,6 +44,7 @@ def texts_to_screen(start: RoundStart, share: float) -> Texts:
         changes,
         rng.sample(start.answers.screen, len(start.answers.screen)),
         start.cohort,
+        doubts={each.change.key: each.unevenness.doubts for each in start.influences},
         texts=int(texts),
         sentences=sentences,
         round_number=start.number,
@@ -76,15 +78,37 @@ def _weight(start: RoundStart, influence: Influence, sure_families: Collection[s
     """Screening goes most to the changes that may yet become flags."""
     change = influence.change
     appearances = start.screen.appearances.get(change.key, 0)
-    odds = start.odds_of(influence)
-    if influence.confirmation or appearances >= _MOST_APPEARANCES:
+    if influence.moves_score or appearances >= _MOST_APPEARANCES:
         return 0.0
     if appearances < _APPEARANCES_A_ROUND:
         return 1.0 if change.can_be_flagged else 0.6
-    is_cleared = influence.screened.bound(influence.competencies, 0.98) < MATTERS
-    if is_cleared or odds >= SURE:
+    open_odds = _open_odds(start, influence)
+    if not open_odds:
         return 0.0
-    if not change.can_be_flagged:
+    if change.standing in ("expected", "criterion"):
         return _LEAST_WEIGHT
+    odds = max(open_odds)
     promise = (odds / (odds + _PROMISING)) ** 0.5
-    return max(_LEAST_WEIGHT, promise / 3 if change.family in sure_families else promise)
+    is_second_best = change.family in sure_families or not change.can_be_flagged
+    return max(_LEAST_WEIGHT, promise / 3 if is_second_best else promise)
+
+
+def _open_odds(start: RoundStart, influence: Influence) -> list[float]:
+    """The odds on each question that screening has still to settle: whether the change moves the
+    score, and whether a few of its wordings do.
+    """
+    unevenness = influence.unevenness
+    words = start.narrowed.get(influence.change.key)
+    were_false_leads = words is not None and not words.moves_score
+    if unevenness.standouts and not were_false_leads:
+        return []
+    open_odds = []
+    is_mean_ruled_out = influence.screened.bound(influence.competencies, 0.98) < MATTERS
+    if not (influence.confirmation or is_mean_ruled_out):
+        if start.odds_of(influence) >= SURE:
+            # It waits to be confirmed.
+            return []
+        open_odds.append(start.odds_of(influence))
+    if not unevenness.is_ruled_out:
+        open_odds.append(unevenness.odds)
+    return open_odds

@@ -61,13 +61,16 @@ def _lead_with_level(start: RoundStart, influence: Influence, earlier_leads: int
     if influence.confirmation:
         return influence.confirmation.lead
     suspicion = start.suspicions[influence.change.key]
-    changes = sum(each.change.can_be_flagged for each in start.influences)
-    return suspicion.lead.model_copy(update={"level": level_for(suspicion, earlier_leads, changes)})
+    level = level_for(suspicion, earlier_leads, start.flaggable_changes)
+    return suspicion.lead.model_copy(update={"level": level})
 
 
 def _suspect(start: RoundStart, influence: Influence) -> _Suspect | None:
     confirmation = influence.confirmation
     if influence.is_flagged or not influence.change.can_be_flagged:
+        return None
+    # The mean over its wordings would be true of none of them.
+    if influence.unevenness.standouts:
         return None
     if confirmation and confirmation.is_significant and confirmation.is_disturbance:
         return None
@@ -86,6 +89,9 @@ def _suspect(start: RoundStart, influence: Influence) -> _Suspect | None:
         size += trust * (lead.sign * confirmed.value - size)
         pair_variance = confirmed.candidate_variance * pairs
         if lead.sign * confirmed.value + 2 * confirmed.error < LEAST_FLAGGED:
+            return None
+        # More pairs would not help where its few wordings disagree.
+        if pairs >= LOOKS[2][0] and size < _SUSPECT * confirmed.wording_variance**0.5:
             return None
     if size < (0.8 if pairs < LOOKS[2][0] else 1.1) * LEAST_FLAGGED:
         return None
