@@ -104,17 +104,25 @@ def scorer_scores(evidence: Evidence) -> pd.DataFrame:
 
 def worth_of_scores(evidence: Evidence, candidate: str) -> dict[int, TotalContribution]:
     """By dimension id, for each part of this candidate's total."""
-    parts = scorer_totals(evidence).parts
-    places = parts.loc[parts.candidate == candidate, PLACE]
+    every = _worth_of_every_score(evidence)
+    theirs = every[every.candidate == candidate]
+    return {
+        int(part.dimension_id): TotalContribution(float(part.base), float(part.per_point))
+        for part in theirs.itertuples()
+    }
+
+
+@remembered
+def _worth_of_every_score(evidence: Evidence) -> pd.DataFrame:
+    places = scorer_totals(evidence).parts[PLACE]
 
     def added_by(score: float) -> pd.Series:
-        every = totals_from(evidence, places.assign(score=score), evidence.scales).parts
-        theirs = every[every.candidate == candidate].set_index("dimension_id")
-        return theirs.score * theirs.share
+        parts = totals_from(evidence, places.assign(score=score), evidence.scales).parts
+        parts = parts.set_index(PLACE)
+        return parts.score * parts.share
 
     base = added_by(0.0)
-    per_point = added_by(1.0) - base
-    return {i: TotalContribution(float(base[i]), float(per_point[i])) for i in base.index.tolist()}
+    return pd.DataFrame({"base": base, "per_point": added_by(1.0) - base}).reset_index()
 
 
 @remembered

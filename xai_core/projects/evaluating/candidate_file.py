@@ -1,6 +1,7 @@
 """One candidate's scores, decision and appeals."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from xai_core.base.errors import XaiError
 from xai_core.checks.setup import scorer_infos
@@ -30,17 +31,17 @@ class CandidateFile:
             for name in sorted(candidates.difference(evidence.interview.set_aside))
         ]
 
-    @property
+    @cached_property
     def scorecard(self) -> Scorecard:
         return scorecard_of(self.evidence, self.candidate)
 
     def appeal_plan(self, passage: str | None) -> Plan:
         """Without a passage, it looks for those that matter most."""
-        return Plan(appeal=AppealCase.about(self.evidence, self.candidate, passage).request)
+        return Plan(appeal=self._case(passage).request)
 
     def appeal(self, passage: str | None) -> AppealPages | None:
         """None until its plan has been run."""
-        case = AppealCase.about(self.evidence, self.candidate, passage)
+        case = self._case(passage)
         appeal = case.stored()
         if appeal is None:
             return None
@@ -54,4 +55,13 @@ class CandidateFile:
 
     def disputed_passages(self) -> list[str]:
         """Those that appeals have been about."""
-        return AppealCase.about(self.evidence, self.candidate, None).disputed_before()
+        return self._whole_case.disputed_before()
+
+    def _case(self, passage: str | None) -> AppealCase:
+        if passage is None:
+            return self._whole_case
+        return AppealCase.about(self.evidence, self.candidate, passage)
+
+    @cached_property
+    def _whole_case(self) -> AppealCase:
+        return AppealCase.about(self.evidence, self.candidate, None)
