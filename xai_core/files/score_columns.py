@@ -1,6 +1,5 @@
 """Which columns of numbers are scores, and whose they are, of which item and dimension."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence, Set
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from xai_core.base.names import folded, listed
 from xai_core.files.headers import Header, spellings
 from xai_core.files.roles import Chosen, Layout, Role, RoleKind
+from xai_core.rubric.titles import names_a_quality
 
 _RATERS = frozenset(
     "rater human assessor marker grader reviewer judge scorer interviewer panellist panelist "
@@ -33,13 +33,6 @@ REMARKS = frozenset(
 _VERDICTS = frozenset("verdict recommendation judgment judgement".split())
 _ABOUT_RATINGS = frozenset("type scale method status email level answer text by".split())
 _FILLING = frozenset("first second third by of out for from".split())
-# As a dimension is named, and a person is not.
-_QUALITY = re.compile(
-    r"(?!experience|education|position|question|se\w*ion|iteration|sentence|rat|rank|dimension)"
-    r"\w{2,}(?:[ts]ion|ity|ness|[ae]nc[ey]|acy|ment|ship|ing|ical|oral|tude|ture|ism|ledge|work)"
-    r"|skills?|fit|content|grammar|style|tone|logic|depth|thesis|mechanics|conventions|syntax"
-    r"|vocabulary|language|ideas|voice|delivery|impact|safety|empathy|focus|design|initiative"
-)
 ANY_RATER = "Rater"
 _WHICH_DIMENSION = "Which dimension does it rate: "
 _DIMENSION_OR_RATER = "Is it named after a dimension or after a rater? Add the rubric to settle it."
@@ -210,7 +203,7 @@ def _own_words(header: Header) -> str:
 
 
 def _is_a_quality(name: str) -> bool:
-    return any(_QUALITY.fullmatch(word) for word in Header(name).less(NO_SCORES | _RATERS).words)
+    return names_a_quality(" ".join(Header(name).less(NO_SCORES | _RATERS).words))
 
 
 def is_a_verdict(column: str) -> bool:

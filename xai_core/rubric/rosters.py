@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from xai_core.base.names import plain_name
 from xai_core.rubric.choices import Choices
-from xai_core.rubric.contents import draft_of, section_end
+from xai_core.rubric.contents import draft_of, section_end, stated_scales
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.grades import is_letter_grade, rank_of
 from xai_core.rubric.marks import POINTS
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, Style, heading_above
-from xai_core.rubric.titles import DIMENSION_WORDS
+from xai_core.rubric.titles import DIMENSION_WORDS, names_a_quality
 
 _SCORED_APART = re.compile(
     rf"\bseparately|\b(?:each|every|per) (?:of\b|one\b|is\b|(?:\w+ )?(?:{DIMENSION_WORDS}))"
@@ -182,7 +182,10 @@ def _likeliest(rosters: list[Roster], parts: list[Part], choices: Choices) -> Ro
         peers = [p for p in parts if isinstance(p, Entry) and p.style == roster.entries[0].style]
         are_all = all(peer in roster.entries or peer.kind == "scale" for peer in peers)
         is_alone = not any(r.entries[0].rank < Rank.BOLD for r in rosters if r is not roster)
-        stands_out = not ladders or (drafts[0].indicators and roster.entries[0].rank != Rank.BOLD)
+        is_listed = bool(drafts[0].indicators) and roster.entries[0].rank != Rank.BOLD
+        # With no scale anywhere, they may be levels under names that are not known as grades.
+        has_qualities = any(names_a_quality(entry.name) for entry in roster.entries)
+        stands_out = is_listed if ladders else has_qualities or bool(stated_scales(parts))
         likely = True if are_alike and are_all and is_alone and stands_out else None
     question = f"Are “{roster.entries[0].name}” and “{roster.entries[1].name}” scored separately?"
     readings = ("separate dimensions", "parts of one dimension")

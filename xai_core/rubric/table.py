@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from xai_core.base.errors import XaiError
 from xai_core.base.names import plain_name
 from xai_core.rubric.blocks import Block, Line, Row, TableBlock
-from xai_core.rubric.grades import direction_of, grade_within, rank_of
+from xai_core.rubric.grades import direction_of, grade_within, is_letter_grade, rank_of
 from xai_core.rubric.ladders import are_levels, with_own_labels
 from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import POINTS, LevelLine, Scale, read_level, read_scale
@@ -250,6 +250,8 @@ def _ladders_down(
     for place, title in enumerate(header):
         cells = [rows[number][place] for number in levels]
         is_beside = place in (column, named) or _BESIDE_THE_LEVELS.fullmatch(title)
+        if all(map(is_letter_grade, cells)) and not any(labels):
+            labels = cells
         if is_beside or not any(map(_has_words, cells)):
             continue
         are_short = all(word_count(cell) <= _LONGEST_LABEL_WORDS for cell in cells)

@@ -68,6 +68,13 @@ _WORTH = re.compile(
 _MOST_POINTS = re.compile(
     rf"(\d+(?:\.\d+)?) ?{POINTS}(?![a-z])|(?:max\.?:? |out of |\(\W*/ ?)(\d+)", re.I
 )
+# As a dimension is named, and a person or a level is not.
+_QUALITY = re.compile(
+    r"(?!experience|education|position|question|se\w*ion|iteration|sentence|rat|rank|dimension)"
+    r"\w{2,}(?:[ts]ion|ity|ness|[ae]nc[ey]|acy|ment|ship|ing|ical|oral|tude|ture|ism|ledge|work)"
+    r"|skills?|fit|content|grammar|style|tone|logic|depth|thesis|mechanics|conventions|syntax"
+    r"|vocabulary|language|ideas|voice|delivery|impact|safety|empathy|focus|design|initiative"
+)
 _LONGEST_NAME_WORDS = 8
 
 
@@ -86,6 +93,10 @@ class Title(NamedTuple):
 
 def is_short(text: str) -> bool:
     return word_count(text) <= _LONGEST_NAME_WORDS and not text.endswith(tuple(".?,;!。？"))
+
+
+def names_a_quality(name: str) -> bool:
+    return any(map(_QUALITY.fullmatch, re.findall(r"\w+", name.casefold())))
 
 
 def title_in(text: str, *, is_heading: bool = False) -> Title | None:

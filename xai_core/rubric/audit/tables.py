@@ -16,7 +16,9 @@ def _unused_parts(text: AuditedText) -> Iterator[Doubt]:
     for rows in _tables_of(text.lines):
         body = dict(list(rows.items())[1:])
         yield from _lost_rows(body, text)
-        long_cells = {n: [c for c in cells if word_count(c) > 3] for n, cells in body.items()}
+        # A first cell that opens with a score is read apart, into its number and its label.
+        rest = {n: row[1:] if re.match(r"\W*\d", row[0]) else row for n, row in body.items()}
+        long_cells = {n: [c for c in cells if word_count(c) > 3] for n, cells in rest.items()}
         lost = {n: sum(not text.accounts_for(c) for c in cells) for n, cells in long_cells.items()}
         if any(text.opens_a_level(cell) for cells in long_cells.values() for cell in cells):
             # A column that is left out of every row, such as notes, is no slip.
