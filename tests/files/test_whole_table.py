@@ -1,5 +1,7 @@
 """A column gets a role only where the rows bear it out."""
 
+import json
+
 import pytest
 
 from xai_core import Rubric, XaiError
@@ -114,6 +116,20 @@ def test_qualities_are_dimensions_and_never_raters(read):
         used(read(text.replace("Confidence", "teamwork_score")))
 
 
+def test_a_record_that_lists_its_answers_is_one_persons(tmp_path):
+    answers = [{"question": "Q1", "answer": RANG}, {"question": "Q2", "answer": WAITED}]
+    (tmp_path / "a.json").write_text(json.dumps([{"answers": answers}] * 2))
+    incoming = Incoming.read(tmp_path / "a.json", ImportChoices(), ExistingItems())
+    assert [answer.candidate for answer in incoming.intake.answers] == ["1", "1", "2", "2"]
+
+
+def test_two_people_interviewed_in_turn_are_not_one_interview(tmp_path):
+    turns = f"Interviewer: Why?\nAnn Lee: {RANG}.\nInterviewer: When?\nBo Kim: {WAITED}.\n"
+    (tmp_path / "a.txt").write_text(turns)
+    with pytest.raises(XaiError, match="“Bo Kim” answers questions too"):
+        Incoming.read(tmp_path / "a.txt", ImportChoices(), ExistingItems())
+
+
 def test_a_verdict_beside_ratings_is_no_rating(read):
     text = "id,Score,Recommendation\nA,4,Go on\nB,2,Hold\n"
     assert used(read(text)) == {"id": "candidate", "Score": "rating"}
@@ -129,6 +145,12 @@ def test_a_verdict_beside_ratings_is_no_rating(read):
         (f"id,answer,student reply\nA,{RANG},{WAITED}\nB,{WAITED},{RANG}\n", "or does"),
         (f"id,answer\nA,{RANG}\nB,{RANG},4\nC,{RANG},2\nD,{RANG},3\n", "more cells"),
         (f"09:01 {RANG}.\n09:02 {WAITED}.\n09:04 {RANG} again.\n", "lines of one text"),
+        (
+            f"Why did you ring?,{RANG}\nWhy wait?,{WAITED}\nWhy then?,{RANG}\n",
+            "are questions",
+        ),
+        (f"who,a,b,c\nA,{RANG},{RANG},{WAITED}\nB,No,{WAITED},{RANG}\n", "sentences too"),
+        (f"id,question no,question,answer\nA,1,Why?,{RANG}\nB,1,When?,{WAITED}\n", "different q"),
     ],
 )
 def test_a_layout_that_the_rows_belie_stops_the_import(read, text, reason):

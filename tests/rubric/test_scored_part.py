@@ -55,6 +55,17 @@ def test_a_table_that_went_nowhere_is_not_excused_by_a_scale():
         )
 
 
+def test_like_headings_without_a_scale_may_be_levels_and_are_asked_about():
+    bodies = ["- Checks nothing at all\n- Runs late", "- Checks every figure\n- Ends early"]
+
+    def headed(*names):
+        return "\n\n".join(f"## {name}\n{body}" for name, body in zip(names, bodies, strict=True))
+
+    assert len(Rubric.from_text(headed("Accuracy", "Clarity")).dimensions) == 2
+    with pytest.raises(XaiError, match="scored separately"):
+        Rubric.from_text(headed("Seedling", "Oak"))
+
+
 def test_a_grade_within_a_columns_heading_makes_it_a_level():
     text = (
         "| Skill | What a strong answer does | What a weak answer does |\n|-|-|-|\n"

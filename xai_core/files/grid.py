@@ -150,6 +150,8 @@ def _record_sets(path: Path) -> list[Grid]:
 
 def _grid_of(records: list[tuple[int, nested.Record]], place: str = "") -> Grid:
     """Its header is row 0. `place` is the path to the records."""
+    if len(records) > 1:
+        records = [(number, nested.with_id(record, number)) for number, record in records]
     unfolded = [
         (number, row)
         for number, record in records

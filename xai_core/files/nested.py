@@ -95,6 +95,18 @@ def unfolded(record: Record) -> list[Record]:
     return [record]
 
 
+def with_id(record: Record, number: int) -> Record:
+    """A record that lists questions with their answers is one person's, even if it names nobody."""
+    lists = (value for value in record.values() if _is_list_of_objects(value))
+    answers = [each for value in lists for each in value if _holds_answer(each)]
+    keys = [plain_name(key) for each in (record, *answers) for key in each]
+    is_interview = any("question" in key for each in answers for key in each)
+    is_named = any(re.search("(id|name)$", key) for key in keys if "question" not in key)
+    if not is_interview or is_named or any(map(_PERSON.fullmatch, keys)):
+        return record
+    return {"id": number, **record}
+
+
 def _merged(outer: Record, key: str, inner: Record) -> Record:
     return outer | {f"{key}.{name}" if name in outer else name: v for name, v in inner.items()}
 

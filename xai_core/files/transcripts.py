@@ -6,16 +6,17 @@ from pathlib import Path
 
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
-from xai_core.base.names import counted, unused_name
+from xai_core.base.names import counted, folded, unused_name
 from xai_core.files.documents import DOCUMENTS, document_text
 from xai_core.files.grid import JSON_FILES, json_records
 from xai_core.files.nested import Record
 from xai_core.files.recordings import recording_in
 from xai_core.files.table import FileTable
-from xai_core.text.labels import ANSWERER, person_of
+from xai_core.text.labels import ANSWERER, Role, person_of, role_of
 from xai_core.text.question_lines import with_speakers
 from xai_core.text.questions import OPENING, asked_twice, by_question
 from xai_core.text.transcript import Transcript, guesses_note, transcript_in
+from xai_core.text.turns import asks
 
 TRANSCRIPT = "transcript"
 _ONE_TEXT = {".vtt", ".srt", ".md", ".doc", ".rtf", ".odt", *DOCUMENTS}
@@ -87,11 +88,32 @@ def table_of_interviews(
                 f"{path} seems to hold several interviews, as “{question[:60]}” opens more than "
                 "one. Save a file for each."
             )
+        if transcript and (other := _other_interviewee(transcript, interviewers)):
+            raise XaiError(
+                f"{path} seems to hold several interviews, as “{other}” answers questions too. "
+                "Save a file for each, or name that speaker among the interviewers."
+            )
         name = person_of(transcript.candidate) if transcript else ""
         name = unused_name(path.stem if _NO_ONES_NAME.fullmatch(name) else name, taken)
         taken.add(name)
         rows.append((f"{number} ({path.name})", [name, text]))
     return FileTable(["candidate id", TRANSCRIPT], rows, [], of_interviews=True)
+
+
+def _other_interviewee(transcript: Transcript, interviewers: Sequence[str]) -> str | None:
+    """Someone who only ever answers an interviewer, and never meets the candidate."""
+    turns = transcript.turns
+    places = [at for at, turn in enumerate(turns) if turn.speaker == transcript.candidate]
+    named = set(map(folded, interviewers))
+    for speaker in transcript.speakers if transcript.is_guess else ():
+        if role_of(speaker) == Role.ASKER or folded(speaker) in named:
+            continue
+        said = [at for at, turn in enumerate(turns) if turn.speaker == speaker]
+        is_apart = said[-1] < places[0] or said[0] > places[-1]
+        is_asked = all(at > 0 and asks(turns[at - 1].text) for at in said)
+        if is_apart and is_asked and not any(asks(turns[at].text) for at in said):
+            return speaker
+    return None
 
 
 def transcripts_in(

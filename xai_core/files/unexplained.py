@@ -63,6 +63,7 @@ def with_doubts(
         tests.append((("candidate",), _likely_ids(table, layout, left_out)))
     if not any(name in chosen for name in columns_of(layout, "answer")):
         tests.append((("answer",), _unlikely_answers(table, layout, left_out)))
+        tests.append((("answer",), _likely_answers(table, layout, left_out)))
     tested = dict(layout)
     for kinds, doubts in tests:
         for name, doubt in doubts.items():
@@ -181,16 +182,20 @@ def _what_rows_differ_by(table: FileTable, layout: Layout, left_out: list[str]) 
 def _likely_questions(table: FileTable, layout: Layout, left_out: list[str]) -> dict[str, str]:
     """Answers to different questions must not be pooled as those to one."""
     answers = columns_of(layout, "answer")
-    if columns_of(layout, "item") or len(answers) != 1:
+    items = columns_of(layout, "item")
+    if len(answers) != 1:
         return {}
     # Without ids, raters' rows with the same text are taken for one answer.
-    is_matched_by_text = columns_of(layout, "rater") and not columns_of(layout, "candidate")
+    is_matched_by_text = columns_of(layout, "rater") and not columns_of(layout, "candidate", "item")
     doubts = {}
     for name in left_out:
         header = Header(name)
         if not header.has(("prompt", "question", "input")):
             continue
         cells = set(table.column(name)) - {""}
+        # A "question 1" may be another question for each candidate.
+        if items and distinct_rows(table, [*items, name]) == distinct_rows(table, items):
+            continue
         are_questions = len(cells) > 1 and 2 * sum(map(asks, cells)) > len(cells)
         parts_answers = distinct_rows(table, [*answers, name]) > distinct_rows(table, answers)
         if (are_questions and header.has(("question",))) or (is_matched_by_text and parts_answers):
@@ -259,6 +264,19 @@ def _unlikely_answers(table: FileTable, layout: Layout, left_out: list[str]) -> 
         elif rivals and not re.search("response|candidate|student|user", plain_name(name)):
             doubts[name] = f"Does it hold the candidate's answer, or does {listed(rivals)}?"
     return doubts
+
+
+def _likely_answers(table: FileTable, layout: Layout, left_out: list[str]) -> dict[str, str]:
+    """Where only their length showed the answers, a shorter one must not be lost."""
+    answers = columns_of(layout, "answer")
+    if len(answers) < 2 or table.is_nested or any(map(_is_named_as_answer, answers)):
+        return {}
+    return {
+        name: "It holds sentences too. Are they answers?"
+        for name in left_out
+        if not Header(name).has(BY_OTHERS) and distinct_rows(table, [name]) > 1
+        if any(len(cell.split()) >= _WORDS_OF_AN_ANSWER for cell in table.column(name))
+    }
 
 
 def _is_one_text(table: FileTable, cells: list[str]) -> bool:

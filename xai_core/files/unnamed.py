@@ -86,7 +86,12 @@ def _names_them(first: list[str], columns: list[list[str]]) -> bool:
     is_answer = any(len(top.split()) >= _SENTENCE_WORDS or top.endswith(".") for top in first)
     if numbered:
         return 2 * sum(numbered) < len(numbered)
-    return not is_answer or any(asks(top) and len(top) < 300 and top[:2] != "I " for top in first)
+    return not is_answer or any(map(_asks_what_is_below, first, columns))
+
+
+def _asks_what_is_below(top: str, cells: list[str]) -> bool:
+    is_one_of_many = 2 * sum(map(asks, cells)) > len(cells)
+    return asks(top) and len(top) < 300 and top[:2] != "I " and not is_one_of_many
 
 
 def _shape(cell: str) -> str:
