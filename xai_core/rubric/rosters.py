@@ -184,7 +184,8 @@ def _likeliest(rosters: list[Roster], parts: list[Part], choices: Choices) -> Ro
         is_alone = not any(r.entries[0].rank < Rank.BOLD for r in rosters if r is not roster)
         is_listed = bool(drafts[0].indicators) and roster.entries[0].rank != Rank.BOLD
         # With no scale anywhere, they may be levels under names that are not known as grades.
-        has_qualities = any(names_a_quality(entry.name) for entry in roster.entries)
+        qualities = [entry for entry in roster.entries if names_a_quality(entry.name)]
+        has_qualities = 2 * len(qualities) > len(roster.entries)
         stands_out = is_listed if ladders else has_qualities or bool(stated_scales(parts))
         likely = True if are_alike and are_all and is_alone and stands_out else None
     question = f"Are “{roster.entries[0].name}” and “{roster.entries[1].name}” scored separately?"
