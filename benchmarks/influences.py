@@ -43,7 +43,7 @@ CANDIDATES = 50
 BUDGET = 2_000
 LEFT_FOR_THE_CHECK = 1_650
 # Each is read by the encoder once.
-COHORTS = 3
+COHORTS = 10
 
 Scores = Callable[[list[str]], list[dict[str, float]]]
 
