@@ -130,6 +130,11 @@ def test_two_people_interviewed_in_turn_are_not_one_interview(tmp_path):
         Incoming.read(tmp_path / "a.txt", ImportChoices(), ExistingItems())
 
 
+def test_the_name_of_a_recording_is_no_answer(read):
+    text = f"id,answer audio,answer typed\nA,a/1.mp3,{RANG}\nB,a/2.mp3,{WAITED}\n"
+    assert used(read(text)) == {"id": "candidate", "answer typed": "answer"}
+
+
 def test_a_verdict_beside_ratings_is_no_rating(read):
     text = "id,Score,Recommendation\nA,4,Go on\nB,2,Hold\n"
     assert used(read(text)) == {"id": "candidate", "Score": "rating"}

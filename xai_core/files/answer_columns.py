@@ -5,10 +5,7 @@ from collections import Counter
 
 from xai_core.base.names import listed, plain_name
 from xai_core.data.interview import DEFAULT_ITEM
-from xai_core.files.columns import (
-    RESPONSE_NAMES,
-    named,
-)
+from xai_core.files.columns import RESPONSE_NAMES, named
 from xai_core.files.guess import LONGEST_LABEL, Guess
 from xai_core.files.headers import Header, item_number, spellings
 from xai_core.files.key_columns import distinct_rows
@@ -23,6 +20,7 @@ BY_OTHERS = REMARKS | frozenset(
     "improvements recommendation timestamp".split()
 )
 _WORDY = 8
+_FILE_NAME = re.compile(r"\S+\.[a-z]\w{2,3}")
 
 
 def likely_answers(guess: Guess) -> list[str]:
@@ -53,6 +51,8 @@ def likely_answers(guess: Guess) -> list[str]:
 
 def _could_hold_answers(guess: Guess, name: str) -> bool:
     if name in guess.numeric or name in guess.table.points or not guess.filled[name]:
+        return False
+    if all(map(_FILE_NAME.fullmatch, guess.filled[name])):
         return False
     # Of "answer.timestamp", the last key says what it holds.
     header = Header(name.rpartition(".")[2] if guess.table.is_nested else name)

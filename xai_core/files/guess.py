@@ -7,9 +7,7 @@ from functools import cached_property
 
 from xai_core.base.names import folded
 from xai_core.data.interview import DEFAULT_ITEM
-from xai_core.files.columns import (
-    is_blank,
-)
+from xai_core.files.columns import is_blank
 from xai_core.files.existing_items import ExistingItems
 from xai_core.files.roles import Chosen, Role
 from xai_core.files.table import FileTable

@@ -4,13 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from xai_core.base.names import plain_name
-from xai_core.files.columns import (
-    ID_NAMES,
-    OUTPUT_NAMES,
-    RATER_NAMES,
-    RESPONSE_NAMES,
-    named,
-)
+from xai_core.files.columns import ID_NAMES, OUTPUT_NAMES, RATER_NAMES, RESPONSE_NAMES, named
 from xai_core.files.guess import Guess
 from xai_core.files.headers import Header
 from xai_core.files.roles import Role, RoleKind

@@ -29,7 +29,7 @@ class Outline:
 def outline_of(parts: list[Part], choices: Choices) -> Outline:
     ladders = [part for part in parts if isinstance(part, Ladder)]
     names = _names_of(ladders, parts)
-    if len(ladders) == 2 and _elaborates(*ladders, names):
+    if len(ladders) == 2 and _elaborates(ladders[0], ladders[1], names):
         more = {level.ends: level.text for level in ladders[1].levels}
         ladders[0].levels = [lv.extended(more.get(lv.ends, "")) for lv in ladders[0].levels]
         return outline_of([part for part in parts if part is not ladders[1]], choices)

@@ -77,7 +77,9 @@ def best_reading(text: str, answers: Mapping[str, bool]) -> Reading:
             return part
         if part.is_sound and not any(d.has_assumed_scale and not d.levels for d in part.drafts):
             note = f"These sections are taken as not scored: {listed(excerpt.headings_left_out)}."
-            unused = tuple(dict.fromkeys([*part.unused, *excerpt.lines_left_out]))
+            lines = (line for line in excerpt.lines_left_out if not line.startswith("#"))
+            left_out = [re.sub(r"^[-*•] +", "", line) for line in lines]
+            unused = tuple(dict.fromkeys([*part.unused, *left_out]))
             return part._replace(notes=(*part.notes, note), unused=unused)
     return _in_best_format(text, answers)
 

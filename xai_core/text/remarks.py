@@ -27,7 +27,7 @@ def without_remarks(turns: list[Turn]) -> tuple[list[Turn], list[str]]:
     if not any(asks(turn.text) for turn in turns[len(opening) :]):
         opening = [turn for turn in opening if not turn.speaker]
     removed = _first_line([f"{name}: {text}" if name else text for name, text in opening])
-    fields = _fields_of_a_log(turns)
+    fields = _fields_of_a_log(turns[len(opening) :])
     kept = []
     for turn in turns[len(opening) :]:
         lines = turn.text.split("\n")

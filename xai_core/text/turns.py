@@ -143,7 +143,7 @@ def _timed(text: str) -> list[Turn]:
 
 def _after_labels(text: str, interviewers: Sequence[str]) -> list[Turn]:
     """A label opens a line or follows a bar. The plainest roles may follow a sentence."""
-    labels = []
+    labels: list[Label] = []
     for opening in _MAY_OPEN_A_TURN.finditer(text):
         label = label_at(text, opening.end()) or _named(interviewers, text, opening.end())
         if label and (not labels or labels[-1].end <= opening.start()):
