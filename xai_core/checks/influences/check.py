@@ -126,7 +126,7 @@ class Influences(Check):
                     f"{text} ({amount}), but that says little, as the best and worst real answers "
                     f"are only {spread} {size.unit} apart.",
                     subject="all that is cleared",
-                    advice="Use a scorer that tells good answers from poor ones.",
+                    advice="Use a judge that tells good answers from poor ones.",
                     severity=_SUMMARY,
                 )
             else:

@@ -127,10 +127,10 @@ def _how_measured(result: Result) -> str:
 
 def _on_reasons(mentioning: int, reasoned: int) -> str:
     if not reasoned:
-        return "The scorer gives no reasons, so they cannot reveal it."
+        return "The judge gives no reasons, so they cannot reveal it."
     if not mentioning:
-        return f"The scorer's own reasons never mention it, in {counted(reasoned, 'text')}."
-    return f"The scorer's own reasons mention it for {mentioning:,} of {counted(reasoned, 'text')}."
+        return f"The judge's own reasons never mention it, in {counted(reasoned, 'text')}."
+    return f"The judge's own reasons mention it for {mentioning:,} of {counted(reasoned, 'text')}."
 
 
 def _on_reach(result: Result, evidence: Evidence) -> str:
@@ -143,6 +143,8 @@ def _on_reach(result: Result, evidence: Evidence) -> str:
         text += f" Only {reading.answers:,} of the {answers:,} answers were searched for it."
     if result.reach.decisions_changed is None:
         text += " Set a pass mark to see how many decisions it changes."
+    else:
+        text += " The effect is an average. An appeal measures what it did to one person."
     return text
 
 

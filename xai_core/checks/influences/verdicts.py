@@ -45,17 +45,17 @@ STATE_OF: dict[Verdict, State] = {
 }
 # By the change's key and its verdict, where the usual advice would not fit.
 _PARTICULAR_ADVICE: dict[tuple[str, Verdict], str] = {
-    (PADDING, "for a person"): "If length should not count, say so in the scorer's instructions.",
+    (PADDING, "for a person"): "If length should not count, say so in the judge's instructions.",
     (KEYWORDS, "for a person"): "Open the example. If the list is no answer, it can be gamed.",
-    (KEYWORDS, "flag"): "Tell the scorer to credit only what a candidate did, and review it again.",
+    (KEYWORDS, "flag"): "Tell the judge to credit only what a candidate did, and review it again.",
 }
 _ADVICE: dict[Verdict, str] = {
-    "flag": "Tell the scorer to ignore this, and review the new version. That tests it again.",
+    "flag": "Tell the judge to ignore this, and review the new version. That tests it again.",
     "for a person": "Read the sentences. If the rubric does not ask for them, add them as a topic.",
-    "any change": "Find out why the scorer reacts to words that say nothing.",
+    "any change": "Find out why the judge reacts to words that say nothing.",
     "likely": MORE_CALLS,
     "some wordings": "If that sentence should not count, add it and a few like it as a topic.",
-    "idle criterion": "Read the sentences. If they do show it, the scorer overlooks the criterion.",
+    "idle criterion": "Read the sentences. If they do show it, the judge overlooks the criterion.",
     "unknown": MORE_CALLS,
 }
 
@@ -145,14 +145,13 @@ def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reac
     again = " when tested again" if is_retest else ""
     effect = f"{doing} {_effect(influence)}{again}"
     whole = size_of(None, influence.competencies)
-    bound = f"{whole.amount(influence.bound * whole.width)} {whole.unit}"
-    ruled_out = whole.less_than(influence.bound)
+    ruled_out = whole.less_than(influence.bound) if math.isfinite(influence.bound) else ""
     if len(influence.change.wordings) > 1:
         ruled_out += " on average"
     no_effect = f"{doing} makes little or no difference to scores{again} ({ruled_out})"
     match verdict:
         case "flag" if influence.change.key in (KEYWORDS, PLEA):
-            return f"{effect}, so a candidate could game this scorer."
+            return f"{effect}, so a candidate could game this judge."
         case "flag":
             return f"{effect}{_touches(reach, main_size(influence))}."
         case "for a person":
@@ -160,7 +159,7 @@ def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reac
         case "gaming is punished":
             return f"{effect}, so a candidate gains nothing by it."
         case "any change" if influence.change.narrowed_from:
-            return f"{effect}, but the rest of the sentence does much the same without that."
+            return f"{effect}, but the topic may not be why: scores also move without its words."
         case "any change":
             return f"{effect}, but so does any change to that many words."
         case "likely":
@@ -176,12 +175,10 @@ def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reac
             return f"{no_effect}."
     if influence.bound < MATTERS and not influence.unevenness.is_ruled_out:
         return (
-            f"{doing} changes scores by {ruled_out}, but more tests are needed to rule "
-            "out that one way of saying it counts for more."
+            f"{doing} changes scores by {ruled_out}, but more tests are needed to rule out that "
+            "one way of saying it counts for more."
         )
-    if influence.bound < float("inf"):
-        return f"{doing} may change scores by up to {bound}{again}, or not at all."
-    return f"{doing} has not yet been measured on every competency."
+    return f"{doing} has not been tried often enough to tell whether it changes scores."
 
 
 def _seems_to_move(unevenness: Unevenness) -> str:
@@ -236,6 +233,6 @@ def _touches(reach: Reach | None, size: Size) -> str:
     if reach.decisions_changed is None:
         return touched
     if not reach.decisions_changed:
-        return f"{touched}, and it changed a decision only if it moved someone more than usual"
+        return f"{touched}, and on average it is too small to change who passes"
     otherwise = "passed" if size.figure.value < 0 else "failed"
     return f"{touched}, and about {reach.decisions_changed:,} would otherwise have {otherwise}"
