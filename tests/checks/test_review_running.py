@@ -59,7 +59,7 @@ def test_a_small_budget_scores_whole_candidates_at_random_and_says_how_many_are_
     assert 35 < numbers.to_numpy().mean() < 65
     left = len(scores[scores.score.isna()].drop_duplicates(["candidate", "item"]))
     assert f"Still unscored: {left} of 300 answers" in findings.text["unscored"]
-    with pytest.warns(UserWarning, match="Still unscored"):
+    with pytest.warns(UserWarning, match="Scores not yet made are left out"):
         project.agreement("J")
 
 

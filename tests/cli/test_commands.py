@@ -126,7 +126,7 @@ def test_report_never_guesses_a_ratings_dimension(judged):
         "a.csv"
     )
     code, _, err = judged("report", "a.csv")
-    assert code == 0 and "On no known competency, and left out: 12 ratings" in err
+    assert code == 0 and "leave out 12 ratings whose competency is not known" in err
     assert judged("report", "a.csv", "--dimension", "teamwork", "--tables", "t.xlsx")[0] == 0
     assert sheet_named("t.xlsx", "agreement with").n[0] == 6
 

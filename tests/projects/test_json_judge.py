@@ -131,7 +131,7 @@ def test_is_this_the_same_scorer(server, added, state):
     project, scorer = hiring(
         server, with_columns(answers(60, words=40), "GPT", operational), concurrency=1
     )
-    assert "not yet checked" in finding_on(project.findings("v1"), "same scorer", "").text
+    assert "was not tested yet" in finding_on(project.findings("v1"), "same scorer", "").text
     ProjectScorer(scorer).run(Plan(steps=(SCORING, RESCORING)), ScorerPool())
     assert finding_on(project.findings("v1"), "same scorer", "").state == state
     (table,) = SameScorer().section(evidence_of(scorer))

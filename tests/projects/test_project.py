@@ -56,7 +56,7 @@ def test_scores_resume_and_a_failure_is_never_a_number(project, server):
     add_judge(project, server, api_key="sk-typed-here")
     assert set(project.scores("v1").error) == {"It has not been scored."}
     server.script = lambda body: reply("No.") if long.answer[0] in asked(body) else judge(body)
-    with pytest.warns(match="Failed, and in no figure: 3 scores of 72"):
+    with pytest.warns(match="Failed scores are left out of the figures: 3 of 72"):
         project.score("v1")
         scores, table = project.scores("v1"), project.agreement("v1")
     assert list(scores) == ["candidate", "item", "dimension", "score", "rationale", "error"]
@@ -85,7 +85,7 @@ def test_an_item_without_a_rubric_blocks_no_other(server):
     project.set_rubric(Rubric.from_text(interviews.RUBRIC), item="Q2")
     project.add_responses(long_table(6)[["candidate", "item", "answer"]])
     add_judge(project, server)
-    with pytest.warns(match="for want of a rubric: “Q1”|totals leave out") as said:
+    with pytest.warns(match="they have no rubric: “Q1”|totals leave out") as said:
         project.score("v1")
         scores, totals = project.scores("v1"), project.totals("v1")
     assert scores.groupby("item").score.count().to_dict() == {"Q1": 0, "Q2": 18}

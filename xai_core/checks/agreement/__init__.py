@@ -88,8 +88,14 @@ class Agreement(Check):
             )
             yardstick = f"they reach {number(cell.figure(measures.RATERS_QWK).value)}"
         if np.isnan(figure.value):
-            verdicts["undecided"] = "agreement cannot be measured, as one side's scores never vary"
-        advice = {"flag": "Revise it, or keep a rater on these.", "undecided": MORE_RATINGS}
+            verdicts["undecided"] = (
+                "agreement cannot be measured, as the scorer or the raters give everyone the "
+                "same score"
+            )
+        advice = {
+            "flag": "Revise the scorer, or have a person score this question too.",
+            "undecided": MORE_RATINGS,
+        }
         rows = cell.evidence.counted
         return self.finding(
             state,
@@ -117,7 +123,10 @@ class Agreement(Check):
             "undecided": f"may be {way} than your raters",
         }
         advice = {
-            "flag": "The same pass mark will pass other numbers. Calibrate it, or revise it.",
+            "flag": (
+                "At the same pass mark, it will pass a different number of people than your "
+                "raters. Calibrate it, or revise it."
+            ),
             "undecided": MORE_RATINGS,
         }
         text = _said(cell, f"the scorer {verdicts[state]}: it gives {points_more_or_less(shift)}")
@@ -161,7 +170,10 @@ class Agreement(Check):
             "clear": "the scorer does not favour longer answers",
             "undecided": "it is not yet known whether the scorer favours longer answers",
         }
-        advice = {"flag": "Tell it that length must not count.", "undecided": MORE_RATINGS}
+        advice = {
+            "flag": "Say in the scorer's prompt that length must not count.",
+            "undecided": MORE_RATINGS,
+        }
         rows = cell.evidence.counted
         return self.finding(
             state,

@@ -43,7 +43,8 @@ def calibration_section(evidence: Evidence) -> Iterator[Block]:
     yield Chart(
         "calibration-map",
         framed(go.Figure(line), "The scorer's output", "Calibrated score", 300),
-        "The map never reverses the order of two answers. Past its ends it is flat.",
+        "Calibration never reverses the order of two answers. Scores beyond the ends of the line "
+        "count as its ends.",
         pd.DataFrame({"output": calibration.outputs, "score": calibration.scores}),
     )
     if not (evidence.scorer and evidence.scorer.settings.calibration):
@@ -52,6 +53,6 @@ def calibration_section(evidence: Evidence) -> Iterator[Block]:
     validity = evidence.validity_of(evidence.rows, held_out)
     yield Paragraph(
         f"Calibrated, kappa is {interval(validity.figures[QWK])}. For this figure, each candidate "
-        "is scored by a map that was fitted on others."
+        "was scored with a calibration made from the others."
     )
     yield measures_table("agreement-out-of-fold", validity)

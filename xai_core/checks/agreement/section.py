@@ -34,14 +34,14 @@ _MEANINGS = {
     measures.QWK: "Quadratic weighted kappa of rounded scores: 1 is full agreement, 0 is chance.",
     measures.CORRELATION: "Whether higher scores go with higher ratings.",
     measures.EXACT: "The share of ratings that the rounded score equals.",
-    measures.ADJACENT: "The share that it is within one level of the rubric of.",
+    measures.ADJACENT: "The share of ratings that the rounded score is at most one level from.",
     measures.SHIFT: "The scorer's mean less the raters'.",
-    measures.SMD: "The same, in the raters' SDs.",
+    measures.SMD: "That difference, divided by the usual spread of the ratings.",
     measures.LENGTH: "Above 0, longer answers gain more than raters give them.",
     measures.RATERS_QWK: "How well two raters agree on the same answer.",
     measures.RATERS_EXACT: "How often two raters give the same score.",
     measures.SHORTFALL: "How far the scorer falls short of another rater.",
-    measures.PRMSE: "The share of true-score variance explained, allowing for raters' error.",
+    measures.PRMSE: "The share of real differences between answers that the scorer captures.",
 }
 _FLAG_NAMES = {
     "QWK": "low agreement",
@@ -65,7 +65,10 @@ def agreement_section(evidence: Evidence) -> Iterator[Block]:
     for part in evidence.by_dimension:
         blocks = [*in_detail(part), *_length(part)]
         if len(part.dimensions) > 1:
-            note = "Questions that differ in difficulty make this look better than any one."
+            note = (
+                "These figures pool the questions. If some are harder than others, agreement "
+                "looks better here than on any one question."
+            )
             blocks.insert(0, Paragraph(note, "note"))
         yield from under(part.scope, blocks) if len(evidence.dimensions) > 1 else blocks
 
@@ -119,8 +122,8 @@ def measures_of(evidence: Evidence) -> Iterator[Block]:
     if evidence.scorer and (calibration := evidence.scorer.settings.calibration):
         held_out = evidence.rows.fingerprint.map(calibration.held_out)
         yield Paragraph(
-            "The next table is of the answers that calibrated it, each scored by a map that was "
-            "fitted on the other candidates."
+            "The next table is of the answers that calibrated the scorer. Each was scored with a "
+            "calibration made from the other candidates."
         )
         yield measures_table("agreement-out-of-fold", evidence.validity_of(evidence.rows, held_out))
     validity = evidence.validity

@@ -43,9 +43,9 @@ class DecisionsCheck(Check):
             is_ruled_out=agreement.kappa.low >= _LOWEST_KAPPA or nearly_all_alike,
         )
         verdicts = {
-            "flag": "The scorer often decides otherwise than your raters",
+            "flag": "The scorer often decides differently from your raters",
             "clear": "The scorer mostly decides as your raters do",
-            "undecided": "It is not yet known whether the scorer decides much as your raters do",
+            "undecided": "It is not yet known whether the scorer mostly decides as your raters do",
         }
         advice = {
             "flag": "Revise it, or have a person review everyone near the pass mark.",
@@ -90,7 +90,10 @@ class DecisionsCheck(Check):
                 f"No decision can be made for {lacking:,} of "
                 f"{counted(len(totals.table), 'candidate')}, as {why}.",
                 subject="no total",
-                advice="What is missing is never counted as 0. The table of totals names it.",
+                advice=(
+                    "What is missing is never counted as 0. The table of totals shows what each "
+                    "candidate lacks."
+                ),
             )
 
     def section(self, evidence: Evidence) -> Iterator[Block]:

@@ -77,7 +77,7 @@ class Drift(Check):
         people = figures.dated_people(evidence)
         if not figures.totals_course(evidence).changes:
             raise XaiError(
-                "Change over time was not tested, for want of candidates. It needs "
+                "Change over time was not tested, as there are too few candidates. It needs "
                 f"{FEWEST_IN_A_STRETCH} earlier ones with a total, and as many later ones."
             )
         of_scorer = [*self._rescored(evidence), *self._against_raters(evidence)]
@@ -162,7 +162,7 @@ class Drift(Check):
         if not course.changes:
             yield self.finding(
                 "not tested",
-                "The scorer was not held against your raters over time, as too few earlier and "
+                "The scorer was not compared with your raters over time, as too few earlier and "
                 "later answers have ratings that go with its scores.",
                 subject="against the raters",
                 advice="Have raters score some candidates from each month or batch.",
@@ -178,7 +178,7 @@ class Drift(Check):
             f"{verdicts[judged.state]}: for the same rating, it gives "
             f"{judged.size('more', 'less', _when(evidence, judged))}."
         )
-        advice = f"Unless it is your raters who changed, the scorer has. {_SCORE_AGAIN}"
+        advice = f"Either the scorer or your raters have changed. {_SCORE_AGAIN}"
         yield self._finding(
             "against the raters", judged, text, advice if judged.state == "flag" else MORE_RATINGS
         )
@@ -239,7 +239,7 @@ class Drift(Check):
             "undecided": "It is not yet known whether the gaps between groups are steady",
         }
         text = (
-            f"{verdicts[judged.state]}: beside the others, {judged.change.group} stand "
+            f"{verdicts[judged.state]}: compared with the others, {judged.change.group} score "
             f"{judged.size('higher', 'lower', _when(evidence, judged))}."
         )
         advice = "Find what changed then: the scorer, the questions, or who applies."
@@ -284,6 +284,9 @@ def _cause_of(evidence: Evidence, change: StretchShift) -> tuple[State, str, str
     if any(
         not part.figure.low <= change.figure.value <= part.figure.high for part in parts.values()
     ):
-        verdict = "Totals changed with the candidates, though the scorer may have had a part"
+        verdict = (
+            "Totals have changed partly because the candidates did, but the scorer may have "
+            "changed too"
+        )
         return "undecided", verdict, advice
-    return "flag", "Totals have changed, and either the scorer or the candidates may be why", advice
+    return "flag", "Totals have changed, and the cause may be the scorer or the candidates", advice

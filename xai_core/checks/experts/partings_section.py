@@ -93,15 +93,15 @@ def themes_table(partings: Partings) -> Iterator[Block]:
     )
     figures = ((parting.name, parting.judged.theme.effect) for parting in themes)
     note = (
-        "Points are the score with a sentence, less the score without it. For marked sentences, "
-        "a plus is the direction that the marks gave."
+        "Points show how much a sentence adds to the score. For marked sentences, a plus means "
+        "that it moves the score the way that the marks say."
     )
     yield Table("themes", shown, figures_table("sentences like", figures), note, personal=True)
 
 
 def partings_section(partings: Partings) -> Iterator[Block]:
     if partings.themes:
-        yield Heading("Where do the scorer and the marks part?", personal=True)
+        yield Heading("Where do the scorer and the marks differ?", personal=True)
     yield from themes_table(partings)
     for parting in partings.themes:
         if parting.is_finding:

@@ -32,10 +32,13 @@ from xai_core.views.drawing.blocks import (
 from xai_core.views.drawing.dots import GREY, dot_chart, whiskers
 from xai_core.views.drawing.significance import tests_table
 
-_NO_SECOND = "No response has two experts' marks, so their agreement with each other is undefined."
+_NO_SECOND = (
+    "The experts' agreement with each other cannot be measured, as no answer was marked by two "
+    "of them."
+)
 _CONSTANT = (
-    "is undefined where the marks, or a method's values, are the same for every part. "
-    "Such responses are left out of it."
+    "cannot be worked out where the marks, or a method's values, are the same for every part. "
+    "Such answers are left out of it."
 )
 
 
@@ -84,7 +87,7 @@ def headline(agreement: MarksAgreement, measure: str = MEASURES[0]) -> Iterator[
     yield Chart(
         "agreement",
         dot_chart({title_of(m): f for m, f in methods.items()}, measure, "Method", lines=lines),
-        "Further right is closer to the marks. Whiskers are 95% intervals over candidates.",
+        "Further right is closer to the marks. The lines show the margin of error.",
         figures_table("method", figures.items()),
     )
     if min(f.n for f in methods.values()) < len(set(agreement.candidates)):
@@ -166,7 +169,7 @@ def between_experts(agreement: MarksAgreement) -> Iterator[Block]:
     if not agreement.alpha.n:
         raise XaiError(_NO_SECOND)
     if np.isnan(agreement.alpha.value):
-        raise XaiError("Every mark is the same, so Krippendorff's alpha is undefined.")
+        raise XaiError("Every mark is the same, so agreement between markers cannot be measured.")
     yield Paragraph(
         f"Krippendorff's alpha is {interval(agreement.alpha)} over "
         f"{counted(agreement.alpha.n, 'response')}. 1 is full agreement and 0 is chance."
@@ -177,8 +180,8 @@ def between_experts(agreement: MarksAgreement) -> Iterator[Block]:
     yield Chart(
         "expert-pairs",
         matrix_chart(agreement.experts, matrix, "Mean Spearman"),
-        "Each pair's rank correlation, over the responses that both marked. It is undefined for "
-        "a pair who share none.",
+        "How closely each pair of markers agree (rank correlation), on the answers that both "
+        "marked. A pair who share no answer have no figure.",
         matrix_table(agreement.experts, matrix),
         personal=True,
     )

@@ -91,7 +91,7 @@ def audit_blocks(evidence: Evidence) -> Iterator[Block]:
         selection = "Set a pass mark to get selection rates too."
     yield Paragraph(
         "These tables have the shape that New York City's Local Law 144 asks for. They are "
-        "material for an independent auditor. They are no audit, and do not show compliance."
+        "material for an independent auditor. They are not an audit, and do not show compliance."
     )
     memberships = {kind: each.membership for kind, each in categories.items()}
     for kind, membership in memberships.items():
@@ -135,7 +135,7 @@ def _over_highest(rates: pd.Series) -> pd.Series:
 def _table(title: str, memberships: pd.DataFrame, events: pd.DataFrame) -> Block:
     known = memberships[(memberships != "").all(axis=1)]
     if known.empty:
-        return Paragraph(f"The {title} of no candidate with a total is known.", "missing")
+        return Paragraph(f"The {title} is not known for any candidate with a total.", "missing")
     first, *others = (known[kind] for kind in known)
     data = _rates(first.str.cat(others, sep=", ") if others else first, events.loc[known.index])
     shown = pd.DataFrame({title.capitalize(): data.category})

@@ -31,8 +31,8 @@ def groups_section(evidence: Evidence) -> Iterator[Block]:
         yield Heading(f"By {grouping.name}")
         yield from grouping_blocks(evidence, grouping)
     yield Paragraph(
-        "A flag calls for a closer look. It is no finding of bias, and having none is no finding "
-        "of compliance. Groups never reach a model.",
+        "A flag calls for a closer look. It does not prove bias, and having none does not prove "
+        "compliance. No model is told anyone's group.",
         "note",
     )
     yield from audit_blocks(evidence)

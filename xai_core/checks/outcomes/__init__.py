@@ -45,8 +45,8 @@ class Outcomes(Check):
         for outcome in later:
             if outcome.correlation.n < FEWEST:
                 text = (
-                    f"“{outcome.name}” was not tested: {len(outcome.people):,} with a total have "
-                    f"it, and it takes {FEWEST} whose totals and outcomes differ."
+                    f"“{outcome.name}” was not tested, as that needs {FEWEST} candidates whose "
+                    f"totals and outcomes vary, and {len(outcome.people):,} have both."
                 )
                 yield self.finding("not tested", text, subject=outcome.name, advice=_MORE_OUTCOMES)
                 continue
@@ -70,8 +70,10 @@ class Outcomes(Check):
             "undecided": f"It is not yet known whether higher totals go with {better}",
         }
         advice = {
-            "flag": "Check which way the outcome runs. If that is right, these totals are no "
-            "ground for choosing people.",
+            "flag": (
+                "Check whether a higher value of this outcome really is better. If it was read "
+                "the right way round, do not choose people by these totals."
+            ),
             "undecided": _MORE_OUTCOMES,
         }
         text = (
@@ -87,8 +89,8 @@ class Outcomes(Check):
         leads = outcome.lead_over_raters()
         if np.isnan(leads[0].value):
             text = (
-                f"On “{outcome.name}”, the scorer was not set beside your raters, as it takes "
-                f"{FEWEST} candidates with this outcome whose totals from raters differ."
+                f"On “{outcome.name}”, the scorer was not compared with your raters. That needs "
+                f"{FEWEST} rated candidates with this outcome, whose ratings vary."
             )
             yield self.finding("not tested", text, subject=subject)
             return
@@ -126,8 +128,8 @@ class Outcomes(Check):
         if not links:
             if len(groups.columns):
                 text = (
-                    f"“{outcome.name}” was not compared between groups, as it takes {FEWEST} "
-                    "candidates with it in a group, and as many outside."
+                    f"“{outcome.name}” was not compared between groups. That needs {FEWEST} "
+                    "candidates with this outcome in one group, and as many outside it."
                 )
                 yield self.finding("not tested", text, subject=subject)
             return
@@ -194,12 +196,15 @@ def _blocks(evidence: Evidence, outcome: OutcomeFigures) -> Iterator[Block]:
     figures = {"Scorer": outcome.correlation}
     notes = []
     if outcome.is_decision:
-        notes.append(f"The scores may have decided “{outcome.name}”, so this does not prove them.")
+        notes.append(
+            f"The scores may have decided “{outcome.name}”, so a link with it does not show that "
+            "they are right."
+        )
     elif who := _who_has(outcome):
         figures["Scorer, rough estimate for all candidates"] = outcome.among_everyone
         notes.append(
-            f"{who} The estimate for all takes it that the totals alone chose them, and is too "
-            "high where many are at the top of the scale."
+            f"{who} The estimate for all candidates assumes that people were hired on their "
+            "totals alone. It is too high where many are at the top of the scale."
         )
     if outcome.is_reversed:
         notes.append(f"A lower “{outcome.name}” is taken to be better.")
@@ -216,7 +221,7 @@ def _blocks(evidence: Evidence, outcome: OutcomeFigures) -> Iterator[Block]:
             figures,
             f"Correlation of totals with “{outcome.name}”",
             "Whose totals",
-            lines={"The least that is of use": _USEFUL},
+            lines={"Minimum to be useful": _USEFUL},
         ),
         "Further right is better. The lines show the margin of error. A group of under "
         f"{FEWEST} is not shown.",

@@ -24,7 +24,7 @@ _STATES: dict[str, State] = {
 }
 _VERDICTS = {
     "passes": "passes",
-    "within noise": "is within the scorer's noise of passing",
+    "within noise": "may pass or fail, as the scorer's scores vary",
     "fails": "fails",
     "gave no score": "got no score",
     "not run": "has not been run on this version",
@@ -42,8 +42,8 @@ class PinnedCases(Check):
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         if not (outcomes := pin_outcomes(evidence)):
             raise XaiError(
-                "You have pinned no answer to a score that it must always get. Pin one below any "
-                "answer's heatmap."
+                "No answer is pinned to a score that it must always get. You can pin one below "
+                "any answer's heatmap."
             )
         for outcome in outcomes:
             yield self._finding_on(evidence, outcome)
@@ -53,7 +53,7 @@ class PinnedCases(Check):
         place = place_of(evidence, outcome.dimension)
         demand = pin.demand.title
         got = f", and it got {outcome.got}" if outcome.measured else ""
-        rest = f"{_VERDICTS[outcome.result]}: the demand is “{demand}”{got}"
+        rest = f"{_VERDICTS[outcome.result]}: you asked for “{demand}”{got}"
         is_in_view = pin.candidate not in evidence.interview.set_aside
         return self.finding(
             _STATES[outcome.result],
@@ -69,8 +69,9 @@ class PinnedCases(Check):
         if outcomes := pin_outcomes(evidence):
             passing = sum(outcome.holds for outcome in outcomes)
             note = (
-                f"It passes {passing:,} of {counted(len(outcomes), 'pinned case')}. A noisy scorer "
-                "is asked eight times, and fails where its whole interval is outside."
+                f"It passes {passing:,} of {counted(len(outcomes), 'pinned case')}. A scorer "
+                "whose scores vary is asked eight times, and fails only if it misses by more "
+                "than the margin of error."
             )
             table = pins_table(outcomes)
             yield Table("pinned-cases", table, table, note, personal=True)

@@ -69,7 +69,7 @@ class Questions(Check):
                 "undecided": "may or may not go with those on the other questions",
             }
             advice = {
-                "flag": "Read some of its answers, and check its rubric.",
+                "flag": "Read some answers to this question, and check its rubric.",
                 "undecided": MORE_CANDIDATES,
             }
             theirs = by_raters[item].discrimination if item in by_raters else UNKNOWN
@@ -92,9 +92,9 @@ class Questions(Check):
             is_flagged=alpha.high < _LOWEST_ALPHA, is_ruled_out=alpha.low >= _LOWEST_ALPHA
         )
         verdicts = {
-            "flag": "A total depends much on which questions are asked",
-            "clear": "A total depends little on which questions are asked",
-            "undecided": "A total may depend much on which questions are asked",
+            "flag": "Totals depend heavily on which questions are asked",
+            "clear": "Totals depend little on which questions are asked",
+            "undecided": "Totals may depend heavily on which questions are asked",
         }
         advice = {
             "flag": "Ask more questions, or have a person review everyone near the pass mark.",

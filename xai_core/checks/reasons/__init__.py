@@ -87,7 +87,10 @@ class StatedReasons(Check):
         invented = [citation for citation in cited if not citation.passage.spans]
         share = share_of(len(invented), len(cited))
         state = state_of(is_flagged=bool(invented), is_ruled_out=share.high < _TOO_MANY_INVENTED)
-        text = f"Everything that the scorer quotes is in the answer, in {len(cited):,} tried."
+        text = (
+            "Everything that the scorer quotes is in the answer "
+            f"({counted(len(cited), 'quotation')} checked)."
+        )
         if invented:
             text = (
                 "The scorer quotes words that the candidate never said: "

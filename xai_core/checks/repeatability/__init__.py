@@ -52,9 +52,7 @@ class Repeatability(Check):
 
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         if evidence.scorer and is_repeatable(evidence.scorer.settings):
-            text = (
-                "This model works its scores out, so the same text gets the same score each time."
-            )
+            text = "This model has no randomness, so the same text gets the same score each time."
             yield self.finding("clear", text)
             return
         steadiness = _steadiness(evidence)
@@ -67,9 +65,9 @@ class Repeatability(Check):
             or (steadiness.same < 1 and reliability.low >= LOWEST_AGREEMENT),
         )
         verdicts = {
-            "flag": "Its scores are unsteady",
-            "clear": "Its scores are steady enough to rank answers",
-            "undecided": "Its scores may be unsteady",
+            "flag": "The scorer's scores are unsteady",
+            "clear": "The scorer's scores are steady enough to rank answers",
+            "undecided": "The scorer's scores may be unsteady",
         }
         advice = {
             "flag": "Lower its temperature, or use the average of several runs.",

@@ -62,8 +62,11 @@ class SameScorer(Check):
                 "flag",
                 f"This is not the scorer behind “{best.column}”{others}: {figures}.",
                 effect=match.shortfall,
-                advice="These findings say nothing of that scorer. If they should, check the "
-                "prompt, the model and the request's fields.",
+                advice=(
+                    "This review therefore says nothing about the scorer that made that column. "
+                    "If the two should be the same, check the prompt, the model and the "
+                    "request's fields."
+                ),
             )
         elif match.shortfall.high <= NEAR_ENOUGH:
             text = f"This scorer matches “{best.column}”: {figures}."
@@ -126,7 +129,7 @@ def _compared(evidence: Evidence) -> list[Sameness]:
     ]
     if not any(sameness.matches for sameness in compared):
         raise XaiError(
-            f"It is not yet checked that this scorer made {listed(columns)}. Run a review."
+            f"Whether this scorer made {listed(columns)} was not tested yet. Run a review."
         )
     return [sameness for sameness in compared if sameness.matches]
 

@@ -79,7 +79,10 @@ class ScaleUse(Check):
                     ),
                     dimension=part.dimensions[0].name,
                     subject="one score for all",
-                    advice="Check that its reply is read right, and that it is sent the rubric.",
+                    advice=(
+                        "Check that the scorer is sent the rubric, and that the right number is "
+                        "read from its reply."
+                    ),
                     severity=1,
                 )
 
@@ -98,8 +101,10 @@ class ScaleUse(Check):
             "undecided": "it is not yet known whether the scorer avoids the ends of the scale",
         }
         advice = {
-            "flag": "The best and the weakest look more alike than they are. Show it an example "
-            "of each end, or calibrate it.",
+            "flag": (
+                "The best and the weakest answers look more alike than they are. Show the scorer "
+                "an example of each, or calibrate it."
+            ),
             "undecided": MORE_RATINGS,
         }
         dimension = evidence.dimensions[0]
@@ -148,7 +153,7 @@ def _ends(evidence: Evidence) -> pd.DataFrame:
                 )
             )
     if not tables and evidence.raters and len(evidence.counted.dropna(subset="human")):
-        raise XaiError("The scale has only two levels, so it has no middle to be squeezed into.")
+        raise XaiError("Its use of the scale was not tested, as the scale has only two levels.")
     if not tables or pd.concat(tables).candidate.nunique() < _FEWEST_CANDIDATES:
         raise XaiError(
             "Its use of the ends of the scale was not tested, as too few answers are rated. "

@@ -36,23 +36,26 @@ class Setup(Check):
     def on_scores(self, evidence: Evidence) -> Iterator[Finding]:
         tally = evidence.tally
         if mixed := mixed_warning(tally.versions, "scores"):
-            advice = "To score them all with today's, add the scorer under a new name."
+            advice = "To score them all with the current model, add the scorer under a new name."
             yield self.finding("flag", mixed, subject="mixed versions", advice=advice)
         if twins := _twins(evidence):
-            text = f"These have the same score on every answer: {listed(twins)}."
-            advice = "Check that the reply gives each its own."
+            text = f"These competencies have the same score on every answer: {listed(twins)}."
+            advice = "Check that the scorer's reply has a separate score for each."
             yield self.finding("flag", text, subject="same number twice", advice=advice)
         if untaught := _untaught(evidence):
             text = f"This scorer was not trained on {listed(untaught)}."
-            advice = "Figures there show only how well its training carries over."
+            advice = "Train a scorer for those, or do not rely on this one there."
             yield self.finding("flag", text, subject="not trained on", advice=advice)
         if tally.stale:
             stale = counted(tally.stale, "score")
-            text = f"Made before the rubric or the answer last changed: {stale}."
-            advice = "They count until they are made again."
+            text = f"The rubric or the answer has changed since the scorer gave {stale}."
+            advice = "Score the answers again. Until then, the old scores count."
             yield self.finding("undecided", text, subject="out of date", advice=advice)
         if evidence.unscorable:
-            text = f"Not scored, for want of a rubric: {listed(evidence.unscorable)}."
+            text = (
+                "These questions were not scored, as they have no rubric: "
+                f"{listed(evidence.unscorable)}."
+            )
             advice = "Add one on the Projects page."
             yield self.finding("not tested", text, subject="no rubric", advice=advice)
 
@@ -60,12 +63,17 @@ class Setup(Check):
         strays = evidence.ratings.score[evidence.ratings.stray]
         if len(strays):
             values = listed(f"{score:g}" for score in sorted(strays))
-            text = f"Off the scale, and left out: {counted(len(strays), 'rating')} of {values}."
+            text = (
+                f"The figures leave out {counted(len(strays), 'rating')} for being off the scale: "
+                f"{values}."
+            )
             yield self.finding("not tested", text, subject="off the scale")
         items = {dimension.item for dimension in evidence.dimensions}
         if loose := sum(d.ratings for d in evidence.interview.unplaced if d.item in items):
-            text = f"On no known competency, and left out: {counted(loose, 'rating')}."
-            advice = "Place them on the Projects page."
+            text = (
+                f"The figures leave out {counted(loose, 'rating')} whose competency is not known."
+            )
+            advice = "Choose their competency on the Projects page."
             yield self.finding("not tested", text, subject="no competency", advice=advice)
 
     def _on_model(self, evidence: Evidence) -> Iterator[Finding]:
@@ -78,7 +86,10 @@ class Setup(Check):
             return
         settings = evidence.scorer.settings
         if len({(info.revision, info.precision) for info in scorer_infos(evidence)}) > 1:
-            text = "The scores come from more than one revision or precision of the model."
+            text = (
+                "The scores come from more than one release of the model, or from different "
+                "precision settings."
+            )
             advice = "To score them all alike, add the scorer under a new name."
             yield self.finding("flag", text, subject="mixed revisions", advice=advice)
         if settings.is_superseded:
@@ -99,9 +110,9 @@ def score_warnings(evidence: Evidence) -> list[str]:
     warnings = [f"{finding.text} {finding.advice}".strip() for finding in findings]
     of_all = f"of {len(evidence.rows):,}"
     if failed := evidence.tally.failed:
-        warnings.append(f"Failed, and in no figure: {counted(failed, 'score')} {of_all}.")
+        warnings.append(f"Failed scores are left out of the figures: {failed:,} {of_all}.")
     if evidence.scorer and (waiting := len(evidence.unscored)):
-        warnings.append(f"Still unscored, and in no figure: {counted(waiting, 'score')} {of_all}.")
+        warnings.append(f"Scores not yet made are left out of the figures: {waiting:,} {of_all}.")
     return warnings
 
 
