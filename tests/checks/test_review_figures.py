@@ -275,7 +275,9 @@ def test_nothing_depends_on_a_linear_change_of_scale(factor, shift):
     findings, agreement, totals = figures_of(other)
     expected_findings, expected_agreement, expected_totals = figures_of(plain)
     pd.testing.assert_series_equal(findings.state, expected_findings.state)
-    in_points = findings.text.str.contains(" points")
+    # A group's gap from the raters is said in points, but its effect is in SDs.
+    in_sds = findings.index.get_level_values("subject").str.endswith(", against the raters")
+    in_points = findings.text.str.contains(" points") & ~in_sds
     numbers = ["effect", "low", "high"]
     findings.loc[in_points, numbers] /= factor
     pd.testing.assert_frame_equal(findings[numbers], expected_findings[numbers], atol=1e-7)
