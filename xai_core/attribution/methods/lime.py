@@ -24,7 +24,7 @@ _RIDGE = 1.0
 _PACKAGE_SAMPLES = 5000
 
 
-class _Regression(NamedTuple):
+class _WeightedRidge(NamedTuple):
     """A weighted ridge regression of scores on masks, with a free intercept."""
 
     # The masks and the scores, each less its weighted mean.
@@ -38,12 +38,12 @@ class _Regression(NamedTuple):
         return self.solver @ self.targets
 
 
-def _regression(masks: Masks, scores: Floats, weights: Floats, ridge: float) -> _Regression:
+def _regression(masks: Masks, scores: Floats, weights: Floats, ridge: float) -> _WeightedRidge:
     rows = masks - np.average(masks, axis=0, weights=weights)
     targets = scores - np.average(scores, weights=weights)
     weighted = rows.T * weights
     solver = np.linalg.solve(weighted @ rows + ridge * np.eye(masks.shape[1]), weighted)
-    return _Regression(rows, targets, np.asarray(solver, dtype=float))
+    return _WeightedRidge(rows, targets, np.asarray(solver, dtype=float))
 
 
 def _nearness(masks: Masks) -> Floats:
@@ -134,7 +134,7 @@ class _LimeOnEverySelection(Lime):
         assert stderr is not None
         return replace(estimate, cautious_stderr=stderr + invented / Z95)
 
-    def _fit(self, sample: ScoredMasks, ridge: float) -> _Regression:
+    def _fit(self, sample: ScoredMasks, ridge: float) -> _WeightedRidge:
         # The package draws how many units to remove, then which. The whole text counts once.
         removed = sample.size - sample.masks.sum(axis=1)
         chances = 1 / (sample.size * comb(sample.size, removed))
