@@ -9,6 +9,7 @@ from xai_core.base import limits
 from xai_core.base.errors import XaiError
 from xai_core.base.names import counted, folded, listed
 from xai_core.data.facts import FactKind, reconciled
+from xai_core.data.group_names import notes_on_names, usual_group_names
 from xai_core.data.intake import MISSING_CODES, IncomingAnswer, Intake, Problem, Rating, Source, Who
 from xai_core.files.columns import as_number, is_blank, is_number, out_of
 from xai_core.files.dates import DayOrder, read_dates
@@ -92,7 +93,11 @@ class _RowReader:
         self._spelled = {
             kind: _usual_spellings(cell for name in names for cell in table.column(name))
             for kind, names in self._columns.items()
-            if kind in ("candidate", "item", "dimension", "rater", "group")
+            if kind in ("candidate", "item", "dimension", "rater")
+        }
+        self._group_names = {
+            name: usual_group_names(filter(self._is_a_group, table.column(name)))
+            for name in self._columns.get("group", ())
         }
         self._intake = Intake(problems=list(table.problems), notes=list(table.notes))
         self._answers: dict[tuple[Who, str], tuple[str, str]] = {}
@@ -129,6 +134,8 @@ class _RowReader:
         lacking = (self._empty | self._unread) - set(self._answers)
         self._intake.unanswered = {(who, item) for who, item in lacking if item}
         self._intake.notes += [*self._remarks(order), *guesses_note(self._transcripts)]
+        for name, usual_names in self._group_names.items():
+            self._intake.notes += notes_on_names(name, usual_names)
         return self._intake
 
     def _fault(self, what: str) -> None:
@@ -191,12 +198,15 @@ class _RowReader:
 
     def _read_groups(self, who: Who, row: Cells) -> None:
         self._intake.groups.setdefault(who, {})
-        for name in self._columns.get("group", ()):
-            group = self._spelled["group"][row[name]]
-            if folded(group) in _NO_GROUP or self._is_code(group):
-                self._no_groups.add(group)
-            elif group:
-                self._keep_fact("groups", who, name, group)
+        for name, usual_names in self._group_names.items():
+            cell = row[name]
+            if cell in usual_names:
+                self._keep_fact("groups", who, name, usual_names[cell])
+            elif cell.strip():
+                self._no_groups.add(cell.strip())
+
+    def _is_a_group(self, cell: str) -> bool:
+        return bool(cell.strip()) and folded(cell) not in _NO_GROUP and not self._is_code(cell)
 
     def _date_and_outcome_readings(self) -> dict[str, dict[str, str | None]]:
         """By column, what each filled cell stands for. How one is read depends on the others."""
@@ -320,7 +330,7 @@ def _rater_order(turns: list[list[Source]]) -> dict[Source, int]:
 
 
 def _usual_spellings(cells: Iterable[str]) -> dict[str, str]:
-    """ "female " and "Female" are one name, under its commonest spelling."""
+    """ "teamwork " and "Teamwork" are one name, under its commonest spelling."""
     counts = Counter(cells)
     usual: dict[str, str] = {}
     for cell, _ in counts.most_common():

@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from xai_core.base.names import counted, folded
 from xai_core.data.facts import FACT_KINDS
+from xai_core.data.group_names import notes_on_names, usual_group_names
 from xai_core.data.intake import Who
 from xai_core.data.joining import loose_id
 from xai_core.projects.imports.merging.merge import Merge
@@ -27,6 +28,7 @@ def merge_candidates(merge: Merge) -> dict[Who, int]:
     spellings = {
         kind: _Spellings(getattr(row, kind) for row in saved.values()) for kind in FACT_KINDS
     }
+    merge.notes.extend(spellings["groups"].learn_groups(merge.intake.groups.values()))
     free_keys = _free_keys([*by_key, *merge.intake.groups], start=len(saved) + 1)
 
     keys: dict[Who, str] = {}
@@ -113,6 +115,21 @@ class _Spellings:
         pairs = {pair for groups in saved for pair in groups.items()}
         self._names = {folded(name): name for name, _ in pairs}
         self._groups = {(name, folded(group)): group for name, group in pairs}
+
+    def learn_groups(self, given: Iterable[Mapping[str, str]]) -> list[str]:
+        """Takes other names of the project's groups for those groups, and returns notes on it."""
+        incoming: dict[str, list[str]] = defaultdict(list)
+        for typed_name, group in dict.fromkeys(pair for each in given for pair in each.items()):
+            name = self._names.setdefault(folded(typed_name), typed_name)
+            if (name, folded(group)) not in self._groups:
+                incoming[name].append(group)
+        notes = []
+        for name, groups in incoming.items():
+            saved = sorted(group for (column, _), group in self._groups.items() if column == name)
+            usual = usual_group_names(dict.fromkeys([*saved, *groups]).keys())
+            self._groups |= {(name, folded(group)): usual[group] for group in groups}
+            notes += notes_on_names(name, {group: usual[group] for group in groups})
+        return notes
 
     def respell(self, given: Mapping[str, str]) -> dict[str, str]:
         groups = {}
