@@ -36,35 +36,40 @@ with errors_shown():
     task = link.task(task_id)
 
     st.markdown(plain(queue.instructions).replace("\n", "  \n"))
-    with st.expander("The question and rubric", expanded=True):
-        st.markdown(f"**{plain(task.question)}**" if task.question else "")
+    beside, marking = st.columns([1, 2.4], gap="medium")
+    with beside.expander("The question and rubric" if task.question else "The rubric", True):
+        if task.question:
+            st.markdown(f"**{plain(task.question)}**")
         if task.dimension:
             show_html(dimension_html(task.dimension), "rubric")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        progress = (
-            f"**Response {place + 1} of {len(ids)}** · {finished} done · {plain(queue.expert)}"
-        )
-        st.progress(finished / len(ids), progress)
-        for label, other in (("Previous", place - 1), ("Next", place + 1)):
-            st.button(
-                label,
-                disabled=not 0 <= other < len(ids),
-                on_click=lambda at=other: st.query_params.update(task=str(ids[at])),
+    with marking:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            progress = (
+                f"**Response {place + 1} of {len(ids)}** · {finished} done · {plain(queue.expert)}"
             )
-    with st.container():
-        if task.practice:
-            st.info(
-                "This one is for practice, and does not count. Press Done to see a model answer."
-            )
-        if task.needs_score:
-            st.info(
-                "Your score here may decide on this candidate. Mark the words that settle it for "
-                "you, and give your score below."
-            )
-        if task.reworded:
-            st.warning("The rubric was reworded after you marked this. Check that your marks hold.")
-        if finished == len(ids):
-            st.success("All done. Thank you. You can still change any of your marks.")
-    draw_highlighter(token, task_id, task)
-    if task.model_answer:
-        show_html(model_answer_html(task.response, task.model_answer), "model answer")
+            st.progress(finished / len(ids), progress)
+            for label, other in (("Previous", place - 1), ("Next", place + 1)):
+                st.button(
+                    label,
+                    disabled=not 0 <= other < len(ids),
+                    on_click=lambda at=other: st.query_params.update(task=str(ids[at])),
+                )
+        with st.container():
+            if task.practice:
+                st.info(
+                    "This one is for practice, and does not count. Press Done to see a model answer."
+                )
+            if task.needs_score:
+                st.info(
+                    "Your score here may decide on this candidate. Mark the words that settle it for "
+                    "you, and give your score below."
+                )
+            if task.reworded:
+                st.warning(
+                    "The rubric was reworded after you marked this. Check that your marks hold."
+                )
+            if finished == len(ids):
+                st.success("All done. Thank you. You can still change any of your marks.")
+        draw_highlighter(token, task_id, task)
+        if task.model_answer:
+            show_html(model_answer_html(task.response, task.model_answer), "model answer")

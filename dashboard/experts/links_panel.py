@@ -41,6 +41,10 @@ def draw_links(project: Project) -> None:
     _draw_progress(project, progress)
 
 
+def are_links_local() -> bool:
+    return is_loopback(urlsplit(link_to("annotate")).hostname or "")
+
+
 def is_ready_for_links() -> bool:
     """Until it is, it asks for a passphrase."""
     if is_protected():
@@ -125,7 +129,7 @@ def draw_links_of(project: Project, experts: Iterable[Expert]) -> None:
         for expert_id, secret in reversed(_secrets_of(project).items())
         if expert_id in names and ExpertLink(secret).works
     }
-    is_local = is_loopback(urlsplit(link_to("annotate")).hostname or "")
+    is_local = are_links_local()
     for name, link in links.items():
         what_to_do = f"Send this link to {plain(name)}."
         if is_local:

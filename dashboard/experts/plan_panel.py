@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.experts.highlighter import draw_highlighter
+from dashboard.experts.links_panel import are_links_local
 from dashboard.experts.sample_form import draw_forecast, draw_sample_form, pick_scope, titles_of
 from dashboard.experts.views import draw_step_button
 from dashboard.project.project_picker import interview_for
@@ -18,6 +19,12 @@ def draw_plan(project: Project) -> None:
     interview = interview_for(project)
     if not interview.dimensions:
         raise XaiError("This project has no answers yet. Import some first.")
+    if are_links_local():
+        st.warning(
+            "Experts will have to mark at this computer. A link that you e-mail opens only once "
+            "your IT staff have put Rubric Lens on a server.",
+            icon=":material/computer:",
+        )
     if sample := project.study.sample():
         experts = project.study.design().experts
         shared = sum(not sampled.seat for sampled in sample)

@@ -102,9 +102,8 @@ def draw_sample_form(project: Project, interview: Interview) -> None:
 
 def draw_forecast(interview: Interview, sample: Sequence[SampledResponse], experts: int) -> None:
     forecast = forecast_for(interview, sample, experts)
-    show = st.success if forecast.sufficiency.is_enough else st.warning
+    show = st.success if forecast.sufficiency.is_enough else st.info
     show(plain(forecast_text(forecast)))
-    st.caption("With more answers, we can say more exactly where the judge and the experts differ.")
 
 
 def _pick_group(interview: Interview, key: str) -> str | None:

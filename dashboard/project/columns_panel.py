@@ -67,7 +67,7 @@ def draw_files(incoming: Incoming, more: Sequence[str], key: str) -> None:
     hint = "Double-click a cell to correct it. Groups never reach a model."
     for layout in incoming.layouts.values():
         if columns_of(layout, "item", "dimension", "rater") and columns_of(layout, *SCORES):
-            hint += " An empty cell is read from each row."
+            hint += " Leave a cell empty where your file gives that in a column of its own."
             break
     st.caption(hint)
 

@@ -20,6 +20,7 @@ from xai_core import Project, Rubric, XaiError
 from xai_core.base.names import counted, folded, listed
 from xai_core.data.intake import Imported, Intake, SimilarIds
 from xai_core.data.joining import SimilarIdsError
+from xai_core.files.guess import is_a_question
 from xai_core.files.incoming import Incoming
 from xai_core.files.older_encodings import NotUtf8
 from xai_core.files.sources import read_tables
@@ -133,7 +134,9 @@ def pick_rubrics(incoming: Incoming, key: str) -> tuple[Rubric | None, dict[str,
     if not bare:
         return None, {}
 
-    questions = {item: incoming.items[item].question for item in bare}
+    # A column of questions gives the items their names.
+    questions = {item: item if is_a_question(item) else "" for item in bare}
+    questions |= {item: text.question for item, text in incoming.items.items() if text.question}
     for table in incoming.tables.values():
         questions |= table.questions
     if len(bare) == 1 or not st.toggle(

@@ -1,4 +1,4 @@
-"""Background jobs on a page: any cost first, then progress, cancel and resume."""
+"""Background jobs on a page: any cost first, then progress, pause and resume."""
 
 from collections.abc import Callable
 
@@ -75,7 +75,7 @@ def offer_job(scorer: SavedScorer, plan: Plan, label: str, *, busy: bool) -> Non
         if is_remote(scorer.settings):
             agreed = _agreed_after_quote(scorer, plan, label)
         else:
-            # It costs nothing, and its progress bar has the time that is left and Cancel.
+            # It costs nothing, and its progress bar has the time that is left and Pause.
             agreed = plan if st.button(label, f"ask {label} {scorer.id}", type="primary") else None
             if notice := download_notice([scorer.settings]):
                 st.caption(notice)

@@ -14,6 +14,7 @@ from dashboard.widgets.display import choose, plain, select_next
 from xai_core import XaiError
 from xai_core.data.results import BY_CRITERION
 from xai_core.projects import ReopenedExplanation, reopen_explanation
+from xai_core.text.response import joined
 from xai_core.views.words.wording import shortened
 
 _SHOWN = "slides"
@@ -26,6 +27,7 @@ def draw_preparation() -> None:
         st.session_state["presented link"] = linked.id
         _open_its_judge(linked)
     story = _story()
+    _refuse_outdated(linked, story)
     saved = _pick_explanation(story, linked)
     deck = deck_for(Talk(story, saved.answer if saved else None))
     st.session_state.pop(_SHOWN, None)
@@ -47,7 +49,7 @@ def draw_preparation() -> None:
         for title in SLIDES
     ]
     st.markdown("\n".join(lines))
-    if saved:
+    if saved and saved.is_current:
         _offer_what_is_missing(story, saved)
 
 
@@ -61,6 +63,7 @@ def draw_presentation(slide: str) -> None:
     # Made once, so that a large cohort is not worked through again for each slide.
     subject = (story.chosen, saved and saved.id)
     if st.session_state.get(_SHOWN, [None])[0] != subject:
+        _refuse_outdated(saved, story)
         deck = deck_for(Talk(story, saved.answer if saved else None))
         st.session_state[_SHOWN] = (subject, deck.ready)
     _, slides = st.session_state[_SHOWN]
@@ -75,10 +78,13 @@ def _linked_explanation() -> ReopenedExplanation | None:
         return None
     if not result.isdecimal() or len(result) > 17:
         raise XaiError(_BAD_LINK)
-    saved = reopen_explanation(int(result))
-    if not saved.is_current:
+    return reopen_explanation(int(result))
+
+
+def _refuse_outdated(saved: ReopenedExplanation | None, story: Story) -> None:
+    """One from before the revision is part of the story."""
+    if saved and not saved.is_current and all(saved.id != each.id for each in story.explained):
         raise XaiError("The answer or its rubric has changed since this link was made.")
-    return saved
 
 
 def _open_its_judge(saved: ReopenedExplanation) -> None:
@@ -93,16 +99,17 @@ def _story() -> Story:
 def _pick_explanation(
     story: Story, linked: ReopenedExplanation | None
 ) -> ReopenedExplanation | None:
-    """One for each answer, competency and version of the judge."""
+    """One for each answer and competency."""
     responses = story.chosen.interview.responses
     by_title: dict[str, int] = {}
-    for version, result in story.explained:
+    for result in story.explained:
         answer = responses.loc[result.response_id]
-        competency = version.dimension(result.dimension_id).name
-        number = version.require_scorer().version
-        title = f"{answer.candidate}, {competency}, version {number}: {shortened(answer.response)}"
+        competency = story.reviewed.dimension(result.dimension_id).name
+        title = f"{answer.candidate}, {competency}: {shortened(answer.response)}"
         if title not in by_title or (linked and linked.id == result.id):
             by_title[title] = result.id
+    if linked and linked.id not in by_title.values():
+        by_title[f"From your link: {shortened(joined(linked.response.text))}"] = linked.id
     if not by_title:
         return None
     titles = {result_id: title for title, result_id in by_title.items()}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard.session.example import draw_example_button
+from dashboard.session.example import MODEL_LABELLED, draw_example_button
 from dashboard.widgets.address import keep_in_address, take_from_address
 from dashboard.widgets.display import choose, plain
 from xai_core import Project
@@ -23,7 +23,8 @@ def pick_project() -> Project | None:
     keep_in_address("project", str(chosen))
     project = known[chosen]
     if project.credit:
-        st.sidebar.caption(f":material/info: {plain(project.credit)}")
+        meaning = MODEL_LABELLED if "model-labelled" in project.credit else ""
+        st.sidebar.caption(f":material/info: {plain(project.credit)} {meaning}")
     return project
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from dashboard.project.story import Story, influences_on
+from dashboard.session.example import MODEL_LABELLED
 from xai_core import XaiError
 from xai_core.attribution.explained_answer import ExplainedAnswer
 from xai_core.base.names import counted, listed
@@ -28,7 +29,7 @@ from xai_core.views.drawing.blocks import Block, Chart, Paragraph, Prose, figure
 from xai_core.views.drawing.dots import dot_chart
 from xai_core.views.drawing.histogram import histogram
 from xai_core.views.report.changes import agreement_in_words
-from xai_core.views.report.first_page import verdict_on
+from xai_core.views.report.first_page import main_findings, verdict_on
 from xai_core.views.words import wording
 from xai_core.views.words.pass_marks import at_pass_mark
 
@@ -65,6 +66,8 @@ def _setting(talk: Talk) -> Iterator[Block]:
         f"A computer model, the judge, scored {answers} by {people} for {competencies}. Does it "
         "reward what the rubric asks for, and nothing else?"
     )
+    if "model-labelled" in evidence.interview.credit:
+        yield Paragraph(MODEL_LABELLED, "note")
     totals, mark = scorer_decisions(evidence)
     if totals.total.empty:
         return
@@ -117,7 +120,7 @@ def _deletion(talk: Talk) -> Iterator[Block]:
 
 def _experts(talk: Talk) -> Iterator[Block]:
     """On the first competency that has marks."""
-    for part in talk.story.latest.by_dimension:
+    for part in talk.story.reviewed.by_dimension:
         if blocks := Evaluation(part).experts_headline():
             yield from blocks
             return
@@ -129,7 +132,8 @@ def _said(finding: Finding) -> str:
 
 
 def _review(talk: Talk) -> Iterator[Block]:
-    tested = [f for f in influences_on(talk.story.reviewed) if f.state != "not tested"]
+    findings = main_findings(influences_on(talk.story.reviewed))
+    tested = [finding for finding in findings if finding.state != "not tested"]
     if not tested:
         raise XaiError("This judge has not been reviewed. Run the review on the Review page.")
     worst = in_state(tested, tested[0].state)
@@ -140,7 +144,8 @@ def _review(talk: Talk) -> Iterator[Block]:
         yield Paragraph(_said(finding), "flag" if finding.state == "flag" else "lead")
     # A subject can have a finding on each competency. The chart shows its worst.
     drawn: dict[str, Finding] = {}
-    for finding in tested:
+    without_effect = [f for f in in_state(tested, "clear") if not f.effect.excludes_zero]
+    for finding in [*in_state(tested, "flag"), *worst[:_MOST_FINDINGS], *without_effect]:
         if finding.effect.n and len(drawn) < _MOST_DRAWN:
             drawn.setdefault(finding.subject, finding)
     effects = {subject: finding.effect for subject, finding in drawn.items()}
@@ -150,8 +155,8 @@ def _review(talk: Talk) -> Iterator[Block]:
         yield Chart(
             "influences",
             dot_chart(effects, "Points gained or lost", "Change", flagged=flagged, lines=lines),
-            "The review changed one thing in an answer at a time. None of these should move the "
-            "score. The lines show the margin of error.",
+            "None of these changes to an answer should move its score. The lines show the margin "
+            "of error. Any others that need more tests are not drawn.",
             figures_table("of", effects.items()),
         )
 
@@ -227,8 +232,15 @@ def _proof(talk: Talk) -> Iterator[Block]:
     if rated and comparison.sample == SET_ASIDE:
         yield Paragraph("For the candidates who were set aside from the revising:", "note")
     yield from (agreement_in_words(cell, is_named=len(rated) > 1) for cell in rated)
-    verdict = verdict_on(Evaluation(after).findings())
-    yield Paragraph(f"In the whole review of the new version: {verdict}", "note")
+
+
+def _conclusion(talk: Talk) -> Iterator[Block]:
+    latest = talk.story.latest
+    latest.require_scores()
+    findings = Evaluation(latest).findings()
+    yield Paragraph(verdict_on(findings))
+    for flag in in_state(findings, "flag")[:_MOST_FINDINGS]:
+        yield Paragraph(f"{_said(flag)} {flag.advice}", "flag")
 
 
 def _before_and_after(earlier: list[Finding], later: list[Finding]) -> Iterator[Block]:
@@ -277,6 +289,7 @@ SLIDES: dict[str, Callable[[Talk], Iterator[Block]]] = {
     "What did that mean for one person?": _appeal,
     "The judge was revised": _revision,
     "Did the revision help?": _proof,
+    "So, can this judge be trusted?": _conclusion,
 }
 
 

@@ -75,26 +75,17 @@ class Story:
         return max(_appealed_passages(self.reviewed), key=rank, default=None)
 
     @cached_property
-    def explained(self) -> list[tuple[Evidence, SavedResult]]:
-        """The stored explanations. First come those of the answer under appeal, then the newest."""
-        versions = [self.latest]
-        # Those under an earlier rubric no longer say why an answer has its score.
-        if self.earlier and not self.earlier.rubric_version:
-            versions.append(self.earlier)
-        explained = [
-            (version, result)
-            for version in versions
-            for result in ProjectScorer(version.require_scorer()).records.explanations(
-                version.dimensions
-            )
-        ]
+    def explained(self) -> list[SavedResult]:
+        """By the version that was reviewed, so that an answer has one score until the revision.
+        First come those of the answer under appeal, then the newest.
+        """
+        records = ProjectScorer(self.reviewed.require_scorer()).records
         appealed = self.appealed_response_id
-
-        def rank(entry: tuple[Evidence, SavedResult]) -> tuple[bool, bool, int]:
-            version, result = entry
-            return result.response_id == appealed, version is self.reviewed, result.id
-
-        return sorted(explained, key=rank, reverse=True)
+        return sorted(
+            records.explanations(self.reviewed.dimensions),
+            key=lambda result: (result.response_id == appealed, result.id),
+            reverse=True,
+        )
 
     @property
     def appealed_response_id(self) -> int | None:

@@ -23,8 +23,15 @@ from xai_core.views.words.wording import scorer_name
 
 _PRESSES = "explain presses"
 # The number makes it another script, and so one that runs, at each press.
-_SCROLL = """<script>/* {} */ setTimeout(() => document.querySelector(".st-key-result")
-    ?.scrollIntoView({{behavior: "smooth"}}), 300)</script>"""
+# On a busy computer the result's place is drawn some time after this.
+_SCROLL = """<script>/* {} */ {{
+    const waiting = setInterval(() => {{
+        const result = document.querySelector(".st-key-result");
+        if (!result?.innerText.trim()) return;
+        clearInterval(waiting);
+        result.scrollIntoView();
+    }}, 300);
+}}</script>"""
 
 
 def draw_run(request: ExplainRequest, beside_button: DeltaGenerator, *, is_asked: bool) -> None:

@@ -1,5 +1,7 @@
 """The Review step: one run of every check, and then the findings, worst first."""
 
+import math
+
 import streamlit as st
 
 from dashboard.project.evidence_picker import evidence_for
@@ -16,7 +18,13 @@ from xai_core.data.findings import STATES, Finding, State, in_state
 from xai_core.data.results import USUAL_BUDGET
 from xai_core.projects import Evaluation, ProjectScorer, ScoreSource, review_plan
 from xai_core.scorers.kinds import is_remote
-from xai_core.views.report.first_page import like_findings, verdict_on
+from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
+from xai_core.views.report.first_page import (
+    awaiting_calls,
+    conclusion_from,
+    like_findings,
+    main_findings,
+)
 
 _TITLES: dict[State, str] = {
     "flag": "Flags",
@@ -33,6 +41,10 @@ _ICONS: dict[State, str] = {
 _OPEN = "open finding"
 # Of one check, in a state other than a flag, before the rest are asked for.
 _SHOWN_AT_FIRST = 4
+# For one of a review's calls to the built-in model, on two cores. Most score a changed answer,
+# whose new sentences must be read, and so take several times as long as a first scoring.
+_SECONDS_IF_IDLE = 0.2
+_SECONDS_IF_BUSY = 2.5
 
 
 def draw_findings_step(evidence: Evidence, *, is_reviewed: bool, busy: bool) -> None:
@@ -42,8 +54,7 @@ def draw_findings_step(evidence: Evidence, *, is_reviewed: bool, busy: bool) -> 
         return
     can_run = bool(evidence.scorer) and not busy
     if can_run and not is_reviewed:
-        if evidence.interview.pass_mark is None:
-            draw_pass_mark(evidence, "before the review")
+        draw_pass_mark(evidence, "before the review")
         _draw_run(evidence)
     _draw_findings(evidence, is_complete=is_reviewed or not evidence.scorer)
     if can_run and is_reviewed:
@@ -78,9 +89,9 @@ def _draw_findings(evidence: Evidence, *, is_complete: bool) -> None:
     with st.spinner("Working out the findings…"):
         findings = Evaluation(evidence).findings()
     if is_complete:
-        heading = verdict_on(findings)
+        heading = conclusion_from(findings)
     elif Evaluation(evidence).has_had_calls:
-        heading = "The review is not finished. This is what it has so far."
+        heading = f"The review is not finished. {conclusion_from(findings)}"
     else:
         heading = "Before the review: what the scores alone show"
     st.subheader(heading, anchor=False)
@@ -92,13 +103,6 @@ def _draw_run(evidence: Evidence) -> None:
     label = "Go on with the review" if Evaluation(evidence).has_had_calls else "Run the review"
     spent = sum(ProjectScorer(scorer).calls_spent().values())
     so_far = f" It has had {counted(spent, 'call')} so far." if spent else ""
-    cost = "You see the cost before it starts."
-    if not is_remote(scorer.settings):
-        cost = "It costs nothing, and you can stop it at any time."
-    st.markdown(
-        "The review changes one thing in an answer at a time, and has the judge score it again. "
-        f"{cost}{so_far}"
-    )
     offer = st.container()
     with st.expander("The budget, and other choices"):
         more = st.number_input(
@@ -110,16 +114,33 @@ def _draw_run(evidence: Evidence) -> None:
             500,
             key=f"budget {scorer.id} {spent}",
             width=280,
+            help="A call scores one answer once. Fewer calls take less time, and decide less.",
             **KEPT,
         )
         draw_every_checks_options(evidence)
     with offer:
+        st.markdown(
+            "The review changes answers in ways that should not matter, and has the judge score "
+            f"them again. {_what_it_takes(scorer.settings, more)}{so_far}"
+        )
         if spent + more < USEFUL_BUDGET:
             st.warning(f"With fewer than {USEFUL_BUDGET} calls, most things will stay untested.")
         offer_job(scorer, review_plan(spent + more), label, busy=False)
 
 
-def _draw_list(evidence: Evidence, findings: list[Finding]) -> None:
+def _what_it_takes(settings: ScorerSettings, calls: int) -> str:
+    if is_remote(settings):
+        return "You see the cost and the time before it starts."
+    time = "The time that is left shows soon after it starts."
+    if settings.model == DEFAULT_MODEL:
+        least = math.ceil(calls * _SECONDS_IF_IDLE / 60)
+        most = math.ceil(calls * _SECONDS_IF_BUSY / 60)
+        time = f"**Allow {least:,} min on an idle computer, and {most:,} on a slow or busy one.**"
+    return f"{time} It costs nothing, and you can pause it and keep what it has found."
+
+
+def _draw_list(evidence: Evidence, every_finding: list[Finding]) -> None:
+    findings = main_findings(every_finding)
     counts = {state: len(in_state(findings, state)) for state in STATES}
     state = switch(
         "Findings",
@@ -140,6 +161,16 @@ def _draw_list(evidence: Evidence, findings: list[Finding]) -> None:
             with listing:
                 for finding in group.findings[: None if show_all else _SHOWN_AT_FIRST]:
                     draw_finding_row(evidence, finding)
+            if state == "undecided":
+                check = group.findings[0].check
+                _offer_topics(evidence, [f for f in every_finding if f.check == check])
+
+
+def _offer_topics(evidence: Evidence, of_one_check: list[Finding]) -> None:
+    topics = awaiting_calls(of_one_check)
+    if topics and st.toggle("Show each topic that needs more tests"):
+        for finding in topics:
+            draw_finding_row(evidence, finding)
 
 
 def draw_finding_row(evidence: Evidence, finding: Finding) -> None:

@@ -38,7 +38,7 @@ def draw_revise_step(evidence: Evidence, *, busy: bool) -> None:
     if scorer := evidence.scorer:
         with st.expander("Make the next version", icon=":material/edit:"), errors_shown():
             _draw_editor(project, scorer)
-        with st.expander("Pinned cases", icon=":material/push_pin:"):
+        with st.expander("Test answers that you have pinned", icon=":material/push_pin:"):
             draw_pins(evidence)
         with st.expander("History", icon=":material/history:"):
             _draw_history(project, scorer)

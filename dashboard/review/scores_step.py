@@ -60,7 +60,10 @@ def draw_pass_mark(evidence: Evidence, place: str = "") -> None:
             **KEPT,
         )
         asked = st.button("Save the pass mark", f"save {key}")
-        st.caption(plain(f"A candidate passes with this total or more.{runs}"), width="stretch")
+        meaning = "A candidate passes with this total or more."
+        if mark:
+            meaning = f"Saved: a candidate passes with a total of {mark.value:g} or more."
+        st.caption(plain(meaning + runs), width="stretch")
     if asked:
         with errors_shown():
             Evaluation(evidence).set_pass_mark(typed)

@@ -18,6 +18,7 @@ CREDIT = (
     "Example interview. Its answers are model-written; its ratings, groups and marks are "
     "model-labelled. Its results are stored from real runs."
 )
+MODEL_LABELLED = "“Model-labelled” means given by an AI model, and not by people."
 
 
 def example_project() -> Project | None:

@@ -42,9 +42,10 @@ def watch_queued(job: Job[Any], key: str, title: str = "") -> None:
     if job.ended:
         st.rerun()
     with st.container(border=True):
-        draw_progress(job, "Cancel", key, title)
-        waiting = "It goes on if you close this tab." if job.started else "Waiting for its turn."
-        st.caption("Cancelling…" if job.stopped else waiting)
+        draw_progress(job, "Pause", key, title)
+        going_on = "It goes on if you close this tab. Pause keeps all that is done."
+        waiting = going_on if job.started else "Waiting for its turn."
+        st.caption("Pausing…" if job.stopped else waiting)
 
 
 def outcome_of(

@@ -47,7 +47,7 @@ def test_figures_on_totals_equal_those_worked_out_by_hand():
     assert (kind, icc.value) == ("ICC(2,1)", pytest.approx(theirs))
 
     decisions = finding_on(findings, "decisions", "same decisions")
-    assert f"passes {sum(passes(machine) & ~passes(long))} whom they would not" in decisions.text
+    assert f"({sum(passes(machine) & ~passes(long))} passed by the judge alone" in decisions.text
     assert decisions.decisions_changed == sum(passes(machine) != passes(long))
 
 

@@ -90,7 +90,7 @@ def test_paste_explain_strike_download_and_test(page):
 
     show(page, "Test the explanation")
     page.get_by_role("button", name="Run the test").click()
-    expect(page.get_by_text("random orders (p =")).to_be_visible()
+    expect(page.get_by_text("Taking the parts out in its order did better than")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
 
 

@@ -11,6 +11,7 @@ from tests.support import appeals
 from tests.support.pages import captions, click, open_app, said
 from tests.support.projects import cohort, evidence_of, project_of
 from xai_core import Project
+from xai_core.projects import reopen_explanation
 from xai_core.views.drawing.blocks import Paragraph, Prose
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
@@ -58,10 +59,16 @@ def test_the_slides_tell_the_flag_its_cost_and_its_removal_from_either_version()
 def test_the_example_tells_its_story_across_a_change_of_rubric():
     with FILE.open("rb") as file:
         (judge,) = Project.from_file(file).scorers.all()
-    deck = deck_for(Talk(Story(evidence_of(judge)), None))
+    story = Story(evidence_of(judge))
+    answer = reopen_explanation(story.explained[0].id).answer
+    deck = deck_for(Talk(story, answer))
     slides = {title: words_of(blocks) for title, blocks in deck.ready.items()}
     assert "caring for a relative lowers scores" in slides["Does it weigh what it should not?"]
     assert "Without it, they would pass" in slides["What did that mean for one person?"]
+    assert not deck.lacking
+    score = f"{answer.explanation.score:.2f}"
+    assert f"total was {score}" in slides["What did that mean for one person?"]
+    assert "rely on this judge" in slides["So, can this judge be trusted?"]
     assert "Puts home life" in slides["The judge was revised"]
     assert "That flag is gone" in slides["Did the revision help?"]
 

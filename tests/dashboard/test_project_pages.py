@@ -91,7 +91,7 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
     while not app.button(key="go-next").disabled:
         click(app, "Next")
         assert not app.error and not app.info
-    assert "revision help" in app.title[0].value and "model-labelled" in captions(app)
+    assert "So, can this judge" in app.title[0].value and "model-labelled" in captions(app)
 
 
 def test_a_study_of_a_project_without_marks_is_refused_before_it_starts(made):

@@ -1,11 +1,16 @@
 """How a run reports where it is. A listener stops the run by raising `Stopped`."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import NamedTuple
 
 from xai_core.base.errors import Stopped
+
+# The time left is not told before this share of a run, or this many of its steps, has been timed.
+_SHARE_TO_TIME = 0.05
+_STEPS_TO_TIME = 100
 
 
 class Progress(NamedTuple):
@@ -40,14 +45,32 @@ class RunMonitor:
         self.stage = stage
         self.done = 0
         self.total = 0
-        self._began = time.monotonic()
-        self._reported = self._began
+        # A run that resumes does not start from 0.
+        self._done_at_first: int | None = None
+        # When each of the later counts was reported.
+        self._recent: deque[tuple[float, int]] = deque()
+        self._expected_end: float | None = None
 
     def report(self, progress: Progress) -> None:
         self.check()
         self.done = progress.done
         self.total = progress.total
-        self._reported = time.monotonic()
+        self._time_the_rest()
+
+    def _time_the_rest(self) -> None:
+        """By the later half of the work so far, as the first steps are often the quick ones."""
+        now = time.monotonic()
+        if self._done_at_first is None or self.done < self._recent[-1][1]:
+            self._done_at_first = self.done
+            self._recent.clear()
+        self._recent.append((now, self.done))
+        timed = self.done - self._done_at_first
+        while len(self._recent) > 2 and self._recent[1][1] <= self.done - timed / 2:
+            self._recent.popleft()
+        then, done_then = self._recent[0]
+        if self.done > done_then and timed >= min(_STEPS_TO_TIME, _SHARE_TO_TIME * self.total):
+            seconds_each = (now - then) / (self.done - done_then)
+            self._expected_end = now + seconds_each * (self.total - self.done)
 
     def stop(self) -> None:
         self.stopped = True
@@ -62,10 +85,8 @@ class RunMonitor:
 
     @property
     def seconds_left(self) -> float | None:
-        if not self.done:
-            return None
-        at_last_report = (self._reported - self._began) * (self.total - self.done) / self.done
-        return max(0.0, at_last_report - (time.monotonic() - self._reported))
+        end = self._expected_end
+        return None if end is None else max(0.0, end - time.monotonic())
 
 
 # The run that this thread works for, so that paid calls can stop between two of its reports.

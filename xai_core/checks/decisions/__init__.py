@@ -56,9 +56,10 @@ class DecisionsCheck(Check):
         furthest = (rows.score - rows.human).abs().sort_values(ascending=False).index
         yield self.finding(
             state,
-            f"{verdicts[state]}: {at_pass_mark(scorer_decisions(evidence).mark)}, it passes "
-            f"{wrongly_passed:,} whom they would not and turns down {wrongly_failed:,} whom they "
-            f"would pass, of {counted(agreement.same.n, 'candidate')}.",
+            f"{verdicts[state]}: {at_pass_mark(scorer_decisions(evidence).mark)}, they differ on "
+            f"{wrongly_passed + wrongly_failed:,} of {counted(agreement.same.n, 'candidate')} "
+            f"({wrongly_passed:,} passed by the judge alone, {wrongly_failed:,} by the raters "
+            "alone).",
             subject="same decisions",
             effect=agreement.same,
             decisions_changed=wrongly_passed + wrongly_failed,

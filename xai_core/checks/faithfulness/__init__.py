@@ -15,7 +15,7 @@ from xai_core.data.results import EXPERTS, ResultSpec, SavedResult, deleting, ex
 from xai_core.jobs.task import Work, still_to_do, work_on
 from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
 from xai_core.views.drawing.blocks import Block, Table, caveats_of, figures_table, interval, number
-from xai_core.views.words.phrases import MORE_CALLS, likely_range
+from xai_core.views.words.phrases import MORE_CALLS, likely_range, points_more_or_less
 
 # The cheapest heatmap and its test.
 _STEPS = (explaining("leave_one_out", "sentence"), deleting("leave_one_out", "sentence"))
@@ -56,16 +56,16 @@ class FaithfulHeatmaps(Check):
             )
             verdicts = {
                 "flag": "mislead",
-                "clear": "are true to the scorer",
-                "undecided": "are not yet shown to be true to the scorer",
+                "clear": "show what really moves the score",
+                "undecided": "may or may not show what really moves the score",
             }
             advice = {"flag": "Use another method.", "undecided": MORE_CALLS}
             shown = [r for r in tests.results if r.response_id in evidence.in_view.unseen][:3]
+            which = f" ({tests.title})" if len(tested) > 1 else ""
             yield self.finding(
                 state,
-                f"Heatmaps ({tests.title}) {verdicts[state]}: taking out what they highlight "
-                f"lowers the score by {number(lead.value)} points more than taking out random "
-                f"parts does ({likely_range(lead)}).",
+                f"The heatmaps{which} {verdicts[state]}. Compared with text picked at random, "
+                f"the highlighted text is worth {points_more_or_less(lead)}.",
                 subject=tests.title,
                 effect=lead,
                 examples=tuple(Place(r.dimension_id, r.response_id) for r in shown),

@@ -35,7 +35,7 @@ class PinnedCases(Check):
     """One finding for each case."""
 
     id = "pins"
-    title = "Does it get your pinned cases right?"
+    title = "Does it get your own test answers right?"
     comes_first = True
     tasks = (MeasuringPins(),)
 

@@ -11,6 +11,7 @@ from xai_core.base.errors import XaiError
 from xai_core.data.annotation import Annotation, AnnotationChange
 from xai_core.data.criteria_history import CriteriaHistory, offered_criteria
 from xai_core.data.marks import is_finished
+from xai_core.files.guess import is_a_question
 from xai_core.projects.experts.links import link_hash
 from xai_core.projects.experts.marks import forget_test_of_marks, queue_in
 from xai_core.projects.experts.wordings import wordings_of
@@ -20,6 +21,7 @@ from xai_core.store.tables import (
     AssignmentRow,
     DimensionRow,
     ExpertRow,
+    ItemRow,
     ProjectRow,
     ResponseRow,
     RubricRow,
@@ -156,9 +158,12 @@ class ExpertLink:
         annotation = row.annotation or Annotation()
         if any(mark.criterion for mark in annotation.marks):
             annotation = CriteriaHistory(wordings).up_to_date(annotation)
+        response = existing(session, ResponseRow, row.response_id)
+        question = existing(session, RubricRow, rubric_id).rubric.question if rubric_id else ""
+        item = existing(session, ItemRow, response.item_id).name
         return row, MarkingTask(
-            existing(session, ResponseRow, row.response_id).text,
-            existing(session, RubricRow, rubric_id).rubric.question if rubric_id else "",
+            response.text,
+            question or (item if is_a_question(item) else ""),
             dimension,
             rubric_id,
             annotation,

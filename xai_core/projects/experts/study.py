@@ -32,7 +32,7 @@ from xai_core.store.tables import (
 )
 
 INSTRUCTIONS = (
-    "Read the question and the rubric. In each response, mark the words that raise or lower the "
+    "Read the rubric. In each answer, mark the words that raise or lower the "
     "score that you would give. Mark only what matters."
 )
 _PRACTICE_IN_SAMPLE = (

@@ -119,7 +119,7 @@ class Scorers(ProjectPart):
         with removing_unused_models(), self.changing() as session:
             running = select(JobRow.id).join(ScorerRow).where(versions, JobRow.state == "running")
             if session.scalar(running):
-                raise XaiError(f"“{scorer.name}” is running a job. Cancel the job first.")
+                raise XaiError(f"“{scorer.name}” is running a job. Pause the job first.")
             session.execute(delete(ScorerRow).where(versions))
         empty_log()
 

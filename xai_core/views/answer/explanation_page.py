@@ -75,7 +75,9 @@ def evidence_html(answer: ExplainedAnswer, *, alone: bool = False) -> Markup:
     follow_ups = answer.follow_ups
     tables = Markup()
     if follow_ups.criteria:
-        tables += criteria_html(follow_ups.criteria, answer.explanation, alone=alone)
+        tables += criteria_html(
+            follow_ups.criteria, answer.explanation, answer.dimensions, alone=alone
+        )
     if follow_ups.reasons:
         tables += reasons_html(follow_ups.reasons, answer.explanation, alone=alone)
     return tables

@@ -63,7 +63,11 @@ def heatmap_html(
     limit = max(map(full_colour, [explanation, *beside]))
     pieces = [] if struck is None else strikable(e)
     clear = e.clear
-    marks = [_mark(e, index, limit, clear=bool(clear[index])) for index in range(len(e.spans))]
+    named = wording.strongest(e)
+    marks = [
+        _mark(e, index, limit, clear=bool(clear[index]), is_named=index in named)
+        for index in range(len(e.spans))
+    ]
     prose = prose_html(e.response, e.spans, marks, pieces, struck or (), e.unreadable)
     if not legend:
         return prose
@@ -98,19 +102,18 @@ def selection_html(response: Response, spans: Sequence[Span], kept: Sequence[boo
     return prose_html(response, spans, marks)
 
 
-def _mark(e: Explanation, index: int, limit: float, *, clear: bool) -> Shade:
+def _mark(e: Explanation, index: int, limit: float, *, clear: bool, is_named: bool) -> Shade:
+    """A unit that `is_named` in the summary is underlined, however little it did."""
     value = e.values[index]
     tip = wording.value_text(value, e) + ("" if e.signed else " of the attention")
-    if e.exact:
-        tip += " (exact)"
-    elif e.margins is not None:
+    if not e.exact and e.margins is not None:
         low, high = (wording.value_text(value + side * e.margins[index], e) for side in (-1, 1))
         tip += f" (95% interval {low} to {high})" + ("" if clear else ", may be chance or tiny")
     style = "unsigned" if not e.signed else "raised" if value > 0 else "lowered"
     strength = abs(value) / limit
     alpha = STRONGEST * strength * (1 if clear else _MUTED)
     colour = palette.rgba(palette.colour_of(value, signed=e.signed), alpha)
-    return Shade(style if clear and strength >= 0.08 else "muted", colour, tip)
+    return Shade(style if is_named or (clear and strength >= 0.08) else "muted", colour, tip)
 
 
 def prose_html(

@@ -9,6 +9,9 @@ from xai_core.attribution.by_criterion import ByCriterion
 from xai_core.attribution.explanation import Explanation
 from xai_core.attribution.methods.base import Z95
 from xai_core.attribution.rationale_check import CheckedPassage, Outcome, RationaleCheck
+from xai_core.base.names import listed
+from xai_core.rubric.dimension import Dimension
+from xai_core.rubric.statements import plan_for
 from xai_core.scorers.criteria_table import CriterionEvidence
 from xai_core.text.units import Span
 from xai_core.views.answer.heatmap import strikable
@@ -54,7 +57,7 @@ def _change(fall: float, stderr: float, e: Explanation) -> str:
 
 def _table(
     rows: list[PassageRow],
-    heads: tuple[str, str],
+    heads: Sequence[str],
     e: Explanation,
     note: str,
     *,
@@ -68,7 +71,9 @@ def _table(
     return render("passages.html", rows=zip(rows, lit, strict=True), heads=heads, note=note)
 
 
-def criteria_html(found: ByCriterion, e: Explanation, *, alone: bool = False) -> Markup:
+def criteria_html(
+    found: ByCriterion, e: Explanation, dimensions: Sequence[Dimension] = (), *, alone: bool = False
+) -> Markup:
     """What counts against is listed only where it is there. `alone`, it has no heatmap to light."""
     rows = []
     for shown, fall in zip(found.shown, found.falls, strict=True):
@@ -87,14 +92,24 @@ def criteria_html(found: ByCriterion, e: Explanation, *, alone: bool = False) ->
         f"Another model, {found.matcher}, matched the sentences to the criteria. Only the last "
         f"column is {e.scorer.title}'s, measured by taking the sentence out."
     )
-    note = matched if found.matcher else _OTHERS_MAKE_UP
-    return _table(
-        rows,
-        ("Criterion, and the sentence that shows it", _CHANGE_HEADING),
-        e,
-        note,
-        alone=alone,
-    )
+    heads = ["Criterion, and the sentence that shows it"]
+    notes = [_on_lines_left_out(dimension) for dimension in dimensions]
+    # The heatmap has its own figure for each sentence, and two would seem to disagree.
+    if found.matcher or e.unit != "sentence":
+        heads.append(_CHANGE_HEADING)
+        notes.append(matched if found.matcher else _OTHERS_MAKE_UP)
+    return _table(rows, heads, e, " ".join(notes).strip(), alone=alone)
+
+
+def _on_lines_left_out(dimension: Dimension) -> str:
+    if dimension.criteria or not dimension.levels:
+        return ""
+    used = plan_for(dimension).lines
+    lines = [*dimension.description.splitlines(), *dimension.indicators]
+    left_out = [wording.shortened(line, 90) for line in lines if line and line not in used]
+    if not left_out or not any(level.descriptor in used for level in dimension.levels):
+        return ""
+    return f"The criteria are taken from the rubric's levels, and not from {listed(left_out)}."
 
 
 def reasons_html(check: RationaleCheck, e: Explanation, *, alone: bool = False) -> Markup:

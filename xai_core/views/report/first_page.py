@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from xai_core.base.names import counted, listed, model_title
+from xai_core.base.names import counted, folded, listed, model_title
 from xai_core.data.evidence import SET_ASIDE, Evidence
 from xai_core.data.findings import Finding, State, in_state
+from xai_core.scorers.settings import DEFAULT_MODEL
 from xai_core.views.candidate.second_look import overruled
 from xai_core.views.rendering import render
 
@@ -17,6 +18,7 @@ STATE_NAMES: dict[State, str] = {
     "not tested": "Not tested",
     "clear": "Clear",
 }
+_SUMS_UP_UNDECIDED = "all that is undecided"
 
 
 class LikeFindings(NamedTuple):
@@ -32,17 +34,42 @@ class LikeFindings(NamedTuple):
         return " ".join(dict.fromkeys(finding.advice for finding in self.findings)).strip()
 
 
+def awaiting_calls(findings: Sequence[Finding]) -> list[Finding]:
+    """The many that only need more calls, for which their check has one finding that sums up."""
+    undecided = in_state(findings, "undecided")
+    return [
+        finding
+        for summary in undecided
+        if summary.subject == _SUMS_UP_UNDECIDED
+        for finding in undecided
+        if (finding.check, finding.advice) == (summary.check, summary.advice)
+        # One that ranks higher has something to say for itself.
+        and finding.severity <= summary.severity
+        and finding is not summary
+    ]
+
+
+def main_findings(findings: Sequence[Finding]) -> list[Finding]:
+    """Those that a reader is shown, and that are counted."""
+    summed_up = {finding.identity for finding in awaiting_calls(findings)}
+    return [finding for finding in findings if finding.identity not in summed_up]
+
+
+def conclusion_from(findings: Sequence[Finding]) -> str:
+    """Whether the judge can be trusted, in one sentence."""
+    if flags := len(in_state(findings, "flag")):
+        need = "needs" if flags == 1 else "need"
+        return f"Do not rely on this judge yet: {counted(flags, 'finding')} {need} your attention."
+    if in_state(findings, "undecided") or not in_state(findings, "clear"):
+        return "Too early to trust this judge: nothing is flagged, but that is not an all-clear."
+    return "The judge passed the checks that could be run."
+
+
 def verdict_on(findings: Sequence[Finding]) -> str:
     """It is never an all-clear for what is undecided or was not tested."""
-    flags = len(in_state(findings, "flag"))
-    undecided = len(in_state(findings, "undecided"))
+    start = conclusion_from(findings)
+    undecided = len(in_state(main_findings(findings), "undecided"))
     untested = len(in_state(findings, "not tested"))
-    if flags:
-        start = f"{counted(flags, 'finding')} {'needs' if flags == 1 else 'need'} your attention."
-    elif undecided or not in_state(findings, "clear"):
-        start = "Nothing is flagged so far, but this is not an all-clear."
-    else:
-        start = "Nothing that was tested raised a flag."
     rest = []
     if undecided:
         rest.append(f"{counted(undecided, 'thing')} could not be decided")
@@ -79,7 +106,7 @@ def first_page_html(
         verdict=verdict_on(findings),
         evaluated=f"{_evaluated(evidence)} {_on_whom(evidence)}",
         flags=like_findings(findings, "flag", titles),
-        undecided=like_findings(findings, "undecided", titles),
+        undecided=like_findings(main_findings(findings), "undecided", titles),
         untested=like_findings(findings, "not tested", titles),
         clear=like_findings(findings, "clear", titles),
     )
@@ -88,8 +115,11 @@ def first_page_html(
 def _evaluated(evidence: Evidence) -> str:
     what = f"The scores in “{evidence.name}”, which were made elsewhere"
     if scorer := evidence.scorer:
-        model = model_title(scorer.settings.model)
-        what = f"Version {scorer.version} of the scorer “{scorer.name}” ({model})"
+        model = scorer.settings.model
+        title = "built-in model" if model == DEFAULT_MODEL else model_title(model)
+        what = f"Version {scorer.version} of the judge “{scorer.name}”"
+        if folded(title) != folded(scorer.name):
+            what += f" ({title})"
     questions = counted(len({dimension.item for dimension in evidence.dimensions}), "question")
     return f"{what}, on {questions}, for {listed(d.name for d in evidence.dimensions)}."
 
@@ -98,8 +128,14 @@ def _on_whom(evidence: Evidence) -> str:
     rows = evidence.rows
     answers = len(rows.drop_duplicates(["candidate", "item"]))
     said = [f"{counted(rows.candidate.nunique(), 'candidate')} gave {counted(answers, 'answer')}."]
-    if evidence.raters:
-        said.append(f"{counted(len(evidence.raters), 'rater')} scored them too.")
+    ratings = evidence.ratings
+    is_by_model = ratings.source.astype(str).str.endswith("(model-labelled)")
+    is_experts = (ratings.kind == "expert") & ~is_by_model
+    if raters := ratings[~is_experts].source.nunique():
+        said.append(f"{counted(raters, 'rater')} scored them too.")
+    if experts := ratings[is_experts].source.nunique():
+        scores = counted(int(is_experts.sum()), "score")
+        said.append(f"{counted(experts, 'expert')} gave {scores} while marking.")
     if aside := evidence.samples.get(SET_ASIDE):
         people = counted(aside.rows.candidate.nunique(), "candidate")
         said.append(f"Set aside from revising: {people}.")

@@ -18,9 +18,12 @@ def forecast_text(forecast: MarkingForecast) -> str:
     sufficiency = forecast.sufficiency
     verdict = "This sample is large enough for an overall result."
     if not sufficiency.is_enough:
-        verdict = f"A useful result takes {_NEEDED}, and this has {sufficiency.marked_twice:,}."
+        verdict = (
+            "This sample is enough for a first look, which can show large differences. A firm "
+            f"result takes {_NEEDED}, and this has {sufficiency.marked_twice:,}."
+        )
     if sufficiency.marked < 2:
-        return f"{verdict} {work}"
+        return f"One candidate's answers are too few for a result. {work}"
     return (
         f"{verdict} How well the scorer matches the experts, from 0 to 1, will be known to within "
         f"about {margin_with(sufficiency.marked):.2f}. {work}"
@@ -31,9 +34,7 @@ def progress_text(sufficiency: Sufficiency) -> str:
     if sufficiency.is_enough:
         twice = counted(sufficiency.marked_twice, "candidate")
         return f"There are enough marks: the answers of {twice} have been marked twice or more."
-    once = sufficiency.marked - sufficiency.marked_twice
-    halfway = f", and {once:,} more have been marked once" if once else ""
     return (
-        f"Not enough marks yet. A useful result takes {_NEEDED}. So far there are "
-        f"{sufficiency.marked_twice:,}{halfway}."
+        f"Candidates marked so far: {sufficiency.marked:,}. The result is a first look until two "
+        f"experts have marked the same {CANDIDATES_NEEDED}."
     )

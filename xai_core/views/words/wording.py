@@ -39,11 +39,19 @@ def shortened(text: str, length: int = _QUOTED_CHARACTERS) -> str:
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
 
 
+def strongest(explanation: Explanation) -> tuple[int | None, int | None]:
+    """The unit that clearly raised the score most, and the one that clearly lowered it most."""
+    sure = explanation.tied_values * explanation.clear
+    raising = int(sure.argmax()) if sure.max() > 0 else None
+    lowering = int(sure.argmin()) if sure.min() < 0 else None
+    return raising, lowering
+
+
 def summary(explanation: Explanation) -> str:
     values = explanation.tied_values
     clear = explanation.clear
 
-    def named(index: np.intp) -> str:
+    def named(index: int | np.intp) -> str:
         text = shortened(explanation.texts[index]).rstrip(".,;:") or explanation.texts[index]
         return f"“{text}”"
 
@@ -53,13 +61,13 @@ def summary(explanation: Explanation) -> str:
     what = quantity(explanation)
     if not clear.any():
         return f"No {unit} clearly moved the {what}."
-    sure = values * clear
+    raising, lowering = strongest(explanation)
     helped = f"No {unit} clearly raised the {what}"
     hurt = f"no {unit} clearly lowered it"
-    if sure.max() > 0:
-        helped = f"{named(sure.argmax())} raised the {what} most"
-    if sure.min() < 0:
-        hurt = f"{named(sure.argmin())} lowered it most"
+    if raising is not None:
+        helped = f"{named(raising)} raised the {what} most"
+    if lowering is not None:
+        hurt = f"{named(lowering)} lowered it most"
     return f"{helped}, and {hurt}."
 
 
@@ -142,7 +150,7 @@ def scope_caveat(explanation: Explanation) -> str:
             "and do not decide about people with it."
         )
     return (
-        "This shows what moved this one model. Another model, or a person, may weigh the same "
+        "This shows what moved this one judge. Another judge, or a person, may weigh the same "
         "words differently."
     )
 
@@ -154,7 +162,7 @@ def verdict(test: Faithfulness) -> str:
     opening = "beats chance" if test.beats_chance else "does not clearly beat chance"
     return (
         f"The explanation {opening}. Taking the parts out in its order did better than "
-        f"{beaten} of {test.random_orders} random orders (p = {test.p_value:.3f})."
+        f"{beaten} of {test.random_orders} random orders."
     )
 
 
