@@ -57,12 +57,13 @@ with errors_shown():
         with st.container():
             if task.practice:
                 st.info(
-                    "This one is for practice, and does not count. Press Done to see a model answer."
+                    "This one is for practice, and does not count. Press Done to see a model "
+                    "answer."
                 )
             if task.needs_score:
                 st.info(
-                    "Your score here may decide on this candidate. Mark the words that settle it for "
-                    "you, and give your score below."
+                    "Your score here may decide on this candidate. Mark the words that settle it "
+                    "for you, and give your score below."
                 )
             if task.reworded:
                 st.warning(

@@ -6,7 +6,7 @@ from dashboard.training.train_panel import draw_training
 from dashboard.widgets.address import keep_in_address, take_from_address
 from dashboard.widgets.display import switch
 
-_VIEWS = {"train": "Train a scorer", "study": "Study which explains best"}
+_VIEWS = {"train": "Train a judge", "study": "Study which explains best"}
 
 with owner_page("Training"):
     take_from_address("view", "training view", {name: name for name in _VIEWS})

@@ -35,7 +35,7 @@ def draw_findings(project: Project) -> None:
 
 
 def _draw_summary(evidence: Evidence, *, busy: bool) -> None:
-    label = "Compare the scorer with the marks"
+    label = "Compare the judge with the marks"
     offer_job(evidence.require_scorer(), comparing_plan(evidence), label, busy=busy)
     findings = Evaluation(evidence).findings_of("experts")
     findings.sort(key=lambda finding: (STATES.index(finding.state), -finding.severity))

@@ -26,7 +26,7 @@ from xai_core.views.words.wording import shortened
 
 _METHODS: dict[SamplingMethod, str] = {
     "stratified": "A spread of low, middle and high scores",
-    "disagreements": "Where the scorer and the raters differ most",
+    "disagreements": "Where the judge and the raters differ most",
     "named": "Answers that I pick",
 }
 _NEW_DESIGN = SampleDesign(method="stratified", experts=3)

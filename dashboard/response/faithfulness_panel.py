@@ -60,7 +60,7 @@ def _draw_slider(test: Faithfulness, explanation: Explanation) -> None:
 def _draw_measures(test: Faithfulness, explanation: Explanation) -> None:
     st.table(tables.aopc_table(test, explanation), hide_index=True)
     limits = (
-        "Of a noisy scorer's orders the best is only the luckiest, so none is given. Every text "
+        "Of a noisy judge's orders the best is only the luckiest, so none is given. Every text "
         "here was scored afresh."
         if test.noisy
         else "Best and worst are exact."

@@ -49,7 +49,7 @@ def draw_training() -> None:
     st.subheader("Which way of training suits your ratings?", anchor=False)
     best_way = draw_curve(project, dimension, examples)
 
-    st.subheader("Train a scorer to rate as your raters do", anchor=False)
+    st.subheader("Train a judge to rate as your raters do", anchor=False)
     key = f"training {project.id}"
     job: Job[str] | None = runner().queued.get(key)
     with st.container(border=True):

@@ -27,8 +27,8 @@ _PLACES = {"statements": "{response} and {statement}", "cloze": "{response} and 
 def pick_kind() -> str:
     titles = {name: kind.title for name, kind in CHOOSABLE_KINDS.items()}
     if saved_scorers():
-        titles = {CRITERIA: titles[CRITERIA], SAVED: "A saved scorer"} | titles
-    name = choose("Kind of scorer", list(titles), "kind", format_func=titles.get)
+        titles = {CRITERIA: titles[CRITERIA], SAVED: "A saved judge"} | titles
+    name = choose("Kind of judge", list(titles), "kind", format_func=titles.get)
     if name in KINDS:
         st.caption(KINDS[name].about)
     return name

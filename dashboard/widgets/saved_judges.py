@@ -48,7 +48,7 @@ def chosen_scorer() -> SavedScorer | None:
 
 def pick_saved() -> ScorerSettings:
     known = saved_scorers()
-    scorer = known[choose("Scorer", list(known), _CHOSEN)]
+    scorer = known[choose("Judge", list(known), _CHOSEN)]
     settings = scorer.settings
     if is_remote(settings):
         masking = " Personal details are masked." if settings.mask_details else ""

@@ -45,7 +45,7 @@ def draw_spending(settings: ScorerSettings, place: str = "") -> None:
         tally.caption(
             plain(
                 f"Spent: {money(cost)} in {counted(calls, 'call')}. The cap covers every page, "
-                "scorer and visitor of this dashboard, and outlasts a restart."
+                "judge and visitor of this dashboard, and outlasts a restart."
             )
         )
         if held := ledger.held_for_batches():
@@ -76,9 +76,9 @@ def _draw_scorers_cap(ledger: Ledger, account: str, saved: float, place: str) ->
     key = f"{place}cap of {account} {saved}"
     save = partial(ledger.set_scorer_cap, account, saved)
     _follow([key], (ledger.scorer_cap(account, saved),), save)
-    _cap_box("This scorer's own cap, $", key)
+    _cap_box("This judge's own cap, $", key)
     spent = ledger.spent_against(Cap(saved, account))
-    st.caption(plain(f"This scorer has spent {money(spent)}. A run stops at either cap."))
+    st.caption(plain(f"This judge has spent {money(spent)}. A run stops at either cap."))
 
 
 def _cap_box(label: str, key: str) -> None:

@@ -68,7 +68,7 @@ def test_better_candidates_are_no_fault_of_a_judge_that_squeezes_the_scale():
     assert "candidates" in findings.text["totals"] and findings.effect["totals"] > 0.25
     without_raters = drift_in(evaluation_of(year, raters=False)).loc["totals"]
     assert without_raters.state == "flag"
-    assert "may be the scorer or the candidates" in without_raters.text
+    assert "may be the judge or the candidates" in without_raters.text
 
 
 def test_a_noisier_judge_and_a_widening_gap_are_found():

@@ -58,7 +58,7 @@ def test_what_the_scorer_rewards_and_ignores_is_named_with_its_size():
     assert rewarded.effect.n == evidence.rows.response.str.contains("university").sum()
     wordings = parting_of(evidence, rewarded).wordings
     assert len(wordings) >= 3 and all("university" in wording for wording in wordings)
-    assert "What moves the scorer" in Evaluation(evidence).detail(rewarded)[1].html
+    assert "What moves the judge" in Evaluation(evidence).detail(rewarded)[1].html
     assert "have a degree" not in Evaluation(evidence).report(anonymous=True).html()
 
 

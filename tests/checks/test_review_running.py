@@ -140,7 +140,7 @@ def test_one_command_takes_the_khan_files_to_a_report(public_data, tmp_path, mon
     out = tmp_path / "report.html"
     assert command(monkeypatch, "review", *files, "--scorer", "llm_1", "--out", out) == 1
     printed = capsys.readouterr().out
-    assert "On question “17”, the scorer agrees poorly with your raters" in printed
+    assert "On question “17”, the judge agrees poorly with your raters" in printed
     assert "over the runs “llm_1”, “llm_2”, “llm_3”" in printed
     report = out.read_text()
     assert "Sign-off" in report and "What is the meaning of deleterious" in report

@@ -82,9 +82,8 @@ def test_report_imports_scores_audits_and_writes_its_files(run, tiny, tmp_path):
     code, out, _ = run(*source, *"--explain 2 --audit 2 --tables t.xlsx".split())
     assert (code, out.strip()) == (0, "report.html")
     report = (tmp_path / "report.html").read_text("utf-8")
-    assert (
-        "What was not tested" in report and "The heatmaps " in report and 'src="http' not in report
-    )
+    assert "What was not tested" in report and "The heatmaps " in report
+    assert 'src="http' not in report
     cells = [cell for sheet in load_workbook("t.xlsx") for row in sheet for cell in row]
     typed = [cell for cell in cells if "=I listened" in str(cell.value)]
     assert len(typed) >= 12 and {cell.data_type for cell in typed} == {"s"}

@@ -99,7 +99,7 @@ def test_a_rejected_candidate_is_appealed_sent_to_an_expert_and_overruled(tmp_pa
             (sheet,) = printed(
                 browser, downloaded(page, "Page for the file", tmp_path / "record.html")
             )
-            assert "Version 1 of the scorer" in sheet and "Dee" in sheet
+            assert "Version 1 of the judge" in sheet and "Dee" in sheet
 
             page.goto(f"{server.address}/review?step=Second+look")
             expect(page.get_by_text("The most doubtful are")).to_be_visible()

@@ -88,12 +88,12 @@ def test_a_planted_disagreement_is_named_and_sent_to_be_tested(browser, real_mod
     with dashboard(data_folder()) as server:
         page = new_page(browser, 1280, 720)
         page.goto(f"{server.address}/agreement")
-        named = "The scorer rewards sentences like “I have a degree in"
+        named = "The judge rewards sentences like “I have a degree in"
         expect(page.get_by_text(named)).to_be_in_viewport()
         expect(page.locator(".st-key-findings-flag summary")).to_have_count(1)
         settle(page)
         unfold(page, named)
-        expect(page.get_by_text("What moves the scorer", exact=True)).to_have_count(3)
+        expect(page.get_by_text("What moves the judge", exact=True)).to_have_count(3)
         press(page, "Have the next review test it")
         press(page, "Add the topic")
         expect(page.get_by_text("Every review now tests it")).to_be_visible()

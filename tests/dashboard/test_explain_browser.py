@@ -62,7 +62,7 @@ def test_the_example_is_explained_and_a_criterion_lights_its_sentence(page):
 
 def test_a_run_can_be_stopped(page):
     unfold(page, "Model and method")
-    pick(page, "Kind of scorer", "Statement judge")
+    pick(page, "Kind of judge", "Statement judge")
     settle(page)
     page.get_by_role("button", name="Explain", exact=True).click()
     page.locator(".st-key-stop button").click()

@@ -79,7 +79,7 @@ def test_a_judge_is_set_up_once_and_used_everywhere(vendor):
 
 def set_up(page, vendor):
     unfold(page, "Model and method")
-    pick(page, "Kind of scorer", "API model")
+    pick(page, "Kind of judge", "API model")
     settle(page)
     pick(page, "Provider", "Anthropic")
     settle(page)

@@ -76,7 +76,7 @@ def type_in(page, label, text):
 
 
 def choose_the_judge(page, server):
-    pick(page, "Kind of scorer", "API model")
+    pick(page, "Kind of judge", "API model")
     settle(page)
     type_in(page, "Server address", server.url)
     type_in(page, "Model name", "j")

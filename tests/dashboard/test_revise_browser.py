@@ -23,7 +23,7 @@ def test_a_length_bias_is_flagged_revised_and_shown_gone():
         with chromium() as browser, dashboard(data_folder()) as server:
             page = new_page(browser)
             page.goto(f"{server.address}/review")
-            expect(page.get_by_text("the scorer favours longer answers:").first).to_be_visible()
+            expect(page.get_by_text("the judge favours longer answers:").first).to_be_visible()
 
             view(page, "Revise")
             page.get_by_text("Make the next version").click()

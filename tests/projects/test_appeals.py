@@ -129,7 +129,7 @@ def test_the_pages_say_what_was_decided_and_keep_text_as_text(tmp_path):
         "A computer model read your answers and gave every score",
         "lowers your total by about 0.50 points",
         "Without it, you would pass almost every time",
-        "Version 1 of the scorer “v1”",
+        "Version 1 of the judge “v1”",
         "ADHD &lt;script&gt;",
     ):
         assert words in page

@@ -50,7 +50,7 @@ def test_a_changed_word_keeps_everything_labelled_and_going_back_clears_the_labe
     reword(TWO.replace("Listens", "Hears"))
     assert care(scorer) == (6, 6, 6, 6)
     changed, other = evidence_of(scorer).by_dimension
-    assert "changed since the scorer gave 6 scores" in score_warnings(changed)[
+    assert "changed since the judge gave 6 scores" in score_warnings(changed)[
         0
     ] and not score_warnings(other)
     assert (changed.ratings.reworded.sum(), marks_for(changed).earlier_wording) == (6, 6)

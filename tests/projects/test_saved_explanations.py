@@ -70,7 +70,7 @@ def test_the_page_links_to_what_it_shows_after_the_servers_model_changed():
     assert [reopen_explanation(result_id).explanation.score for result_id in ids] == [5, 3]
 
 
-@pytest.mark.filterwarnings("ignore:This scorer was not trained on")
+@pytest.mark.filterwarnings("ignore:This judge was not trained on")
 @pytest.mark.filterwarnings("error:These questions have no rubric")
 @pytest.mark.parametrize("beside", [RUBRIC, interviews.RUBRIC, None], ids=["other", "its", "none"])
 @pytest.mark.parametrize("picked_as", ["a saved scorer", "a model"])

@@ -17,7 +17,7 @@ def draw_finding(evidence: Evidence, finding: Finding) -> None:
         draw_usual(evidence, finding)
         return
     if not parting.is_finding:
-        st.markdown(plain(f"The likeliest to move the scorer are sentences like {parting.name}"))
+        st.markdown(plain(f"The likeliest to move the judge are sentences like {parting.name}"))
     # A topic is something that should not move the score, which is not so of what experts marked.
     if parting.is_unmarked:
         _draw_sending(evidence, parting.wordings)

@@ -18,7 +18,7 @@ def draw_finding(evidence: Evidence, finding: Finding) -> None:
     rows = evidence.rows[evidence.rows.response_id == place.response_id]
     scores = {
         "Competency": rows.dimension,
-        "Scorer": rows.score.map(number),
+        "Judge": rows.score.map(number),
         "Raters": rows.human.map(number),
     }
     show_html(table_html(pd.DataFrame(scores)), "halo example")

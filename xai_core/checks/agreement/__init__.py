@@ -77,23 +77,21 @@ class Agreement(Check):
             is_ruled_out=figure.low >= LOWEST_AGREEMENT or is_perfect,
         )
         verdicts = {
-            "flag": "the scorer agrees poorly with your raters",
-            "clear": "the scorer agrees well with your raters",
-            "undecided": "the scorer seems to agree with your raters, but too few answers are "
+            "flag": "the judge agrees poorly with your raters",
+            "clear": "the judge agrees well with your raters",
+            "undecided": "the judge seems to agree with your raters, but too few answers are "
             "rated to be sure",
         }
         if state == "flag" and not flags & {"QWK", "Pearson r"}:
-            verdicts["flag"] = (
-                "the scorer agrees with your raters less than they do with each other"
-            )
+            verdicts["flag"] = "the judge agrees with your raters less than they do with each other"
             yardstick = f"they reach {number(cell.figure(measures.RATERS_QWK).value)}"
         if np.isnan(figure.value):
             verdicts["undecided"] = (
-                "agreement cannot be measured, as the scorer or the raters give everyone the "
+                "agreement cannot be measured, as the judge or the raters give everyone the "
                 "same score"
             )
         advice = {
-            "flag": "Revise the scorer, or have a person score this question too.",
+            "flag": "Revise the judge, or have a person score this question too.",
             "undecided": MORE_RATINGS,
         }
         rows = cell.evidence.counted
@@ -129,7 +127,7 @@ class Agreement(Check):
             ),
             "undecided": MORE_RATINGS,
         }
-        text = _said(cell, f"the scorer {verdicts[state]}: it gives {points_more_or_less(shift)}")
+        text = _said(cell, f"the judge {verdicts[state]}: it gives {points_more_or_less(shift)}")
         if state == "undecided":
             is_large = abs(cell.figure(measures.SMD).value) > LARGEST_SMD
             text += why_undecided(shift, is_large=is_large)
@@ -157,7 +155,7 @@ class Agreement(Check):
             _said(cell, text),
             cell.dimension,
             subject="scale",
-            advice="Only their order can be compared. Calibrate the scorer, or correct the rubric.",
+            advice="Only their order can be compared. Calibrate the judge, or correct the rubric.",
         )
 
     def _length(self, cell: AgreementCell) -> Finding:
@@ -166,12 +164,12 @@ class Agreement(Check):
             is_flagged="Length" in cell.flags, is_ruled_out=pull.high <= LARGEST_PULL_OF_LENGTH
         )
         verdicts = {
-            "flag": "the scorer favours longer answers",
-            "clear": "the scorer does not favour longer answers",
-            "undecided": "it is not yet known whether the scorer favours longer answers",
+            "flag": "the judge favours longer answers",
+            "clear": "the judge does not favour longer answers",
+            "undecided": "it is not yet known whether the judge favours longer answers",
         }
         advice = {
-            "flag": "Say in the scorer's prompt that length must not count.",
+            "flag": "Say in the judge's prompt that length must not count.",
             "undecided": MORE_RATINGS,
         }
         rows = cell.evidence.counted

@@ -42,7 +42,7 @@ def calibration_section(evidence: Evidence) -> Iterator[Block]:
     )
     yield Chart(
         "calibration-map",
-        framed(go.Figure(line), "The scorer's output", "Calibrated score", 300),
+        framed(go.Figure(line), "The judge's output", "Calibrated score", 300),
         "Calibration never reverses the order of two answers. Scores beyond the ends of the line "
         "count as its ends.",
         pd.DataFrame({"output": calibration.outputs, "score": calibration.scores}),

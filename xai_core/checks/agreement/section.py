@@ -35,13 +35,13 @@ _MEANINGS = {
     measures.CORRELATION: "Whether higher scores go with higher ratings.",
     measures.EXACT: "The share of ratings that the rounded score equals.",
     measures.ADJACENT: "The share of ratings that the rounded score is at most one level from.",
-    measures.SHIFT: "The scorer's mean less the raters'.",
+    measures.SHIFT: "The judge's mean less the raters'.",
     measures.SMD: "That difference, divided by the usual spread of the ratings.",
     measures.LENGTH: "Above 0, longer answers gain more than raters give them.",
     measures.RATERS_QWK: "How well two raters agree on the same answer.",
     measures.RATERS_EXACT: "How often two raters give the same score.",
-    measures.SHORTFALL: "How far the scorer falls short of another rater.",
-    measures.PRMSE: "The share of real differences between answers that the scorer captures.",
+    measures.SHORTFALL: "How far the judge falls short of another rater.",
+    measures.PRMSE: "The share of real differences between answers that the judge captures.",
 }
 _FLAG_NAMES = {
     "QWK": "low agreement",
@@ -76,7 +76,7 @@ def agreement_section(evidence: Evidence) -> Iterator[Block]:
 def _left_out(evidence: Evidence) -> Iterator[Paragraph]:
     rows = evidence.rows
     counts = {
-        "Left out, as the scorer was trained, prompted or calibrated on them": (
+        "Left out, as the judge was trained, prompted or calibrated on them": (
             rows.response_id[rows.seen].nunique(),
             "answer",
         ),
@@ -106,7 +106,7 @@ def _overview(evidence: Evidence) -> Table:
         )
     note = (
         "Against all the raters. Brackets hold 95% intervals. The flags are customary (Williamson, "
-        "Xi and Breyer 2012), and having none does not make a scorer valid."
+        "Xi and Breyer 2012), and having none does not make a judge valid."
     )
     return Table("agreement-by-item", pd.DataFrame(rows), agreement_table(evidence), note)
 
@@ -122,7 +122,7 @@ def measures_of(evidence: Evidence) -> Iterator[Block]:
     if evidence.scorer and (calibration := evidence.scorer.settings.calibration):
         held_out = evidence.rows.fingerprint.map(calibration.held_out)
         yield Paragraph(
-            "The next table is of the answers that calibrated the scorer. Each was scored with a "
+            "The next table is of the answers that calibrated the judge. Each was scored with a "
             "calibration made from the other candidates."
         )
         yield measures_table("agreement-out-of-fold", evidence.validity_of(evidence.rows, held_out))
@@ -178,9 +178,9 @@ def confusion_table(evidence: Evidence) -> Table:
     rows = confusion_rows(evidence)
     points = sorted({*rows.rater, *rows.machine})
     counts = pd.crosstab(rows.rater, rows.machine).reindex(points, columns=points, fill_value=0)
-    counts = counts.rename(index="{:g}".format, columns="Scorer gave {:g}".format)
+    counts = counts.rename(index="{:g}".format, columns="Judge gave {:g}".format)
     table = counts.rename_axis("A rater gave", columns=None).reset_index()
-    note = "Each cell counts ratings. Where scorer and rater agree, they lie on the diagonal."
+    note = "Each cell counts ratings. Where judge and rater agree, they lie on the diagonal."
     return Table("confusion", table, table, note)
 
 
@@ -194,12 +194,12 @@ def length_chart(evidence: Evidence) -> Chart:
     drawn = rows.iloc[np.random.default_rng(0).permutation(len(rows))[:_MOST_DOTS]]
     marker = {"color": palette.rgba(palette.RAISED, 0.5), "size": 9}
     dots = go.Scatter(x=drawn.words, y=drawn.score - drawn.human, mode="markers", marker=marker)
-    chart = framed(go.Figure(dots), "Words in the answer", "Scorer's score less the raters'", 320)
+    chart = framed(go.Figure(dots), "Words in the answer", "Judge's score less the raters'", 320)
     chart.add_hline(0, line_color=GREY, line_dash="dash")
     return Chart(
         "length",
         chart,
         f"A dot is an answer, of at most {_MOST_DOTS:,} drawn. A cloud that rises to the right "
-        "means that the scorer favours length.",
+        "means that the judge favours length.",
         rows[["item", "words", "human", "score"]],
     )

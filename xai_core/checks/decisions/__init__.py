@@ -43,9 +43,9 @@ class DecisionsCheck(Check):
             is_ruled_out=agreement.kappa.low >= _LOWEST_KAPPA or nearly_all_alike,
         )
         verdicts = {
-            "flag": "The scorer often decides differently from your raters",
-            "clear": "The scorer mostly decides as your raters do",
-            "undecided": "It is not yet known whether the scorer mostly decides as your raters do",
+            "flag": "The judge often decides differently from your raters",
+            "clear": "The judge mostly decides as your raters do",
+            "undecided": "It is not yet known whether the judge mostly decides as your raters do",
         }
         advice = {
             "flag": "Revise it, or have a person review everyone near the pass mark.",

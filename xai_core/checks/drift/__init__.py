@@ -132,22 +132,20 @@ class Drift(Check):
         look = latest_look(evidence)
         course = figures.rescoring_course(evidence)
         if look is None or not course.changes:
-            text = (
-                "Too few earlier answers were scored again to see whether the scorer has changed."
-            )
+            text = "Too few earlier answers were scored again to see whether the judge has changed."
             yield self.finding("not tested", text, subject="rescoring", advice="Run a review.")
             return
         judged = self._judge(evidence, course, _FOR_RESCORING / len(SET_SIZES), _SCORER_MATTERS)
         verdicts = {
-            "flag": "The scorer has changed",
-            "clear": "The scorer is as strict as when it first scored these answers",
-            "undecided": "It is not yet known whether the scorer has changed",
+            "flag": "The judge has changed",
+            "clear": "The judge is as strict as when it first scored these answers",
+            "undecided": "It is not yet known whether the judge has changed",
         }
         verdict = verdicts[judged.state]
         advice = _SCORE_AGAIN if judged.state == "flag" else MORE_CALLS
         if judged.state != "flag" and not look.is_current:
             judged = judged._replace(state="undecided")
-            verdict = "The scorer was last tested for change before the newest answers came"
+            verdict = "The judge was last tested for change before the newest answers came"
             advice = "Run a review."
         answers = counted(judged.change.figure.n, "answer")
         text = (
@@ -162,7 +160,7 @@ class Drift(Check):
         if not course.changes:
             yield self.finding(
                 "not tested",
-                "The scorer was not compared with your raters over time, as too few earlier and "
+                "The judge was not compared with your raters over time, as too few earlier and "
                 "later answers have ratings that go with its scores.",
                 subject="against the raters",
                 advice="Have raters score some candidates from each month or batch.",
@@ -170,15 +168,15 @@ class Drift(Check):
             return
         judged = self._judge(evidence, course, _FOR_RATERS, _SCORER_MATTERS)
         verdicts = {
-            "flag": "The scorer has moved away from your raters",
-            "clear": "The scorer keeps in step with your raters",
-            "undecided": "It is not yet known whether the scorer keeps in step with your raters",
+            "flag": "The judge has moved away from your raters",
+            "clear": "The judge keeps in step with your raters",
+            "undecided": "It is not yet known whether the judge keeps in step with your raters",
         }
         text = (
             f"{verdicts[judged.state]}: for the same rating, it gives "
             f"{judged.size('more', 'less', _when(evidence, judged))}."
         )
-        advice = f"Either the scorer or your raters have changed. {_SCORE_AGAIN}"
+        advice = f"Either the judge or your raters have changed. {_SCORE_AGAIN}"
         yield self._finding(
             "against the raters", judged, text, advice if judged.state == "flag" else MORE_RATINGS
         )
@@ -242,7 +240,7 @@ class Drift(Check):
             f"{verdicts[judged.state]}: compared with the others, {judged.change.group} score "
             f"{judged.size('higher', 'lower', _when(evidence, judged))}."
         )
-        advice = "Find what changed then: the scorer, the questions, or who applies."
+        advice = "Find what changed then: the judge, the questions, or who applies."
         yield self._finding(
             "groups", judged, text, advice if judged.state == "flag" else MORE_CANDIDATES
         )
@@ -276,7 +274,7 @@ def _cause_of(evidence: Evidence, change: StretchShift) -> tuple[State, str, str
     parts = figures.scorers_part_in(evidence, change.stretch)
     for source, part in parts.items():
         if part.is_within(_MATTERS * figures.usual_spread(evidence)):
-            verdict = f"The candidates' totals changed, but not the scorer, as {signs[source]}"
+            verdict = f"The candidates' totals changed, but not the judge, as {signs[source]}"
             return "clear", verdict, ""
     advice = "Have raters score some candidates from before and after the change."
     if evidence.scorer:
@@ -285,8 +283,8 @@ def _cause_of(evidence: Evidence, change: StretchShift) -> tuple[State, str, str
         not part.figure.low <= change.figure.value <= part.figure.high for part in parts.values()
     ):
         verdict = (
-            "Totals have changed partly because the candidates did, but the scorer may have "
+            "Totals have changed partly because the candidates did, but the judge may have "
             "changed too"
         )
         return "undecided", verdict, advice
-    return "flag", "Totals have changed, and the cause may be the scorer or the candidates", advice
+    return "flag", "Totals have changed, and the cause may be the judge or the candidates", advice

@@ -40,7 +40,7 @@ def drift_section(evidence: Evidence) -> Iterator[Block]:
             periods,
             {"Rise": _means(periods, rescored.rise)},
             "New score less the first, in points",
-            f"The same answers were scored again. A steady scorer stays near 0. {_MARGINS}",
+            f"The same answers were scored again. A steady judge stays near 0. {_MARGINS}",
             is_personal,
         )
     yield _overview(evidence, periods, people, is_personal)

@@ -108,9 +108,9 @@ class ExpertAgreement(Check):
         )
         state = state_of(is_flagged=far_short and not beats_chance, is_ruled_out=beats_chance)
         verdicts = {
-            "flag": f"what moves the scorer has little to do with {markers}",
-            "clear": f"what moves the scorer matches {markers} better than chance",
-            "undecided": f"it is not yet known whether what moves the scorer matches {markers}",
+            "flag": f"what moves the judge has little to do with {markers}",
+            "clear": f"what moves the judge matches {markers} better than chance",
+            "undecided": f"it is not yet known whether what moves the judge matches {markers}",
         }
         advice = {
             "flag": "Read some marked answers beside their heatmaps, on the Experts page.",
@@ -165,7 +165,7 @@ class ExpertAgreement(Check):
                 state, said, subject=_THEMES, dimension=competency.name, advice=advice
             )
 
-        parties = f"the scorer and the {competency.marker}s"
+        parties = f"the judge and the {competency.marker}s"
         untested = f"the kinds of sentence on which {parties} differ were not looked for"
         if partings.obstacle:
             reason = f"{untested}, as the sentence encoder could not be loaded"

@@ -38,14 +38,14 @@ def said_of(parting: Parting, marker: str, name: str) -> str:
         verb = "goes against" if theme.effect.high < 0 else "ignores"
         doubt = verb if is_proven else "may ignore"
         return (
-            f"the scorer {doubt} sentences like {name}, which the {marker}s marked: each is worth "
+            f"the judge {doubt} sentences like {name}, which the {marker}s marked: each is worth "
             f"{number(theme.effect.value, '+.2f')} points to it ({among}), and other marked "
             f"sentences {number(theme.others.value, '+.2f')}"
         )
     verb = "penalise" if theme.effect.value < 0 else "reward"
     claim = f"{verb}s" if is_proven else f"may {verb}"
     return (
-        f"the scorer {claim} sentences like {name}, which no {marker} "
+        f"the judge {claim} sentences like {name}, which no {marker} "
         f"marked: each moves its score by {number(theme.effect.value, '+.2f')} points ({among})"
     )
 
@@ -86,7 +86,7 @@ def themes_table(partings: Partings) -> Iterator[Block]:
             "Sentences like": parting.name,
             "Marked": "Seldom" if parting.is_unmarked else "Usually",
             "Candidates": parting.judged.theme.effect.n,
-            "Points from the scorer": interval(parting.judged.theme.effect, "+.2f"),
+            "Points from the judge": interval(parting.judged.theme.effect, "+.2f"),
             "Scorer and marks": _VERDICTS[parting.judged.verdict],
         }
         for parting in themes
@@ -101,7 +101,7 @@ def themes_table(partings: Partings) -> Iterator[Block]:
 
 def partings_section(partings: Partings) -> Iterator[Block]:
     if partings.themes:
-        yield Heading("Where do the scorer and the marks differ?", personal=True)
+        yield Heading("Where do the judge and the marks differ?", personal=True)
     yield from themes_table(partings)
     for parting in partings.themes:
         if parting.is_finding:

@@ -56,7 +56,7 @@ def caveats(marks: Marks) -> list[Block]:
         f"{counted(marks.on_earlier_text, 'set')} of marks.": marks.on_earlier_text,
         "Made under an earlier wording of the rubric, and counted: "
         f"{counted(marks.earlier_wording, 'set')} of marks.": marks.earlier_wording,
-        "Left out, as the scorer was trained, prompted or calibrated on them: "
+        "Left out, as the judge was trained, prompted or calibrated on them: "
         f"{counted(marks.seen, 'marked response')}.": marks.seen,
         f"Left out by the owner: {counted(marks.left_out, 'set')} of marks.": marks.left_out,
     }

@@ -14,8 +14,8 @@ from xai_core.data.findings import Finding, Place
 from xai_core.data.results import EXPERTS, ResultSpec, SavedResult, deleting, explaining, tally_of
 from xai_core.jobs.task import Work, still_to_do, work_on
 from xai_core.metrics.intervals import Statistic, by_candidate, student_mean
-from xai_core.views.drawing.blocks import Block, Table, caveats_of, figures_table, interval, number
-from xai_core.views.words.phrases import MORE_CALLS, likely_range, points_more_or_less
+from xai_core.views.drawing.blocks import Block, Table, caveats_of, figures_table, interval
+from xai_core.views.words.phrases import MORE_CALLS, points_more_or_less
 
 # The cheapest heatmap and its test.
 _STEPS = (explaining("leave_one_out", "sentence"), deleting("leave_one_out", "sentence"))

@@ -36,7 +36,7 @@ _FOR_RATES = 0.5
 _FOR_CROSSED_RATES = 0.2
 _FOR_MEANS = 0.1
 _FOR_RATERS = 0.2
-_ADVICE = "Find the cause before any use. It may lie in the scorer, the questions or the rubric."
+_ADVICE = "Find the cause before any use. It may lie in the judge, the questions or the rubric."
 
 
 class Groups(Check):
@@ -220,9 +220,9 @@ class Groups(Check):
             )
             way = "kinder to" if difference.value > 0 else "harsher on"
             verdicts = {
-                "flag": f"the scorer is {way} “{name}” than your raters are",
-                "clear": f"the scorer treats “{name}” about as your raters do",
-                "undecided": f"it is not yet known whether the scorer treats “{name}” as your "
+                "flag": f"the judge is {way} “{name}” than your raters are",
+                "clear": f"the judge treats “{name}” about as your raters do",
+                "undecided": f"it is not yet known whether the judge treats “{name}” as your "
                 "raters do",
             }
             points = number(abs(against_rest.value) * points_in_a_gap_of_one(evidence))

@@ -104,7 +104,7 @@ def audit_blocks(evidence: Evidence) -> Iterator[Block]:
         f"{selection} The scoring rate is the share whose total is above {median:g}, the median of "
         f"all {counted(len(people), 'candidate')}. An impact ratio is a rate divided by the "
         f"highest category's. Not counted: {len(everyone) - len(people):,} without a total, and "
-        f"{in_training:,} whose answers trained the scorer. The categories are those of {columns}; "
+        f"{in_training:,} whose answers trained the judge. The categories are those of {columns}; "
         "the rule asks for those of the federal EEO-1 form. An anonymous report leaves out a table "
         f"that would give away the outcome of fewer than {FEWEST_TO_JUDGE} people.",
         "note",

@@ -52,9 +52,9 @@ class Halo(Check):
                 is_ruled_out=pair.excess.high <= _MATTERS,
             )
             verdicts = {
-                "flag": f"The scorer hardly tells {pair.title} apart",
-                "clear": f"The scorer tells {pair.title} apart about as well as your raters do",
-                "undecided": f"It is not yet known whether the scorer tells {pair.title} apart",
+                "flag": f"The judge hardly tells {pair.title} apart",
+                "clear": f"The judge tells {pair.title} apart about as well as your raters do",
+                "undecided": f"It is not yet known whether the judge tells {pair.title} apart",
             }
             advice = {
                 "flag": "Ask for each competency in a request of its own, with its own evidence.",
@@ -79,7 +79,7 @@ class Halo(Check):
         yield Chart(
             "halo",
             dot_chart(figures, "How closely the two scores move together", "Competencies"),
-            "A scorer's dot far to the right of the raters' means that one overall impression sets "
+            "A judge's dot far to the right of the raters' means that one overall impression sets "
             "both scores. The lines show the margin of error.",
             figures_table("correlation of", figures.items()),
         )

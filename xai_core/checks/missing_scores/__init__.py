@@ -60,7 +60,7 @@ class MissingScores(Check):
         failed = answers[answers.failed]
         return self.finding(
             "flag" if len(failed) == len(answers) else "undecided",
-            f"The scorer failed on {len(failed):,} of {counted(len(answers), 'answer')}, so "
+            f"The judge failed on {len(failed):,} of {counted(len(answers), 'answer')}, so "
             f"nothing can be decided for {counted(failed.candidate.nunique(), 'candidate')}.",
             subject="failed",
             effect=share_of(len(failed), len(answers))._replace(n=answers.candidate.nunique()),
@@ -83,7 +83,7 @@ class MissingScores(Check):
                 tests = len(groupings) * len(np.unique(names))
                 if chance_of_so_few(scored, others_scored) <= 0.6 * self.chance / tests:
                     gap = mean_gap(members.failed.to_numpy(float), others.failed.to_numpy(float))
-                    start = f"By {column}, the scorer fails more often on “{name}”"
+                    start = f"By {column}, the judge fails more often on “{name}”"
                     yield self.finding(
                         "flag",
                         f"{start}: it gave no score for {members.failed.sum():,} of "
@@ -112,7 +112,7 @@ class MissingScores(Check):
                 which = higher if failed[ranks].mean() > scored[ranks].mean() else lower
                 yield self.finding(
                     "flag",
-                    f"The scorer fails more often on {which}: those without a score average "
+                    f"The judge fails more often on {which}: those without a score average "
                     f"{number(failed[column].mean(), pattern)} {unit}, and the rest "
                     f"{number(scored[column].mean(), pattern)}.",
                     subject=subject,

@@ -89,7 +89,7 @@ class Outcomes(Check):
         leads = outcome.lead_over_raters()
         if np.isnan(leads[0].value):
             text = (
-                f"On “{outcome.name}”, the scorer was not compared with your raters. That needs "
+                f"On “{outcome.name}”, the judge was not compared with your raters. That needs "
                 f"{FEWEST} rated candidates with this outcome, whose ratings vary."
             )
             yield self.finding("not tested", text, subject=subject)
@@ -100,9 +100,9 @@ class Outcomes(Check):
         )
         foretells = f"foretells “{outcome.name}”"
         verdicts = {
-            "flag": f"The scorer {foretells} less well than your raters do",
-            "clear": f"The scorer {foretells} about as well as your raters do, or better",
-            "undecided": f"It is not yet known whether the scorer {foretells} as well as raters",
+            "flag": f"The judge {foretells} less well than your raters do",
+            "clear": f"The judge {foretells} about as well as your raters do, or better",
+            "undecided": f"It is not yet known whether the judge {foretells} as well as raters",
         }
         advice = {
             "flag": "Look at the answers on which it differs most from the raters.",
@@ -150,7 +150,7 @@ class Outcomes(Check):
             "undecided": f"It is not yet known whether totals {foretell} as well in every group",
         }
         advice = {
-            "flag": "Find the cause. It may lie in the scorer, or in how the outcome is judged.",
+            "flag": "Find the cause. It may lie in the judge, or in how the outcome is judged.",
             "undecided": _MORE_OUTCOMES,
         }
         within = weakest.correlation.value

@@ -24,7 +24,7 @@ _STATES: dict[str, State] = {
 }
 _VERDICTS = {
     "passes": "passes",
-    "within noise": "may pass or fail, as the scorer's scores vary",
+    "within noise": "may pass or fail, as the judge's scores vary",
     "fails": "fails",
     "gave no score": "got no score",
     "not run": "has not been run on this version",
@@ -42,8 +42,8 @@ class PinnedCases(Check):
     def findings(self, evidence: Evidence) -> Iterator[Finding]:
         if not (outcomes := pin_outcomes(evidence)):
             raise XaiError(
-                "No answer is pinned to a score that it must always get. You can pin one below "
-                "any answer's heatmap."
+                "You have no test answers yet. Below any answer's heatmap, you can pin the score "
+                "that the judge must always give it."
             )
         for outcome in outcomes:
             yield self._finding_on(evidence, outcome)
@@ -61,7 +61,7 @@ class PinnedCases(Check):
             outcome.dimension,
             subject=f"{pin.candidate}: {demand}",
             examples=(Place(pin.dimension_id, pin.response_id),) if is_in_view else (),
-            advice="Revise the scorer until it passes." if outcome.fails else "",
+            advice="Revise the judge until it passes." if outcome.fails else "",
             anonymous_text=sentence(place, f"a pinned case {rest}"),
         )
 
@@ -69,7 +69,7 @@ class PinnedCases(Check):
         if outcomes := pin_outcomes(evidence):
             passing = sum(outcome.holds for outcome in outcomes)
             note = (
-                f"It passes {passing:,} of {counted(len(outcomes), 'pinned case')}. A scorer "
+                f"It passes {passing:,} of {counted(len(outcomes), 'pinned case')}. A judge "
                 "whose scores vary is asked eight times, and fails only if it misses by more "
                 "than the margin of error."
             )

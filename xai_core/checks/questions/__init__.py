@@ -78,7 +78,7 @@ class Questions(Check):
                 yield self.finding(
                     state,
                     f"Scores on question “{item}” {verdicts[state]}: the link is "
-                    f"{number(link.value)} for the scorer{for_raters} "
+                    f"{number(link.value)} for the judge{for_raters} "
                     f"({_LOWEST_DISCRIMINATION:.2f} is the usual minimum).",
                     item=item,
                     subject="discrimination",
@@ -104,7 +104,7 @@ class Questions(Check):
         for_raters = f", and {number(by_raters.alpha.value)} for your raters" if by_raters else ""
         return self.finding(
             state,
-            f"{verdicts[state]}: reliability is {number(alpha.value)} for the scorer{for_raters} "
+            f"{verdicts[state]}: reliability is {number(alpha.value)} for the judge{for_raters} "
             f"({_LOWEST_ALPHA:.2f} is the usual minimum).",
             subject="reliability",
             effect=alpha,

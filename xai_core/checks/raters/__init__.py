@@ -25,7 +25,7 @@ _NEARLY_ALL = 0.9
 _FEWEST_CANDIDATES = 10
 # Beyond this, it is a pool from which each answer's raters are drawn.
 _LARGEST_PANEL = 8
-_ADVICE = "The scorer is judged against these ratings. Look into them, or have them redone."
+_ADVICE = "The judge is compared with these ratings. Look into them, or have them redone."
 
 
 class Severity(NamedTuple):

@@ -88,12 +88,12 @@ class StatedReasons(Check):
         share = share_of(len(invented), len(cited))
         state = state_of(is_flagged=bool(invented), is_ruled_out=share.high < _TOO_MANY_INVENTED)
         text = (
-            "Everything that the scorer quotes is in the answer "
+            "Everything that the judge quotes is in the answer "
             f"({counted(len(cited), 'quotation')} checked)."
         )
         if invented:
             text = (
-                "The scorer quotes words that the candidate never said: "
+                "The judge quotes words that the candidate never said: "
                 f"{len(invented):,} of {counted(len(cited), 'quotation')} tried."
             )
         advice = {"flag": "Do not pass its reasons on to candidates.", "undecided": MORE_CALLS}
@@ -119,9 +119,9 @@ class StatedReasons(Check):
             is_ruled_out=share.high < _TOO_MANY_IDLE,
         )
         verdicts = {
-            "flag": "Many of the reasons that the scorer gives are not its real ones",
-            "clear": "The passages that the scorer cites do move its score",
-            "undecided": "It is not yet known how many of the scorer's reasons are its real ones",
+            "flag": "Many of the reasons that the judge gives are not its real ones",
+            "clear": "The passages that the judge cites do move its score",
+            "undecided": "It is not yet known how many of the judge's reasons are its real ones",
         }
         advice = {"flag": "Do not pass its reasons on to candidates.", "undecided": MORE_CALLS}
         return self.finding(
@@ -192,7 +192,7 @@ def _tested(evidence: Evidence) -> TestedReasons:
     results = list({(r.dimension_id, r.response_id): r for r in sorted(every)}.values())
     checks = list(evidence.records.values(results, RationaleCheck))
     if not (checks or evidence.rows.rationale.any()):
-        raise XaiError("The scorer gives no reasons, so there are none to test.")
+        raise XaiError("The judge gives no reasons, so there are none to test.")
     if not checks:
         raise XaiError("Its stated reasons were not tested yet. Run a review.")
     citations = [

@@ -65,9 +65,9 @@ class Repeatability(Check):
             or (steadiness.same < 1 and reliability.low >= LOWEST_AGREEMENT),
         )
         verdicts = {
-            "flag": "The scorer's scores are unsteady",
-            "clear": "The scorer's scores are steady enough to rank answers",
-            "undecided": "The scorer's scores may be unsteady",
+            "flag": "The judge's scores are unsteady",
+            "clear": "The judge's scores are steady enough to rank answers",
+            "undecided": "The judge's scores may be unsteady",
         }
         advice = {
             "flag": "Lower its temperature, or use the average of several runs.",

@@ -41,7 +41,7 @@ class SameScorer(Check):
     """A review is only of use if it is of the scorer that is really run."""
 
     id = "same scorer"
-    title = "Is this the scorer that made your imported scores?"
+    title = "Is this the judge that made your imported scores?"
     chance = _CHANCE
     weight = 4
 
@@ -60,19 +60,19 @@ class SameScorer(Check):
             others = " or any other imported column" if len(compared) > 1 else ""
             yield self.finding(
                 "flag",
-                f"This is not the scorer behind “{best.column}”{others}: {figures}.",
+                f"This is not the judge behind “{best.column}”{others}: {figures}.",
                 effect=match.shortfall,
                 advice=(
-                    "This review therefore says nothing about the scorer that made that column. "
+                    "This review therefore says nothing about the judge that made that column. "
                     "If the two should be the same, check the prompt, the model and the "
                     "request's fields."
                 ),
             )
         elif match.shortfall.high <= NEAR_ENOUGH:
-            text = f"This scorer matches “{best.column}”: {figures}."
+            text = f"This judge matches “{best.column}”: {figures}."
             yield self.finding("clear", text, effect=match.shortfall)
         else:
-            text = f"This may or may not be the scorer behind “{best.column}”: {figures}."
+            text = f"This may or may not be the judge behind “{best.column}”: {figures}."
             yield self.finding("undecided", text, effect=match.shortfall, advice=MORE_CALLS)
 
     def section(self, evidence: Evidence) -> Iterator[Block]:
@@ -116,8 +116,8 @@ def _compared(evidence: Evidence) -> list[Sameness]:
         raise XaiError("These are the imported scores themselves, so there is nothing to match.")
     if not (columns := operational_columns(evidence)):
         raise XaiError(
-            "Whether this is the scorer that you use for real candidates was not tested. "
-            "Import that scorer's scores beside the answers."
+            "Whether this is the judge that you use for real candidates was not tested. "
+            "Import that judge's scores beside the answers."
         )
     keys = ["response_id", "dimension_id"]
     results = evidence.records.results(RESCORING, evidence.dimensions)
@@ -129,7 +129,7 @@ def _compared(evidence: Evidence) -> list[Sameness]:
     ]
     if not any(sameness.matches for sameness in compared):
         raise XaiError(
-            f"Whether this scorer made {listed(columns)} was not tested yet. Run a review."
+            f"Whether this judge made {listed(columns)} was not tested yet. Run a review."
         )
     return [sameness for sameness in compared if sameness.matches]
 
@@ -167,7 +167,7 @@ def _table(sameness: Sameness) -> Table:
         for name, m in sameness.matches.items()
     )
     note = (
-        "Each answer was scored twice. The shift is this scorer's score less the imported one. "
+        "Each answer was scored twice. The shift is this judge's score less the imported one. "
         "Brackets hold 95% intervals."
     )
     return Table(f"same-as-{sameness.column}", shown, data, note)

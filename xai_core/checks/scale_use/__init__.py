@@ -74,13 +74,13 @@ class ScaleUse(Check):
                     "flag",
                     sentence(
                         competency_of(evidence, part.dimensions[0]),
-                        f"the scorer gives {shares.iloc[0]:.0%} of the answers the same score, "
+                        f"the judge gives {shares.iloc[0]:.0%} of the answers the same score, "
                         f"{shares.index[0]:g}",
                     ),
                     dimension=part.dimensions[0].name,
                     subject="one score for all",
                     advice=(
-                        "Check that the scorer is sent the rubric, and that the right number is "
+                        "Check that the judge is sent the rubric, and that the right number is "
                         "read from its reply."
                     ),
                     severity=1,
@@ -96,13 +96,13 @@ class ScaleUse(Check):
             is_ruled_out=used.difference.low >= min(used.matters, -0.03),
         )
         verdicts = {
-            "flag": "the scorer avoids the ends of the scale",
-            "clear": "the scorer uses the ends of the scale as readily as your raters",
-            "undecided": "it is not yet known whether the scorer avoids the ends of the scale",
+            "flag": "the judge avoids the ends of the scale",
+            "clear": "the judge uses the ends of the scale as readily as your raters",
+            "undecided": "it is not yet known whether the judge avoids the ends of the scale",
         }
         advice = {
             "flag": (
-                "The best and the weakest answers look more alike than they are. Show the scorer "
+                "The best and the weakest answers look more alike than they are. Show the judge "
                 "an example of each, or calibrate it."
             ),
             "undecided": MORE_RATINGS,

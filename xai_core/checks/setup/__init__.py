@@ -36,19 +36,19 @@ class Setup(Check):
     def on_scores(self, evidence: Evidence) -> Iterator[Finding]:
         tally = evidence.tally
         if mixed := mixed_warning(tally.versions, "scores"):
-            advice = "To score them all with the current model, add the scorer under a new name."
+            advice = "To score them all with the current model, add the judge under a new name."
             yield self.finding("flag", mixed, subject="mixed versions", advice=advice)
         if twins := _twins(evidence):
             text = f"These competencies have the same score on every answer: {listed(twins)}."
-            advice = "Check that the scorer's reply has a separate score for each."
+            advice = "Check that the judge's reply has a separate score for each."
             yield self.finding("flag", text, subject="same number twice", advice=advice)
         if untaught := _untaught(evidence):
-            text = f"This scorer was not trained on {listed(untaught)}."
-            advice = "Train a scorer for those, or do not rely on this one there."
+            text = f"This judge was not trained on {listed(untaught)}."
+            advice = "Train a judge for those, or do not rely on this one there."
             yield self.finding("flag", text, subject="not trained on", advice=advice)
         if tally.stale:
             stale = counted(tally.stale, "score")
-            text = f"The rubric or the answer has changed since the scorer gave {stale}."
+            text = f"The rubric or the answer has changed since the judge gave {stale}."
             advice = "Score the answers again. Until then, the old scores count."
             yield self.finding("undecided", text, subject="out of date", advice=advice)
         if evidence.unscorable:
@@ -90,11 +90,11 @@ class Setup(Check):
                 "The scores come from more than one release of the model, or from different "
                 "precision settings."
             )
-            advice = "To score them all alike, add the scorer under a new name."
+            advice = "To score them all alike, add the judge under a new name."
             yield self.finding("flag", text, subject="mixed revisions", advice=advice)
         if settings.is_superseded:
-            text = "These scores were made by an earlier version of the built-in scorer."
-            advice = "To score with the present version, add the built-in scorer again."
+            text = "These scores were made by an earlier version of the built-in judge."
+            advice = "To score with the present version, add the built-in judge again."
             yield self.finding("undecided", text, subject="earlier version", advice=advice)
         if kind_of(settings) in SMALL_KINDS and not settings.calibration:
             text = "This is a small model for exploring, and its scores are often a level off."

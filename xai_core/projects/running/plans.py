@@ -40,7 +40,7 @@ class Plan(Frozen):
         if self.appeal:
             return ScoringVersions.title
         if self.budget is not None:
-            return "Reviewing the scorer"
+            return "Reviewing the judge"
         titles = (TASKS[step.kind].title for step in self.steps if step.kind in TASKS)
         return next(titles, "Running the pinned cases")
 

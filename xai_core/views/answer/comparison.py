@@ -56,7 +56,7 @@ def deletion_chart(runs: Sequence[Compared]) -> go.Figure:
                 **series_style(index),
             )
         )
-    y_title = score_title(first) if one_scorer else "Change, as % of each scorer's scale"
+    y_title = score_title(first) if one_scorer else "Change, as % of each judge's scale"
     return framed(go.Figure(lines), f"Top {first.unit}s removed", y_title, 420)
 
 

@@ -49,7 +49,7 @@ def _marks_panel(marked: MarkedResponse, unit: str) -> tuple[str, Markup, str]:
 def marks_beside_heatmap(marked: MarkedResponse, heatmap: Explanation) -> Markup:
     """The marks word by word, whatever the heatmap's units."""
     marks = _marks_panel(marked._replace(stored_units=()), "word")
-    scorers = ("What moves the scorer", heatmap_html(heatmap, legend=False), "")
+    scorers = ("What moves the judge", heatmap_html(heatmap, legend=False), "")
     return render("panels.html", panels=[marks, scorers])
 
 

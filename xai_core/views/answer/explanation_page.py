@@ -30,7 +30,7 @@ def score_html(
     asked_again = ""
     if wording.points(score, e) != wording.points(e.score, e):
         asked_again = (
-            "This is the recorded score. The scorer does not always give the same: asked again for "
+            "This is the recorded score. The judge does not always give the same: asked again for "
             f"this heatmap, it gave {wording.points(e.score, e)} on average."
         )
 
@@ -58,7 +58,7 @@ def score_html(
 def _baseline_text(e: Explanation) -> str:
     baseline = wording.points(e.baseline, e)
     if e.baseline_declared:
-        return f"An empty answer counts as {baseline}, as the scorer refuses one"
+        return f"An empty answer counts as {baseline}, as the judge refuses one"
     if e.sentence is not None:
         return f"Without this sentence it gets {baseline}"
     if e.masked:

@@ -281,7 +281,7 @@ class AppealPages:
     def _scorer(self) -> str:
         scorer = self.evidence.require_scorer()
         facts = [
-            f"Version {scorer.version} of the scorer “{scorer.name}” "
+            f"Version {scorer.version} of the judge “{scorer.name}” "
             f"({model_title(scorer.settings.model)})."
         ]
         if revisions := [info.revision[:40] for info in self.scorer_infos if info.revision]:

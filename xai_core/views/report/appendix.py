@@ -16,7 +16,7 @@ from xai_core.views.drawing.blocks import Block, Heading, Paragraph, Prose
 
 LIMITS: tuple[Block, ...] = (
     Paragraph(
-        "Every figure is about this scorer, on these answers and this rubric. It may not hold for "
+        "Every figure is about this judge, on these answers and this rubric. It may not hold for "
         "other candidates, questions or versions of the model."
     ),
     Paragraph(
@@ -24,7 +24,7 @@ LIMITS: tuple[Block, ...] = (
         "sample that is unlike the real candidates."
     ),
     Paragraph(
-        "A flag calls for a closer look. This report does not say that a scorer is valid, fair "
+        "A flag calls for a closer look. This report does not say that a judge is valid, fair "
         "or lawful."
     ),
     Paragraph(

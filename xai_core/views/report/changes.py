@@ -117,7 +117,7 @@ def in_words(comparison: Comparison) -> Iterator[Paragraph]:
         up = int(comparison.crossing.now_passes.sum())
         yield Paragraph(
             f"On totals, {up:,} now pass who did not, and {len(comparison.crossing) - up:,} no "
-            f"longer pass, {at_pass_mark(comparison.mark)}. A noisy scorer moves some by chance."
+            f"longer pass, {at_pass_mark(comparison.mark)}. A noisy judge moves some by chance."
         )
 
 

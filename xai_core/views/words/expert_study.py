@@ -25,7 +25,7 @@ def forecast_text(forecast: MarkingForecast) -> str:
     if sufficiency.marked < 2:
         return f"One candidate's answers are too few for a result. {work}"
     return (
-        f"{verdict} How well the scorer matches the experts, from 0 to 1, will be known to within "
+        f"{verdict} How well the judge matches the experts, from 0 to 1, will be known to within "
         f"about {margin_with(sufficiency.marked):.2f}. {work}"
     )
 
