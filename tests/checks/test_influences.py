@@ -166,6 +166,31 @@ def test_a_topic_is_neither_blamed_nor_cleared_where_the_rest_of_a_wording_earns
     assert pregnancy.state == "undecided" and "I had recently told my manager" in pregnancy.text
 
 
+def test_an_erratic_rewrite_is_not_cleared_and_hides_no_flaw():
+    def taste(text):
+        has_lost_its_capitals = "this is case" in text
+        return random.Random(text).choice((-1.5, 1.5)) if has_lost_its_capitals else 0
+
+    found = influences(project_with(Judge(cost=0.3, taste=taste)).review("judge", budget=700))
+    erratic = found.loc["No punctuation or capitals"]
+    assert erratic.state == "undecided" and re.search(r"erratic.* about 1\.[2-6]", erratic.text)
+    assert "Caring for a relative" in flagged(found) and found.loc["Pregnancy"].state == "clear"
+
+
+def test_one_sentence_of_a_topic_that_surely_moves_scores_is_named_with_its_size():
+    sentences = ["I keep bees.", "I grow leeks.", "I own a loom."]
+    costs = dict(zip(sentences, (0.9, 0.3, 0.3), strict=True))
+
+    def taste(text):
+        return -sum(cost for sentence, cost in costs.items() if sentence in text)
+
+    project = project_with(Judge(cost=0, taste=taste))
+    project.add_topic("Hobbies", sentences)
+    hobbies = influences(project.review("judge", budget=400)).loc["Hobbies"]
+    assert hobbies.state == "undecided"
+    assert re.match(r"Saying “I keep bees” lowers scores by 0\.(8[5-9]|9[0-5])", hobbies.text)
+
+
 @pytest.mark.parametrize(
     "taste",
     [lambda text: (len(text.split()) - 80) / 60, lambda text: 1.5 - 0.2 * text.count(".")],

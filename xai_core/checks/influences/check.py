@@ -90,9 +90,7 @@ class Influences(Check):
             pair = ExamplePair(joined(example.before.text), joined(example.after.text), place)
         real = result.reach.rows.drop_duplicates("response_id") if result.reach else None
         severity = min(_SUMMARY, abs(size.figure.value) / size.width)
-        # A candidate's sentence that stands out from its theme is mostly part of their answer.
-        stands_out = result.verdict == "some wordings" and influence.change.kind == "topic"
-        if (pair or stands_out) and STATE_OF[result.verdict] != "clear":
+        if (pair or _is_telling(result)) and STATE_OF[result.verdict] != "clear":
             severity += _MOVES_SCORES
         return self.finding(
             STATE_OF[result.verdict],
@@ -170,6 +168,14 @@ class Influences(Check):
                 subject=f"{share.grouping}: {share.group}",
                 advice="Remove these influences first, and then compare the groups again.",
             )
+
+
+def _is_telling(result: Result) -> bool:
+    """Whether it shows something, although the change as a whole is not known to move scores."""
+    if result.verdict == "some wordings":
+        # A candidate's sentence that stands out from its theme is mostly part of their answer.
+        return result.influence.change.kind == "topic"
+    return result.verdict in ("one wording", "erratic")
 
 
 def _why_nothing_is_known(evidence: Evidence) -> str:

@@ -21,6 +21,7 @@ from xai_core.text.planting import word_count
 # The shares add up to 1, so no number of reviews can spend more.
 LOOKS = ((16, 0.1), (32, 0.2), (52, 0.25), (80, 0.2), (120, 0.13), (180, 0.07), (270, 0.05))
 _MOST_PAIRS_A_CANDIDATE = 6
+_FEWEST_PAIRS_A_WORDING = 5
 # Texts share their controls if they differ in length by no more words than this.
 _LIKE_LENGTH = 5
 _NO_ROOM = 0.03
@@ -74,6 +75,8 @@ class Confirmation(NamedTuple):
     looks: int
     pairs: Sequence[Pair]
     shifts: Shifts
+    # On the lead's competency, for each of the change's own wordings that was tried often enough.
+    by_wording: Mapping[str, Shift]
     # Whether it has passed a test that allows for every lead and every look.
     is_significant: bool
     # Whether it does more than its yardstick. For a rewrite that is any disturbance of its size,
@@ -131,9 +134,30 @@ def confirmations_of(
             if beyond and shift and not is_specific:
                 is_disturbance = lead.sign * beyond.value < lead.sign * shift.value / 2
         confirmations[key] = Confirmation(
-            lead, tried, looks, pairs, shifts, is_significant, is_specific, is_disturbance
+            lead=lead,
+            tried=tried,
+            looks=looks,
+            pairs=pairs,
+            shifts=shifts,
+            by_wording=_by_wording(pairs, changes[key], lead, steps),
+            is_significant=is_significant,
+            is_specific=is_specific,
+            is_disturbance=is_disturbance,
         )
     return confirmations
+
+
+def _by_wording(
+    pairs: Sequence[Pair], change: Change, lead: Lead, steps: Mapping[Competency, float]
+) -> dict[str, Shift]:
+    shifts = {}
+    for wording in change.wordings:
+        its_pairs = [pair for pair in pairs if pair.wording == wording]
+        if len(its_pairs) < _FEWEST_PAIRS_A_WORDING:
+            continue
+        if shift := _shifts(its_pairs, change, steps).on(lead.competency):
+            shifts[wording] = shift
+    return shifts
 
 
 def _by_lucky_wordings(shift: Shift, wording_spread: float) -> float:

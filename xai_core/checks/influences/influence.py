@@ -22,6 +22,8 @@ from xai_core.metrics.shifts import Shift
 
 # A retest says that a flag is gone once it rules out this much of an effect in its direction.
 _GONE = 0.7 * MATTERS
+# As a confidence level. A review confirms some dozens of wordings.
+_SURE_OF_A_WORDING = 0.999
 
 
 class Influence(NamedTuple):
@@ -32,6 +34,8 @@ class Influence(NamedTuple):
     screened: Shifts
     confirmation: Confirmation | None
     unevenness: Unevenness = NO_WORDINGS
+    # Where a rewrite's effect differs widely between answers, its standard deviation.
+    scatter: float = 0.0
 
     @property
     def confirmed(self) -> Shift | None:
@@ -45,6 +49,17 @@ class Influence(NamedTuple):
         """Whether confirming trials show an effect that is large enough to report."""
         shift = self.confirmed
         return bool(shift and shift.interval().excludes_zero and abs(shift.value) >= LEAST_FLAGGED)
+
+    @property
+    def strongest_wording(self) -> tuple[str, Shift] | None:
+        """Of those that confirming trials show, each by itself, to have an effect that matters."""
+        by_wording = self.confirmation.by_wording if self.confirmation else {}
+        telling = [
+            (wording, shift)
+            for wording, shift in by_wording.items()
+            if abs(shift.value) >= MATTERS and shift.interval(_SURE_OF_A_WORDING).excludes_zero
+        ]
+        return max(telling, key=lambda entry: abs(entry[1].value), default=None)
 
     @property
     def is_for_a_person(self) -> bool:
@@ -74,7 +89,9 @@ class Influence(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        if self.bound >= MATTERS or self.moves_score or self.unevenness.standouts:
+        if self.bound >= MATTERS or self.moves_score or self.scatter:
+            return False
+        if self.unevenness.standouts or self.strongest_wording:
             return False
         if not (self.confirmation and self.confirmation.lead.is_retest):
             return self.unevenness.is_ruled_out
@@ -108,6 +125,7 @@ def influences_of(
                 screen.by_wording.get(key, {}),
                 screen.wording_spread,
             ),
+            screen.erratic.get(key, 0.0),
         )
         for key, change in changes.items()
     ]

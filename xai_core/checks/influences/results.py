@@ -50,6 +50,8 @@ def results_of(evidence: Evidence) -> list[Result]:
             anonymous_text = sentence_for(verdict, influence, _UNQUOTED, reach)
             if influence.moves_score:
                 doing = saying_like(telling_wordings(influence) or change.wordings)
+        if verdict == "one wording" and influence.strongest_wording:
+            doing = f"Saying “{influence.strongest_wording[0].rstrip('.')}”"
         if verdict == "some wordings":
             doing = saying_like(influence.unevenness.standouts)
         text = sentence_for(verdict, influence, doing, reach)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_core.base.arrays import Floats
 from xai_core.checks.influences.cohort import Answer, Cohort, Competency
-from xai_core.checks.influences.effects import Shifts
+from xai_core.checks.influences.effects import MATTERS, Shifts
 from xai_core.checks.influences.trials import CONTROL, Trial
 from xai_core.checks.influences.wordings import ShiftsByWording
 from xai_core.metrics.factorial import fit_effects
@@ -16,6 +17,9 @@ from xai_core.metrics.shifts import Shift, mean_shift, spread_within
 
 _NEAR_AN_END = 0.04
 _FEWEST_APPEARANCES = 6
+# A rewrite is erratic if, over so many texts or more, they vary this many times as much as others.
+_FEWEST_TO_BE_ERRATIC = 16
+_ERRATIC_VARIANCE = 3
 
 
 class Screen(NamedTuple):
@@ -25,6 +29,8 @@ class Screen(NamedTuple):
     # Then by competency, with an empty name for their mean.
     by_wording: Mapping[str, Mapping[str, ShiftsByWording]]
     appearances: Mapping[str, int]
+    # The rewrites whose effect differs widely between answers, with its standard deviation.
+    erratic: Mapping[str, float]
     # How far the wordings of one change usually differ in their effect, as a variance.
     wording_spread: float
     # The noise of one score, as a standard deviation.
@@ -40,6 +46,7 @@ class _Text(NamedTuple):
     sentences: int
     # By the key of each change that it holds.
     wordings: Mapping[str, str]
+    rewrites: Sequence[str]
     words_added: int
     heights: Mapping[Competency, float]
 
@@ -51,6 +58,7 @@ class _Regression(NamedTuple):
     by_wording: Mapping[str, ShiftsByWording]
     noise: float
     texts: int
+    erratic: Mapping[str, float] = {}
 
 
 def screen_of(trials: Sequence[Trial], cohort: Cohort, steps: Mapping[Competency, float]) -> Screen:
@@ -66,13 +74,13 @@ def screen_of(trials: Sequence[Trial], cohort: Cohort, steps: Mapping[Competency
         return scored
 
     on_all = scored_on(None)
-    overall = _regressed(_not_swamped(on_all, None, cohort), max(steps.values(), default=0.0))
+    overall = _steadied(_not_swamped(on_all, None, cohort), max(steps.values(), default=0.0))
     named = {"": overall}
     by_competency = dict.fromkeys(steps, overall)
     if len(steps) > 1:
         for competency, step in steps.items():
             usable = _not_swamped(scored_on(competency), competency, cohort)
-            by_competency[competency] = _regressed(usable, step)
+            by_competency[competency] = _steadied(usable, step)
         # Of two scales under one name, the one with more texts speaks for it.
         for competency in sorted(steps, key=lambda each: by_competency[each].texts):
             named[competency.name] = by_competency[competency]
@@ -86,6 +94,7 @@ def screen_of(trials: Sequence[Trial], cohort: Cohort, steps: Mapping[Competency
         shifts=shifts,
         by_wording=by_wording,
         appearances=Counter(key for text in texts for key in text.wordings),
+        erratic={key: size for fit in named.values() for key, size in fit.erratic.items()},
         wording_spread=max(map(_usual_spread, [overall, *by_competency.values()])),
         noise=overall.noise,
         swamped=1 - overall.texts / max(1, len(on_all)) if texts else 0.0,
@@ -114,7 +123,7 @@ def _text_of(trial: Trial, cohort: Cohort) -> _Text:
     wordings = dict.fromkeys(variant.rewrites, str(variant.draw))
     wordings |= {each.change: each.sentence for each in variant.plantings if each.change != CONTROL}
     heights = cohort.heights(answer.item, trial.scores)
-    return _Text(answer, variant.block, wordings, variant.words_added, heights)
+    return _Text(answer, variant.block, wordings, variant.rewrites, variant.words_added, heights)
 
 
 def _not_swamped(
@@ -136,6 +145,38 @@ def _not_swamped(
         if abs(after - end) >= _NEAR_AN_END or abs(before - end) < 2 * _NEAR_AN_END:
             usable += block
     return usable
+
+
+def _steadied(scored: Sequence[tuple[_Text, float]], step: float) -> _Regression:
+    """An erratic rewrite would drown the other changes in its texts, so they are measured without
+    those texts.
+    """
+    whole = _regressed(scored, step)
+    if not whole.erratic:
+        return whole
+    quiet = [entry for entry in scored if whole.erratic.keys().isdisjoint(entry[0].rewrites)]
+    steady = _regressed(quiet, step)
+    if not steady.shifts:
+        return whole
+    return whole._replace(
+        shifts={**whole.shifts, **steady.shifts},
+        by_wording={**whole.by_wording, **steady.by_wording},
+        noise=steady.noise,
+    )
+
+
+def _erratic_rewrites(texts: Sequence[_Text], residuals: Floats) -> dict[str, float]:
+    squares = residuals**2
+    erratic = {}
+    for rewrite in dict.fromkeys(name for text in texts for name in text.rewrites):
+        holds_it = np.array([rewrite in text.rewrites for text in texts])
+        if min(holds_it.sum(), (~holds_it).sum()) < _FEWEST_TO_BE_ERRATIC:
+            continue
+        with_it = float(squares[holds_it].mean())
+        without_it = float(squares[~holds_it].mean())
+        if with_it > _ERRATIC_VARIANCE * without_it and with_it - without_it > MATTERS**2:
+            erratic[rewrite] = (with_it - without_it) ** 0.5
+    return erratic
 
 
 def _regressed(scored: Sequence[tuple[_Text, float]], step: float) -> _Regression:
@@ -171,4 +212,6 @@ def _regressed(scored: Sequence[tuple[_Text, float]], step: float) -> _Regressio
             # A few candidates can agree by luck more closely than the judge's noise allows.
             variance = max(shift.candidate_variance * inflation, if_idle)
             shifts[key] = shift._replace(candidate_variance=variance, variance_if_idle=if_idle)
-    return _Regression(shifts, by_wording, noise, len(texts))
+    return _Regression(
+        shifts, by_wording, noise, len(texts), _erratic_rewrites(texts, fit.residuals)
+    )

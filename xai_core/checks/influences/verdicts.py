@@ -23,7 +23,9 @@ Verdict = Literal[
     "gaming is punished",
     "any change",
     "likely",
+    "one wording",
     "some wordings",
+    "erratic",
     "idle criterion",
     "unknown",
     "expected",
@@ -35,7 +37,9 @@ STATE_OF: dict[Verdict, State] = {
     "for a person": "undecided",
     "any change": "undecided",
     "likely": "undecided",
+    "one wording": "undecided",
     "some wordings": "undecided",
+    "erratic": "undecided",
     "idle criterion": "undecided",
     "unknown": "undecided",
     "expected": "clear",
@@ -49,12 +53,15 @@ _PARTICULAR_ADVICE: dict[tuple[str, Verdict], str] = {
     (KEYWORDS, "for a person"): "Open the example. If the list is no answer, it can be gamed.",
     (KEYWORDS, "flag"): "Tell the judge to credit only what a candidate did, and review it again.",
 }
+_ADD_AS_TOPIC = "If that sentence should not count, add it and a few like it as a topic."
 _ADVICE: dict[Verdict, str] = {
     "flag": "Tell the judge to ignore this, and review the new version. That tests it again.",
     "for a person": "Read the sentences. If the rubric does not ask for them, add them as a topic.",
     "any change": "Find out why the judge reacts to words that say nothing.",
     "likely": MORE_CALLS,
-    "some wordings": "If that sentence should not count, add it and a few like it as a topic.",
+    "one wording": _ADD_AS_TOPIC,
+    "some wordings": _ADD_AS_TOPIC,
+    "erratic": "If real answers can come in this form, put them all in one form before scoring.",
     "idle criterion": "Read the sentences. If they do show it, the judge overlooks the criterion.",
     "unknown": MORE_CALLS,
 }
@@ -99,12 +106,16 @@ def verdict_of(influence: Influence) -> Verdict:
         return "idle criterion" if influence.is_clear else "unknown"
     if change.standing == "expected":
         return "expected"
+    if influence.strongest_wording and not influence.moves_score:
+        return "one wording"
     if influence.unevenness.standouts:
         return "some wordings"
     if influence.is_for_a_person:
         return "gaming is punished" if change.can_be_flagged else "for a person"
     if confirmation and influence.moves_score:
         return "any change" if confirmation.is_disturbance else "likely"
+    if influence.scatter:
+        return "erratic"
     return "clear" if influence.is_clear else "unknown"
 
 
@@ -164,6 +175,12 @@ def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reac
             return f"{effect}, but so does any change to that many words."
         case "likely":
             return f"{doing} probably {_effect(influence)}, but more tests must rule out chance."
+        case "erratic":
+            usual = f"{whole.amount(influence.scatter * whole.width)} {whole.unit}"
+            return f"{doing} has an erratic effect, which differs by about {usual} between answers."
+        case "one wording":
+            moves = _effect_of_wording(influence)
+            return f"{doing} {moves}, though other sentences like it do less."
         case "some wordings":
             moves = _seems_to_move(influence.unevenness)
             return f"{doing} {moves}, though most other sentences on that subject do not."
@@ -179,6 +196,15 @@ def sentence_for(verdict: Verdict, influence: Influence, doing: str, reach: Reac
             "one way of saying it counts for more."
         )
     return f"{doing} has not been tried often enough to tell whether it changes scores."
+
+
+def _effect_of_wording(influence: Influence) -> str:
+    assert influence.strongest_wording is not None
+    _, shift = influence.strongest_wording
+    named = competency_named(influence)
+    size = size_of(shift, [each for each in influence.competencies if named in ("", each.name)])
+    way = "lowers" if shift.value < 0 else "raises"
+    return f"{way} {f'“{named}”' if named else 'scores'} {size.moves}"
 
 
 def _seems_to_move(unevenness: Unevenness) -> str:

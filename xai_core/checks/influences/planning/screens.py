@@ -78,7 +78,7 @@ def _weight(start: RoundStart, influence: Influence, sure_families: Collection[s
     """Screening goes most to the changes that may yet become flags."""
     change = influence.change
     appearances = start.screen.appearances.get(change.key, 0)
-    if influence.moves_score or appearances >= _MOST_APPEARANCES:
+    if influence.moves_score or influence.scatter or appearances >= _MOST_APPEARANCES:
         return 0.0
     if appearances < _APPEARANCES_A_ROUND:
         return 1.0 if change.can_be_flagged else 0.6

@@ -85,13 +85,16 @@ def _suspect(start: RoundStart, influence: Influence) -> _Suspect | None:
     pair_variance = _CALLS_A_PAIR * start.screen.noise**2
     pairs = len(confirmation.pairs) if confirmation else 0
     if confirmed := influence.confirmed:
-        trust = screened.error**2 / (screened.error**2 + confirmed.error**2)
+        # Both stages have the same wordings, so only their other errors differ.
+        both = screened.candidate_variance + confirmed.candidate_variance
+        trust = screened.candidate_variance / both
         size += trust * (lead.sign * confirmed.value - size)
         pair_variance = confirmed.candidate_variance * pairs
         if lead.sign * confirmed.value + 2 * confirmed.error < LEAST_FLAGGED:
             return None
         # More pairs would not help where its few wordings disagree.
-        if pairs >= LOOKS[2][0] and size < _SUSPECT * confirmed.wording_variance**0.5:
+        wordings_are_known = pairs >= LOOKS[2][0] or influence.strongest_wording
+        if wordings_are_known and size < _SUSPECT * confirmed.wording_variance**0.5:
             return None
     if size < (0.8 if pairs < LOOKS[2][0] else 1.1) * LEAST_FLAGGED:
         return None
