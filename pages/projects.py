@@ -9,7 +9,7 @@ from dashboard.session.example import draw_example_button
 from dashboard.shell import access
 from dashboard.shell.page import owner_page
 from dashboard.shell.visitor import is_protected
-from dashboard.widgets.display import errors_shown, select_next
+from dashboard.widgets.display import KEPT, errors_shown, select_next
 from xai_core import Project
 from xai_core.projects import PROJECT_SUFFIX
 
@@ -27,9 +27,10 @@ def _import_once(file: UploadedFile) -> None:
 
 with owner_page("Projects"):
     with st.container(horizontal=True):
-        with st.popover("New project", icon=":material/add:"), st.form("new", border=False):
-            name = st.text_input("Name")
-            if st.form_submit_button("Create", type="primary"):
+        with st.popover("New project", icon=":material/add:"):
+            # A new key empties the box once the project is made.
+            name = st.text_input("Name", key=f"new project {len(Project.all())}", **KEPT)
+            if st.button("Create", type="primary"):
                 with errors_shown():
                     select_next("project", Project.open(name, create=True).id)
         with st.popover("Open a project file", icon=":material/upload:"):

@@ -5,7 +5,7 @@ from itertools import pairwise
 import streamlit as st
 
 from dashboard.project.project_picker import pick_item
-from dashboard.widgets.display import errors_shown, plain, show_html
+from dashboard.widgets.display import KEPT, errors_shown, plain, show_html
 from dashboard.widgets.rubric_review import draw_rubric_editor
 from xai_core import Rubric
 from xai_core.base.names import counted, folded, listed
@@ -98,35 +98,31 @@ def draw_loose(interview: Interview) -> None:
 def _ask(interview: Interview, loose: list[LooseDimension], key: str) -> None:
     live = {item.name: item.dimensions for item in interview.items}
     answers = {}
-    with st.form(f"{key} {interview.stamp}", border=False):
-        for unplaced in loose[:_MOST_QUESTIONS]:
-            held = [counted(unplaced.ratings, "rating")] if unplaced.ratings else []
-            if unplaced.marks:
-                held.append(f"{counted(unplaced.marks, 'set')} of marks")
-            scale = (
-                f", scored {unplaced.scale[0]:g} to {unplaced.scale[1]:g}" if unplaced.scale else ""
-            )
-            options = {d.id: d.name for d in live[unplaced.item]} | {
-                _LEAVE_OUT: "None: leave them out"
-            }
-            text, choice = st.columns([3, 2], vertical_alignment="center")
-            text.markdown(
-                f"**{plain(unplaced.name)}** · {plain(unplaced.item)}{scale} · {' and '.join(held)}"
-            )
-            answers[unplaced.id] = choice.selectbox(
-                plain(f"Competency for {unplaced.name} of {unplaced.item}"),
-                options,
-                None,
-                options.__getitem__,
-                f"place {unplaced.id} {interview.stamp}",
-                placeholder="Choose its competency",
-                label_visibility="collapsed",
-            )
-        if (more := len(loose) - _MOST_QUESTIONS) > 0:
-            st.caption(f"{more:,} more follow these.")
-        if st.form_submit_button("Place them", key=f"place {key}"):
-            with errors_shown():
-                for loose_id, live_id in answers.items():
-                    if live_id is not None:
-                        Project.of(interview).items.place(loose_id, live_id or None)
-                st.rerun()
+    for unplaced in loose[:_MOST_QUESTIONS]:
+        held = [counted(unplaced.ratings, "rating")] if unplaced.ratings else []
+        if unplaced.marks:
+            held.append(f"{counted(unplaced.marks, 'set')} of marks")
+        scale = f", scored {unplaced.scale[0]:g} to {unplaced.scale[1]:g}" if unplaced.scale else ""
+        options = {d.id: d.name for d in live[unplaced.item]} | {_LEAVE_OUT: "None: leave them out"}
+        text, choice = st.columns([3, 2], vertical_alignment="center")
+        text.markdown(
+            f"**{plain(unplaced.name)}** · {plain(unplaced.item)}{scale} · {' and '.join(held)}"
+        )
+        answers[unplaced.id] = choice.selectbox(
+            plain(f"Competency for {unplaced.name} of {unplaced.item}"),
+            options,
+            None,
+            options.__getitem__,
+            f"place {unplaced.id} {interview.stamp}",
+            placeholder="Choose its competency",
+            label_visibility="collapsed",
+            **KEPT,
+        )
+    if (more := len(loose) - _MOST_QUESTIONS) > 0:
+        st.caption(f"{more:,} more follow these.")
+    if st.button("Place them", key=f"place {key}"):
+        with errors_shown():
+            for loose_id, live_id in answers.items():
+                if live_id is not None:
+                    Project.of(interview).items.place(loose_id, live_id or None)
+            st.rerun()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from dashboard.widgets.display import plain
+from dashboard.widgets.display import KEPT, plain
 from xai_core import Rubric
 from xai_core.scorers.api.judge import Judge
 from xai_core.scorers.api.preview import PreviewedScore, readings
@@ -64,26 +64,26 @@ def _draw_readings(
         for name, _ in scores
     }
     titles = {_AUTOMATIC: "Find it by name"} | {n: f"{n} = {v:g}" for n, v in numbers.items()}
-    with st.form(f"fields {key} {given}", border=False):
-        chosen = {}
-        for name, reading in scores:
-            text, choice = st.columns([3, 2], vertical_alignment="center")
-            text.markdown(_score_and_reason(name, reading))
-            shown = titles | {labels[name]: titles.get(labels[name], labels[name])}
-            if isinstance(reading, ScoreMatch) and reading.field and not labels[name]:
-                shown[_AUTOMATIC] = f"Found: {reading.field}"
-            chosen[name] = choice.selectbox(
-                plain(f"Field for {name}"),
-                list(shown),
-                list(shown).index(labels[name]),
-                shown.__getitem__,
-                key=f"field {key} {name} {given}",
-                label_visibility="collapsed",
-            )
-        if st.form_submit_button("Read these fields", disabled=not numbers) and chosen != labels:
-            pointed = {name: field for name, field in chosen.items() if field}
-            label = pointed if len(scores) > 1 else next(iter(pointed.values()), None)
-            point(label or None)
-            st.rerun()
+    chosen = {}
+    for name, reading in scores:
+        text, choice = st.columns([3, 2], vertical_alignment="center")
+        text.markdown(_score_and_reason(name, reading))
+        shown = titles | {labels[name]: titles.get(labels[name], labels[name])}
+        if isinstance(reading, ScoreMatch) and reading.field and not labels[name]:
+            shown[_AUTOMATIC] = f"Found: {reading.field}"
+        chosen[name] = choice.selectbox(
+            plain(f"Field for {name}"),
+            list(shown),
+            list(shown).index(labels[name]),
+            shown.__getitem__,
+            key=f"field {key} {name} {given}",
+            label_visibility="collapsed",
+            **KEPT,
+        )
+    if st.button("Read these fields", f"fields {key}", disabled=not numbers) and chosen != labels:
+        pointed = {name: field for name, field in chosen.items() if field}
+        label = pointed if len(scores) > 1 else next(iter(pointed.values()), None)
+        point(label or None)
+        st.rerun()
     for note in judge.notes:
         st.caption(plain(note))
