@@ -46,7 +46,10 @@ def confirm_transcripts(
             [*(name for each in transcripts for name in each.speakers), *askers]
         )
         guessed = dict.fromkeys(
-            n for each in transcripts for n in each.speakers if not each.is_candidate(n)
+            name
+            for each in transcripts
+            for name in each.speakers
+            if not (each.is_candidate(name) or each.is_unclear)
         )
         st.session_state.setdefault(f"interviewers {files}", list(guessed))
         st.multiselect(

@@ -13,7 +13,7 @@ from xai_core.rubric.choices import Choice
 from xai_core.rubric.plain_form import TEMPLATE
 from xai_core.rubric.pointing import LineRole, Pointed, pieces_of, pointed_by, reading_of
 from xai_core.rubric.reading import best_reading, tidied
-from xai_core.rubric.unclear import UnclearRubric, quoted_lines
+from xai_core.rubric.unclear import UnclearRubric, in_brief, quoted_lines
 from xai_core.scorers.kinds import is_remote
 from xai_core.scorers.settings import ScorerSettings
 
@@ -29,19 +29,43 @@ def draw_unclear(
     """`scorer` is the one that the visitor has chosen, if any."""
     open_choices = [choice for choice in unclear.choices if choice.answer is None]
     with st.container(border=True):
-        st.warning(
-            "Part of the rubric is unclear, so nothing is scored yet. Please settle it here.",
-            icon=":material/help:",
-        )
+        if unclear.offered:
+            _draw_offer(unclear, text, key)
+        else:
+            st.warning(
+                "Part of the rubric is unclear, so nothing is scored yet. Please settle it here.",
+                icon=":material/help:",
+            )
         for choice in unclear.choices:
             if choice.answer is None or choice.is_given:
                 draw_choice(choice, key)
-        draw_ways_to_fix(text, key, scorer, is_needed=not open_choices)
+        draw_ways_to_fix(text, key, scorer, is_needed=not (open_choices or unclear.offered))
         # An answer may settle the doubts too.
-        for doubt in [] if open_choices else unclear.doubts[:_DOUBTS_SHOWN]:
-            st.markdown(plain(doubt.reason))
-            if quoted := quoted_lines(tidied(text), doubt):
-                st.code("\n".join(line.strip() for line in quoted), language=None, wrap_lines=True)
+        if not (open_choices or unclear.offered):
+            _draw_doubts(unclear, text)
+
+
+def _draw_doubts(unclear: UnclearRubric, text: str) -> None:
+    for doubt in unclear.doubts[:_DOUBTS_SHOWN]:
+        st.markdown(plain(doubt.reason))
+        if quoted := quoted_lines(tidied(text), doubt):
+            st.code("\n".join(line.strip() for line in quoted), language=None, wrap_lines=True)
+
+
+def _draw_offer(unclear: UnclearRubric, text: str, key: str) -> None:
+    edits = edits_in(key)
+    st.warning(
+        "Is this all that the rubric scores? Until you say, nothing is scored.",
+        icon=":material/help:",
+    )
+    st.markdown("\n".join(f"- {plain(in_brief(dimension))}" for dimension in unclear.offered))
+    _draw_doubts(unclear, text)
+    st.button(
+        "Yes, use this reading",
+        f"accept {key}",
+        on_click=lambda: edits.take(text, best_reading(text, edits.answers)),
+        icon=":material/check:",
+    )
 
 
 def draw_choice(choice: Choice, key: str) -> None:

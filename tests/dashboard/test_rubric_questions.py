@@ -65,3 +65,12 @@ def test_a_stored_rubric_keeps_its_reading_in_the_editor():
         only = Dimension(name="As it was", low=0, high=9, levels=(Level(score=9, descriptor="A"),))
         stored = Rubric(dimensions=(only,), source=text)
         assert RubricEdits().applied_to(text, "", stored).rubric == stored
+
+
+def test_a_reading_that_may_be_partial_is_accepted_with_one_click():
+    talk = "We ask every panel to read this page before the day, and to bring a copy along. " * 6
+    app = open_app(rubric=f"# Care\n{talk}\n\n2 = Checks every figure.\n1 = Checks nothing.")
+    assert "Is this all that the rubric scores?" in said(app)
+    click(app, "Yes, use this reading")
+    assert "Is this all" not in said(app)
+    assert any("“Care” from 1 to 2" in expander.label for expander in app.expander)

@@ -15,12 +15,12 @@ WAITED = "I waited by the gate until the van came at last"
 
 @pytest.fixture
 def read(tmp_path):
-    def incoming(text, dimensions=("Overall",)):
+    def incoming(text, dimensions=("Overall",), **columns):
         (tmp_path / "a.csv").write_text(text)
         levels = "".join(
             f"# Dimension: {name}\n5 = Does it.\n1 = Does not.\n" for name in dimensions
         )
-        choices = ImportChoices(rubric=Rubric.from_text(levels) if levels else None)
+        choices = ImportChoices(columns, rubric=Rubric.from_text(levels) if levels else None)
         return Incoming.read(tmp_path / "a.csv", choices, ExistingItems())
 
     return incoming
@@ -102,7 +102,7 @@ def test_a_label_beside_ratings_is_not_taken_for_the_answer(read):
 
 def test_a_column_of_questions_is_the_item_whatever_its_name(read):
     rows = f"What did you do?,{RANG}\nWhy did you wait?,{WAITED}\n"
-    assert used(read("interviewer,candidate\n" + rows)) == {
+    assert used(read("interviewer,candidate\n" + rows, **{"file name": "ignored"})) == {
         "interviewer": "item",
         "candidate": "answer",
     }
@@ -161,3 +161,70 @@ def test_a_verdict_beside_ratings_is_no_rating(read):
 def test_a_layout_that_the_rows_belie_stops_the_import(read, text, reason):
     with pytest.raises(XaiError, match=reason):
         used(read(text))
+
+
+def candidates(incoming):
+    return len({who for who, *_ in incoming.intake.answers})
+
+
+def test_one_answer_for_all_is_doubted_beside_text_that_varies(read):
+    rows = "".join(f"Call the depot.,I rang gate {n} first,{n}\n" for n in range(1, 5))
+    with pytest.raises(XaiError, match="or does “Typed”"):
+        used(read("Answers,Typed,Score\n" + rows))
+    assert used(read("Answers,Typed,Score\n" + rows, Answers="ignored", Typed="answer")) == {
+        "Typed": "answer",
+        "Score": "rating",
+    }
+
+
+def test_a_text_as_long_as_the_answers_is_not_left_out_unasked(read):
+    rows = f"A,{RANG},{WAITED}\nB,{WAITED} today,{RANG} again\n"
+    with pytest.raises(XaiError, match="or does “Typed”"):
+        used(read("id,answer,Typed\n" + rows))
+    assert used(read("id,answer,Feedback\n" + rows)) == {"id": "candidate", "answer": "answer"}
+
+
+def test_a_row_for_each_question_may_be_one_interview(read):
+    rows = [f"What did you do?,{RANG}", f"Why did you wait?,{WAITED}"]
+    numbered = "".join(f"\n{number},{row}" for number, row in enumerate(rows, 1))
+    assert candidates(read("question number,question,answer" + numbered)) == 1
+    text = "\n".join(["question,answer", *rows])
+    with pytest.raises(XaiError, match="all one person's"):
+        used(read(text))
+    assert candidates(read(text, **{"file name": "candidate"})) == 1
+    assert candidates(read(text, **{"file name": "ignored"})) == 2
+
+
+def test_an_id_that_names_the_question_is_the_item(read):
+    incoming = read(f"id,answer\nTask A,{RANG}\nTask A,{WAITED}\n")
+    assert used(incoming) == {"id": "item", "answer": "answer"}
+    assert candidates(incoming) == 2
+
+
+def test_correct_and_incorrect_are_1_and_0_unless_the_rubric_has_another_scale(read):
+    text = f"id,answer,score\nA,{RANG},Correct\nB,{WAITED},incorrect\n"
+    assert [rating.score for rating in read(text, []).intake.ratings] == [1, 0]
+    with pytest.raises(XaiError, match="Which score is meant"):
+        used(read(text))
+
+
+def subtitles(folder, lines, **choices):
+    cues = (f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{line}\n" for n, line in enumerate(lines, 1))
+    (folder / "talk.srt").write_text("\n".join(cues))
+    return Incoming.read(folder / "talk.srt", ImportChoices(**choices), ExistingItems()).intake
+
+
+def test_unlabelled_speech_with_questions_is_not_one_answer_unasked(tmp_path):
+    lines = ["What did you do first?", f"{RANG}.", f"{WAITED}."]
+    with pytest.raises(XaiError, match="names no speakers"):
+        subtitles(tmp_path, lines)
+    assert len(subtitles(tmp_path, lines, columns={"transcript": "answer"}).answers) == 1
+    assert len(subtitles(tmp_path, ["Was it late?", *lines[1:]]).answers) == 1
+
+
+def test_small_talk_among_several_speakers_has_no_candidate(tmp_path):
+    lines = [f"Ann Lee: {RANG}.", "Bo Park: Good.", "Cy Diaz: Is it on?", "Ann Lee: Yes."]
+    with pytest.raises(XaiError, match="does not show who is the candidate"):
+        subtitles(tmp_path, lines)
+    named = subtitles(tmp_path, lines, interviewers=["Ann Lee", "Cy Diaz"], split=False)
+    assert [who for who, *_ in named.answers] == ["Bo Park"]

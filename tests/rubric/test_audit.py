@@ -29,7 +29,7 @@ def outline(text):
         ("Rate from 1 to 5.\n" + CARE, "goes up to 5", (2, 3, 4)),
         ("1 = Excellent\n2 = Fair\n3 = Poor", "lowest score", (1, 2, 3)),
         (
-            f"## Care (1-3)\n{CARE}\n\n## Tact (1-3)\n- Is polite\n\n## Humour (1-3)\n- Smiles",
+            f"## Care (1-3)\n{CARE}\n\n## Tact (0-9)\n- Is polite\n\n## Humour (0-9)\n- Smiles",
             "“Tact” has no levels",
             (6, 9),
         ),
@@ -49,7 +49,7 @@ def outline(text):
         (
             "| Dimension | Weight |\n|---|---|\n| Care | 40% |\n| Pace | 40% |\n| Tact | 20% |\n\n"
             f"## Care\n{CARE}\n\n## Pace\n{PACE}",
-            "not found",
+            "may be scored too",
             (5,),
         ),
     ],

@@ -3,7 +3,7 @@
 import pytest
 
 from xai_core import Rubric
-from xai_core.rubric.audit import doubts_about
+from xai_core.rubric.audit import doubts_about, doubts_about_the_whole
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.reading import best_reading
 from xai_core.rubric.unclear import UnclearRubric
@@ -90,7 +90,7 @@ def test_the_audit_sees_names_that_a_reader_loses_or_adds():
     reading = best_reading(text, {})
     assert [draft.name for draft in reading.drafts] == ["Care", "Pace", "Tact", "Calm"]
     assert reading.is_sound
-    (lost,) = doubts_about(text, reading.drafts[:2], [])
+    (lost,) = doubts_about_the_whole(text, reading.drafts[:2])
     assert [text.split("\n")[n - 1] for n in lost.lines] == ["| | Tact | |", "| | Calm | |"]
     title = Draft("Clerks", levels=reading.drafts[0].levels)
     assert [doubt.lines for doubt in doubts_about(text, [*reading.drafts, title], [])] == [(1,)]

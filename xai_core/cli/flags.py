@@ -59,6 +59,9 @@ class ScorerFlags:
     rubric: Annotated[
         Path | None, _scorer_flag("The rubric: a text, Word, Excel, PDF, JSON or YAML file.")
     ] = None
+    accept_rubric: Annotated[
+        bool, _scorer_flag("Take the reading of the rubric that an error offered.")
+    ] = False
     question: Annotated[str, _scorer_flag("The interview question, if the rubric lacks it.")] = ""
     model: Annotated[
         str | None, _scorer_flag("A Hugging Face id, a folder, or an API's model, as openai:NAME.")

@@ -55,7 +55,7 @@ def _read_flags(flags: ScorerFlags, encoding: str | None) -> ChosenScorer:
     }
     options |= {name: value for name, value in overrides.items() if value is not None}
     settings = settings_from(**options)
-    rubric = _read_rubric(flags.rubric, flags.question, encoding) if flags.rubric else None
+    rubric = _read_rubric(flags.rubric, flags, encoding) if flags.rubric else None
     return ChosenScorer(rubric, settings)
 
 
@@ -71,8 +71,9 @@ def _read_options(path: Path) -> dict[str, Any]:
     return options
 
 
-def _read_rubric(path: Path, question: str, encoding: str | None) -> Rubric:
-    rubric = Rubric.from_text(read_in(encoding, path, rubric_text), question=question)
+def _read_rubric(path: Path, flags: ScorerFlags, encoding: str | None) -> Rubric:
+    text = read_in(encoding, path, rubric_text)
+    rubric = Rubric.from_text(text, question=flags.question, accept=flags.accept_rubric)
     say_notes(rubric.notes)
     if rubric.unused:
         say(f"Note: These lines of the rubric are not used: {listed(rubric.unused)}.")

@@ -30,6 +30,7 @@ COLUMN_NAMES: dict[RoleKind, list[str]] = {
     "rater": RATER_NAMES,
 }
 _ID_WORDS = frozenset("id uid uuid pid ref identifier username login userid filename".split())
+_QUESTION_WORDS = frozenset("q question item task prompt answer".split())
 # What is numbered here is no candidate.
 _OTHER_THINGS = frozenset(
     "annotation rating score review evaluation rubric question prompt item task test eval "
@@ -90,10 +91,18 @@ def drop_id_of_items(guess: Guess) -> None:
     answers = guess.columns_of("answer")
     for name in guess.columns_of("candidate"):
         is_bare = plain_name(name) == "id" and name not in guess.chosen
+        if is_bare and not items and _names_questions(guess, name, answers):
+            guess.roles[name] = Role("item")
         if not (is_bare and answers and numbers_the_items(guess.table, name, items)):
             continue
         if not tells_apart(guess.table, name, items, answers):
             guess.roles[name] = Role("ignored")
+
+
+def _names_questions(guess: Guess, name: str, answers: Sequence[str]) -> bool:
+    """As "Q1" or "short_answer_A" does, above many different answers."""
+    are_named_so = all(Header(cell).has(_QUESTION_WORDS) for cell in set(guess.cells[name]))
+    return are_named_so and len(answers) == 1 and not tells_apart(guess.table, name, [], answers)
 
 
 def find_id_by_rows(guess: Guess) -> None:

@@ -11,6 +11,7 @@ from xai_core.files.json_cells import with_json_cells_spread
 from xai_core.files.key_columns import usual_names
 from xai_core.files.layout import answer_columns
 from xai_core.files.older_encodings import NotUtf8
+from xai_core.files.one_person import with_its_name_as_id
 from xai_core.files.plain import Encodings, unpacked
 from xai_core.files.table import FileTable, read_table, table_from
 from xai_core.files.transcripts import (
@@ -61,7 +62,10 @@ def read_tables(
             if isinstance(content, str):
                 interviews.append((path, content))
             else:
-                tables[unused_name(path.name, tables)] = with_json_cells_spread(content)
+                table = with_json_cells_spread(content)
+                if for_project:
+                    table = with_its_name_as_id(table, path.stem)
+                tables[unused_name(path.name, tables)] = table
         if interviews:
             # Their files may be named after candidates, and an import's name outlasts a deletion.
             name = counted(len(interviews), "transcript")

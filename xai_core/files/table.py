@@ -42,6 +42,8 @@ class FileTable(NamedTuple):
     answers: tuple[str, ...] = ()
     # Whether its columns are paths into nested records.
     is_nested: bool = False
+    # What reading the file left open about a column. The user's word on its role settles it.
+    doubts: Mapping[str, str] = {}
 
     def column(self, name: str) -> list[str]:
         index = self.header.index(name)

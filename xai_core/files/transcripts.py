@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xai_core.base import limits
 from xai_core.base.errors import XaiError
-from xai_core.base.names import counted, folded, unused_name
+from xai_core.base.names import counted, folded, listed, unused_name
 from xai_core.files.documents import DOCUMENTS, document_text
 from xai_core.files.grid import JSON_FILES, json_records
 from xai_core.files.nested import Record
@@ -16,9 +16,12 @@ from xai_core.text.labels import ANSWERER, Role, person_of, role_of
 from xai_core.text.question_lines import with_speakers
 from xai_core.text.questions import OPENING, asked_twice, by_question
 from xai_core.text.transcript import Transcript, guesses_note, transcript_in
-from xai_core.text.turns import asks
+from xai_core.text.turns import asks, asks_of_a_person
+from xai_core.text.units import sentences
 
 TRANSCRIPT = "transcript"
+_ID = "candidate id"
+_FILLER = re.compile(r"(?i)\b(?:you know|right|okay|ok)\?$")
 _ONE_TEXT = {".vtt", ".srt", ".md", ".doc", ".rtf", ".odt", *DOCUMENTS}
 _NO_ONES_NAME = re.compile(
     rf"(?i)|{ANSWERER}|\w|(?:unknown )?(?:speaker|spk)[ _]?\w*|ch_\d|guest(?:-\d)?"
@@ -78,6 +81,7 @@ def table_of_interviews(
         raise XaiError(f"{interviews[0][0]} is empty. Export it again.")
     rows = []
     taken: set[str] = set()
+    doubts: dict[str, str] = {}
     for number, (path, text) in enumerate(interviews, 1):
         try:
             transcript = transcript_in(text, interviewers)
@@ -93,11 +97,33 @@ def table_of_interviews(
                 f"{path} seems to hold several interviews, as “{other}” answers questions too. "
                 "Save a file for each, or name that speaker among the interviewers."
             )
+        if transcript and transcript.is_unclear:
+            doubts[_ID] = (
+                f"{path.name} does not show who is the candidate: {listed(transcript.speakers)}. "
+                f"Name the interviewers, unless it is “{transcript.candidate}”."
+            )
+        elif question := _question_of_nobody(text, transcript):
+            doubts[TRANSCRIPT] = (
+                f"{path.name} names no speakers, and holds questions such as “{question[:60]}” Is "
+                "all of it the candidate's answer? If not, start each turn with “Interviewer:” or "
+                "“Candidate:”."
+            )
         name = person_of(transcript.candidate) if transcript else ""
         name = unused_name(path.stem if _NO_ONES_NAME.fullmatch(name) else name, taken)
         taken.add(name)
         rows.append((f"{number} ({path.name})", [name, text]))
-    return FileTable(["candidate id", TRANSCRIPT], rows, [], of_interviews=True)
+    return FileTable([_ID, TRANSCRIPT], rows, [], of_interviews=True, doubts=doubts)
+
+
+def _question_of_nobody(text: str, transcript: Transcript | None) -> str | None:
+    """One question in an answer may be rhetorical. More, or one to "you", are a second voice."""
+    if transcript and transcript.speakers:
+        return None
+    said = transcript.candidates_words if transcript else text
+    questions = [said[start:end] for start, end in sentences(said) if asks(said[start:end])]
+    questions = [question for question in questions if not _FILLER.search(question)]
+    is_put_to_someone = any(map(asks_of_a_person, questions))
+    return questions[0] if len(questions) > 1 or is_put_to_someone else None
 
 
 def _other_interviewee(transcript: Transcript, interviewers: Sequence[str]) -> str | None:
@@ -151,5 +177,6 @@ def split_by_question(
         questions={question: question for question in asked},
         bookkeeping=table.bookkeeping | {OPENING},
         answers=tuple(asked),
+        doubts={asked[0] if name == column else name: text for name, text in table.doubts.items()},
         notes=(*table.notes, note, *guesses_note(transcripts)),
     )

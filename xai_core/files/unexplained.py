@@ -21,6 +21,7 @@ from xai_core.files.key_columns import (
     numbers_the_items,
     tells_apart,
 )
+from xai_core.files.one_person import FILE_NAME
 from xai_core.files.roles import SCORES, Chosen, Layout, RoleKind, columns_of
 from xai_core.files.score_columns import NO_SCORES, SUMMARIES
 from xai_core.files.table import FileTable
@@ -56,7 +57,7 @@ def with_doubts(
         (("rating",), _likely_ratings(table, layout, left_out, labels)),
         (("rater", "item", "dimension"), _what_rows_differ_by(table, layout, left_out)),
         (("item",), _likely_questions(table, layout, left_out)),
-        ((), _ids_of_many_answers(table, layout, chosen)),
+        (("item",), _ids_of_many_answers(table, layout, chosen)),
         ((), _raters_on_other_scales(table, layout, chosen)),
     ]
     if not any(name in chosen for name in columns_of(layout, "candidate")):
@@ -64,6 +65,9 @@ def with_doubts(
     if not any(name in chosen for name in columns_of(layout, "answer")):
         tests.append((("answer",), _unlikely_answers(table, layout, left_out)))
         tests.append((("answer",), _likely_answers(table, layout, left_out)))
+    for name, doubt in table.doubts.items():
+        if name not in chosen:
+            tests.append(((layout[name].kind,), {name: doubt}))
     tested = dict(layout)
     for kinds, doubts in tests:
         for name, doubt in doubts.items():
@@ -146,6 +150,12 @@ def _likely_ids(table: FileTable, layout: Layout, left_out: list[str]) -> dict[s
     ]
     ids = columns_of(layout, "candidate")
     answers = columns_of(layout, "answer")
+    if not ids and FILE_NAME in left_out and distinct_rows(table, [FILE_NAME]) == 1:
+        doubt = (
+            "No column names the candidate, and each question is answered once. If the answers are "
+            "all one person's, the file's name can be their id. If not, leave it out."
+        )
+        return {FILE_NAME: doubt}
     if not ids:
         return dict.fromkeys(named_as_ids, "Does it name the candidate? No other column does.")
     if plain_name(ids[0]) not in ID_NAMES or distinct_rows(table, ids) < len(table.rows):
@@ -245,7 +255,7 @@ def _raters_on_other_scales(table: FileTable, layout: Layout, chosen: Chosen) ->
 def _unlikely_answers(table: FileTable, layout: Layout, left_out: list[str]) -> dict[str, str]:
     doubts = {}
     answers = columns_of(layout, "answer")
-    rivals = [name for name in left_out if _could_be_the_answer(table, name)]
+    texts = [name for name in left_out if _holds_own_words(table, name)]
     # Beside columns that are named as answers, a long text may be anything.
     are_some_named = any(map(_is_named_as_answer, answers)) and not table.questions
     for name in answers:
@@ -260,22 +270,22 @@ def _unlikely_answers(table: FileTable, layout: Layout, left_out: list[str]) -> 
             )
         elif is_unnamed and (are_some_named or _could_be_other_text(table, layout, cells)):
             doubts[name] = "Its name does not say what it holds. Is it the candidate's answer?"
-        # A "text" beside an "answer" may be the passage, or the answer may be the model one.
-        elif rivals and not re.search("response|candidate|student|user", plain_name(name)):
+        elif rivals := [text for text in texts if _is_a_rival(table, text, name, len(answers))]:
             doubts[name] = f"Does it hold the candidate's answer, or does {listed(rivals)}?"
     return doubts
 
 
 def _likely_answers(table: FileTable, layout: Layout, left_out: list[str]) -> dict[str, str]:
-    """Where only their length showed the answers, a shorter one must not be lost."""
+    """Beside several columns of answers, one more must not be lost."""
     answers = columns_of(layout, "answer")
-    if len(answers) < 2 or table.is_nested or any(map(_is_named_as_answer, answers)):
+    if len(answers) < 2 or table.is_nested:
         return {}
+    # Where only their length showed the answers, a shorter one may be an answer too.
+    length = _mean_words if any(map(_is_named_as_answer, answers)) else _most_words
     return {
         name: "It holds sentences too. Are they answers?"
         for name in left_out
-        if not Header(name).has(BY_OTHERS) and distinct_rows(table, [name]) > 1
-        if any(len(cell.split()) >= _WORDS_OF_AN_ANSWER for cell in table.column(name))
+        if _holds_own_words(table, name) and length(table, name) >= _WORDS_OF_AN_ANSWER
     }
 
 
@@ -302,10 +312,40 @@ def _could_be_other_text(table: FileTable, layout: Layout, cells: list[str]) -> 
     return table.is_nested or lacks_words or (is_short and bool(columns_of(layout, *SCORES)))
 
 
-def _could_be_the_answer(table: FileTable, name: str) -> bool:
-    header = Header(name)
-    says_whose = header.has({"candidate", "student", "user"}) and header.has(_SAID)
-    if header.has(BY_OTHERS) or not (says_whose or plain_name(name) in RESPONSE_NAMES):
+def _holds_own_words(table: FileTable, name: str) -> bool:
+    """Text that differs by row, and is not known to be a question or someone else's."""
+    cells = set(table.column(name)) - {""}
+    if len(cells) < 2 or Header(name).has(BY_OTHERS):
         return False
-    cells = set(table.column(name))
-    return len(cells) > 1 and any(len(cell.split()) >= _WORDS_OF_A_TEXT for cell in cells)
+    are_questions = 2 * sum(map(is_a_question, cells)) > len(cells)
+    return not are_questions and _most_words(table, name) >= _WORDS_OF_A_TEXT
+
+
+def _is_a_rival(table: FileTable, text: str, answer: str, answer_count: int) -> bool:
+    """A "text" beside an "answer" may be the passage, or the answer may be the model one."""
+    different_answers = distinct_rows(table, [answer])
+    different_texts = distinct_rows(table, [text])
+    if answer_count == 1 and different_texts > 2 * different_answers:
+        return True
+    if re.search("response|candidate|student|user|output", plain_name(answer)):
+        return False
+    header = Header(text)
+    says_whose = header.has({"candidate", "student", "user"}) and header.has(_SAID)
+    if says_whose or plain_name(text) in RESPONSE_NAMES:
+        return True
+    is_as_long = _mean_words(table, text) >= max(
+        _WORDS_OF_AN_ANSWER, _mean_words(table, answer) / 2
+    )
+    is_asked = header.has({"question", "questions", "prompt"})
+    return (
+        answer_count == 1 and is_as_long and different_texts >= different_answers and not is_asked
+    )
+
+
+def _mean_words(table: FileTable, name: str) -> float:
+    counts = [len(cell.split()) for cell in set(table.column(name)) if cell.strip()]
+    return sum(counts) / max(len(counts), 1)
+
+
+def _most_words(table: FileTable, name: str) -> float:
+    return max((len(cell.split()) for cell in set(table.column(name))), default=0)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from xai_core.base.errors import XaiError
 from xai_core.base.names import folded
 from xai_core.files.columns import as_number, is_number
-from xai_core.rubric import Rubric
+from xai_core.rubric import Dimension, Rubric
 
 # The score of each label, by its `label_key`.
 Labels = Mapping[str, float]
@@ -23,6 +23,7 @@ _NUMBER_AND_LABEL = [
     re.compile(rf"(?P<label>level|band|score) {_NUMBER}", re.I),
 ]
 _LONGEST_LABEL = 6
+_RIGHT_OR_WRONG = {"correct": 1.0, "incorrect": 0.0}
 
 
 def label_key(text: str) -> str:
@@ -70,21 +71,26 @@ class RubricLabels:
         if (item, dimension) not in self._worked_out:
             scores = self._scores(item, dimension)
             sure = {label: min(each) for label, each in scores.items() if len(each) == 1}
-            self._worked_out[item, dimension] = sure
+            # On any other scale, what a correct answer earns is for the user to say.
+            is_binary = all((d.low, d.high) == (0, 1) for d in self._dimensions(item, dimension))
+            self._worked_out[item, dimension] = _RIGHT_OR_WRONG | sure if is_binary else sure
         return self._worked_out[item, dimension]
 
     def anywhere(self) -> set[str]:
         return set(self._scores(None, None))
 
-    def _scores(self, item: str | None, dimension: str | None) -> dict[str, set[float]]:
+    def _dimensions(self, item: str | None, dimension: str | None) -> list[Dimension]:
         if item is None:
             rubrics = [*self._by_item.values(), self._for_others]
         else:
             rubrics = [self._by_item.get(folded(item), self._for_others)]
         dimensions = [each for rubric in rubrics if rubric for each in rubric.dimensions]
         named = [each for each in dimensions if folded(each.name) == folded(dimension or "")]
+        return named or dimensions
+
+    def _scores(self, item: str | None, dimension: str | None) -> dict[str, set[float]]:
         scores = defaultdict(set)
-        for level in (level for each in named or dimensions for level in each.levels):
+        for level in (level for each in self._dimensions(item, dimension) for level in each.levels):
             # In "3 = Meets", the label is all that describes the level.
             if label := level.label or level.descriptor:
                 scores[label_key(label)].add(level.score)

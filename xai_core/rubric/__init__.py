@@ -26,12 +26,14 @@ class Rubric(Frozen):
     passages: tuple[Passage, ...] = ()
 
     @classmethod
-    def from_text(cls, text: str, *, question: str = "") -> Self:
+    def from_text(cls, text: str, *, question: str = "", accept: bool = False) -> Self:
         """Read prose, levels, bullets, tables, Markdown, CSV, JSON or YAML.
 
         Raises an `XaiError` that names the lines, where no reading accounts for the whole text.
+        If that error shows a reading and it is right, `accept` takes it.
         """
-        return cls.of_reading(sound_reading(checked_text(text, question), {}), text, question)
+        reading = sound_reading(checked_text(text, question), {}, accept=accept)
+        return cls.of_reading(reading, text, question)
 
     @classmethod
     def of_reading(cls, reading: Reading, text: str, question: str) -> Self:

@@ -8,7 +8,8 @@ _GRADES = {
     "horrible",
     1: "poor, unsatisfactory, inadequate, insufficient, fail, failing, incorrect, no, not met, "
     "does not meet, ineffective, beginning, novice, low, bad, no credit, very weak, no hire, "
-    "starting, not yet, not enough, fails, incomplete, deficient, wrong, awareness, lowest, worst",
+    "starting, not yet, not enough, fails, incomplete, deficient, wrong, awareness, lowest, "
+    "worst, not achieved",
     2: "weak, below average, below, needs improvement, needs work, limited, marginal, emerging, "
     "minimal, lean no, lean no hire, leaning no, leaning no hire, junior, needs development",
     3: "fair, developing, basic, partial, partly met, partially met, partially correct, "
@@ -16,14 +17,14 @@ _GRADES = {
     "mixed, apprentice, progressing, mediocre, partially",
     4: "average, adequate, acceptable, satisfactory, competent, moderate, medium, intermediate, "
     "meets, met, pass, correct, lean yes, lean hire, leaning yes, leaning hire, mid, mid level, "
-    "meeting, ok, okay, sufficient, neutral",
+    "achieved, expanding, meeting, ok, okay, sufficient, neutral",
     5: "good, proficient, effective, above average, accomplished, full credit, full marks, yes, "
-    "hire, solid, fluent, complete, senior, above, skilled",
+    "hire, solid, fluent, complete, senior, above, skilled, merit, extending",
     6: "very good, strong, high, advanced, exceeds, highly effective, great, staff",
     7: "excellent, superior, very strong, very high, expert, strong yes, strong hire, mastery, "
-    "mastering, master, exceeding",
+    "mastering, master, exceeding, excellence, distinction",
     8: "outstanding, exceptional, exemplary, distinguished, perfect, best, highest, principal, "
-    "amazing",
+    "amazing, exemplifying",
 }
 _RANK_OF_GRADE = {grade: rank for rank, grades in _GRADES.items() for grade in grades.split(", ")}
 _GRADED_THING = re.compile(
@@ -47,6 +48,12 @@ def rank_of(label: str) -> int | None:
     words = " ".join(re.findall(r"[^\W\d_]+", label.casefold()))
     if words in _RANK_OF_GRADE:
         return _RANK_OF_GRADE[words]
+    # "Good to fair" lies between two grades, and "Below basic" under one.
+    ends = [_RANK_OF_GRADE.get(end) for end in re.split(r" (?:to|or) ", words)]
+    if len(ends) == 2 and ends[0] is not None and ends[1] is not None:
+        return (ends[0] + ends[1]) // 2
+    if words.startswith("below ") and (above := _RANK_OF_GRADE.get(words.removeprefix("below "))):
+        return above - 1
     if "/" in label:
         return rank_of(label.partition("/")[0])
     return _RANK_OF_GRADE.get(_GRADED_THING.sub("", words))

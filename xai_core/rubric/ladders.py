@@ -15,7 +15,8 @@ from xai_core.rubric.marks import LINKING_WORDS, LevelLine, read_level, read_sca
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, entry_of, heading_above
 
 _BEFORE_AN_INLINE_LEVEL = re.compile(
-    r"(?:(?<=[.;,:])\s+(?:and |or |to )?|(?<=\w) (?:and|to|where|with) | \((?=\d))(?:where |with )?"
+    r"(?:(?<=[.;,:])\s+(?:and |or |to )?|(?<=\w) (?:and|to|where|with) | \((?=\d)"
+    r"|(?<=[a-z]{3})(?<![Ll]evel)(?<![Ss]core) (?=\d ?[=–—-] ?[A-Z]))(?:where |with )?"
     r"(?=(?:Level |Score )?\d{1,3}(?:\.\d|-\d+)?(?: points?)?\s*"
     rf"(?:=|: |[-–—] (?!\d)|\((?!\d)|(?:{LINKING_WORDS}) ))"
 )
@@ -109,7 +110,7 @@ def _split_inline(part: Part) -> list[Part]:
         return [part]
     lead = [entry_of(part.line._replace(text=_as_lead(pieces[0])))] if has_lead else []
     # They stand within the line that leads into them.
-    inner = Line("", part.line.bulleted, part.line.indent + 1) if has_lead else Line("")
+    inner = Line("", part.line.bulleted, part.line.indent + (1 if has_lead else 0))
     return [*lead, *(entry_of(inner._replace(text=piece)) for piece in pieces[has_lead:])]
 
 

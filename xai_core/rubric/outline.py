@@ -233,9 +233,16 @@ def _peers_without_levels(scored: list[Entry], parts: list[Part], choices: Choic
         if not (any(_marking(entry)) or stands_among_them or lists_indicators):
             continue
         question = f"Are the lines under “{entry.name}” scored? They have no levels."
-        if choices.choose(question, ("a dimension", "not scored"), likely=None):
+        is_on_their_scale = _scale_beside(entry) in set(map(_scale_beside, scored)) - {None}
+        if is_on_their_scale or choices.choose(
+            question, ("a dimension", "not scored"), likely=None
+        ):
             peers.append(entry)
     return peers
+
+
+def _scale_beside(entry: Entry) -> Scale | None:
+    return entry.title.scale if entry.title else None
 
 
 def _marking(entry: Entry) -> tuple[bool, bool]:

@@ -5,7 +5,7 @@ import re
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from xai_core.base.errors import XaiError
-from xai_core.rubric.audit import doubts_about
+from xai_core.rubric.audit import doubts_about, doubts_about_the_whole
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.letters import all_letters, letters_of, words_of
 from xai_core.rubric.marks import LevelLine
@@ -84,7 +84,7 @@ def proposed_reading(text: str, reply: str) -> Reading:
         if letters_of(re.sub(r"^\W*\w+ \d\W", "", piece)) not in read
         if not any(descriptor in letters_of(piece) for descriptor in descriptors)
     )
-    doubts = doubts_about(tidied(text), drafts, [])
+    doubts = doubts_about(tidied(text), drafts, []) + doubts_about_the_whole(tidied(text), drafts)
     return Reading(drafts, proposal.question, unused=unused, doubts=tuple(doubts))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xai_core.base.errors import XaiError
 from xai_core.base.names import listed
-from xai_core.rubric.audit import Doubt, doubts_about
+from xai_core.rubric.audit import Doubt, doubts_about, doubts_about_the_whole
 from xai_core.rubric.blocks import blocks_of, delimited_tables
 from xai_core.rubric.choices import Choice, Choices
 from xai_core.rubric.contents import section_end
@@ -46,8 +46,13 @@ class Reading(NamedTuple):
 
     @property
     def is_sound(self) -> bool:
+        return self.is_plausible and not self.doubts
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether it can be used, on the user's word that it is all that they meant."""
         is_settled = all(choice.answer is not None for choice in self.choices)
-        return bool(self.drafts) and is_settled and not self.doubts
+        return bool(self.drafts) and is_settled and all(d.can_be_waived for d in self.doubts)
 
     @property
     def levels_read(self) -> int:
@@ -71,6 +76,11 @@ def best_reading(text: str, answers: Mapping[str, bool]) -> Reading:
     text = tidied(text)
     if plain := in_plain_form(text):
         return Reading(*plain)
+    reading = _of_the_scored_part(text, answers)
+    return reading._replace(doubts=(*reading.doubts, *doubts_about_the_whole(text, reading.drafts)))
+
+
+def _of_the_scored_part(text: str, answers: Mapping[str, bool]) -> Reading:
     for excerpt in () if records_in(text) else excerpts_of(text):
         part = _in_best_format(excerpt.text, answers)
         if not excerpt.headings_left_out and part.is_sound:
@@ -93,13 +103,21 @@ def _in_best_format(text: str, answers: Mapping[str, bool]) -> Reading:
     )
 
 
-def sound_reading(text: str, answers: Mapping[str, bool]) -> Reading:
+def sound_reading(text: str, answers: Mapping[str, bool], *, accept: bool = False) -> Reading:
+    """With `accept`, a plausible one will do."""
     reading = best_reading(text, answers)
-    if reading.is_sound:
+    if reading.is_sound or (accept and reading.is_plausible):
         return reading
     if not reading.drafts and not reading.doubts:
         raise XaiError("The rubric is empty. Paste the levels, or say what a good answer shows.")
-    raise UnclearRubric(tidied(text), list(reading.doubts), reading.choices)
+    raise UnclearRubric(tidied(text), list(reading.doubts), reading.choices, _offer_of(reading))
+
+
+def _offer_of(reading: Reading) -> tuple[Dimension, ...]:
+    try:
+        return reading.finish()[0] if reading.is_plausible else ()
+    except XaiError:
+        return ()
 
 
 def _formats_of(text: str) -> Iterator[list[Part]]:
@@ -112,6 +130,10 @@ def _formats_of(text: str) -> Iterator[list[Part]]:
         parts = parts_of(blocks)
         if any(isinstance(part, Ladder) or part.rank == Rank.TABLE_ROW for part in parts):
             yield parts
+        # As loose lines, its cells would run together into one level or name.
+        elif re.match(r"(?:[^,;\n]*[,;](?! )){2}", text):
+            yield parts
+            return
     yield parts_of(blocks_of(text))
 
 

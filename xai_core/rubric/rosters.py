@@ -8,6 +8,7 @@ from xai_core.rubric.choices import Choices
 from xai_core.rubric.contents import draft_of, section_end, stated_scales
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.grades import is_letter_grade, rank_of
+from xai_core.rubric.length import word_count
 from xai_core.rubric.marks import POINTS
 from xai_core.rubric.parts import Entry, Ladder, Part, Rank, Style, heading_above
 from xai_core.rubric.titles import DIMENSION_WORDS, names_a_quality
@@ -17,6 +18,8 @@ _SCORED_APART = re.compile(
     rf"|\d (?:{POINTS} )?each\b|\b(?:score|rate|mark|grade) each (?:on|from|out|\d)",
     re.I,
 )
+_PLACE = re.compile(r"\W*\{|%(?:\(\w+\))?s$")
+_PLACE_TO_SCORE = re.compile(r"(?i)(?:rating|score):?(?:(?:\W+\d){3,}\W*| ?_+(?: ?/ ?\d+)?)")
 _ANNOUNCES_NAMES = re.compile(
     r"\b(?:dimensions|competenc(?:ie|e)s|categories|axes|metrics)\b", re.I
 )
@@ -44,11 +47,30 @@ def drafts_by_roster(parts: list[Part], choices: Choices) -> list[tuple[Entry, D
     announced = [r for r in announced if not any(r.names < other.names for other in announced)]
     if announced:
         roster = _joined(announced, choices)
+    elif names := _above_places_to_score(parts):
+        roster = Roster(names, [])
     elif (possible := _likeliest(rosters, parts, choices)) is not None:
         roster = possible
     else:
         return []
     return [(entry, _fullest_draft(entry, parts)) for entry in roster.entries]
+
+
+def _above_places_to_score(parts: list[Part]) -> list[Entry]:
+    """A form has a line such as "Rating: 1 2 3 4 5" under each name. Empty unless all have one."""
+    names = []
+    latest = None
+    for entry in (part for part in parts if isinstance(part, Entry)):
+        if _PLACE_TO_SCORE.fullmatch(entry.text):
+            if latest is None:
+                return []
+            names.append(latest)
+            latest = None
+        elif entry.title and entry.line.after_gap:
+            is_described = word_count(entry.title.rest) > 2
+            latest = entry if entry.kind == "name" or is_described else latest
+    are_alike = len(names) > 1 and len({entry.style for entry in names}) == 1
+    return names if are_alike else []
 
 
 def _rosters_in(parts: list[Part]) -> list[Roster]:
@@ -98,6 +120,7 @@ def _roster_of(run: Roster, parts: list[Part]) -> Roster:
             (entry, place)
             for entry, place in members
             if entry.kind in kinds
+            and not _holds_a_place(parts[place + 1 : section_end(parts, place, place)])
             and (section_end(parts, place, place) > place + 1 or heads_names)
             and _may_name(entry)
         ]
@@ -122,6 +145,11 @@ def _with_those_between(
             roster.entries.append(entry)
             roster.places.append(place)
     return roster
+
+
+def _holds_a_place(section: list[Part]) -> bool:
+    """As a heading in a judge's prompt does, above "{answer}", "%s" or the form of the reply."""
+    return any(isinstance(line, Entry) and _PLACE.match(line.text) for line in section[:1])
 
 
 def _says_how_to_score(place: int, parts: list[Part]) -> bool:

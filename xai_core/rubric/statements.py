@@ -74,7 +74,7 @@ def plan_for(dimension: Dimension, question: str = "") -> StatementPlan:
     descriptor = top.descriptor if top else ""
     # A bare word such as “Superb” says nothing of what is rated, where a criterion does.
     is_label = word_count(descriptor) < 3 and bool(dimension.description)
-    needed = _count_in(descriptor, len(dimension.indicators))
+    needed = count_in(descriptor, len(dimension.indicators))
     if needed:
         lines = dimension.indicators
         statements = [_statement([line]) for line in lines]
@@ -110,7 +110,7 @@ def judged_plan(dimension: Dimension, question: str) -> StatementPlan:
     return plan
 
 
-def _count_in(descriptor: str, indicators: int) -> int | None:
+def count_in(descriptor: str, indicators: int) -> int | None:
     match = _COUNTED.search(descriptor)
     if not match or not indicators:
         return None

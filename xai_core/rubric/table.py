@@ -139,6 +139,7 @@ def _across(grid: list[Row]) -> list[Part]:
         rows = rows[1:]
     if not levels or _levels_in([row[min(levels)] for row in grid]):
         return []
+    rows = _named_by_their_headers(header, rows)
     named = _name_column(header, rows, min(levels))
     if not any(_has_words(row[place]) for row in rows for place in levels):
         span = Ladder(list(levels.values())).span
@@ -157,6 +158,20 @@ def _across(grid: list[Row]) -> list[Part]:
                 prose.append(cell)
         parts.append(Ladder(described, name, prose))
     return parts
+
+
+def _named_by_their_headers(header: Row, rows: list[Row]) -> list[Row]:
+    """The header may come again above each dimension's row, with that one's name in its corner."""
+    if all(row[1:] != header[1:] for row in rows):
+        return rows
+    name = header[0]
+    named = []
+    for row in rows:
+        if row[1:] == header[1:]:
+            name = row[0]
+        else:
+            named.append([row[0] or name, *row[1:]])
+    return named
 
 
 def _in_cell(level: LevelLine, cell: str) -> LevelLine:

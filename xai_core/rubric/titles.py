@@ -101,7 +101,7 @@ def names_a_quality(name: str) -> bool:
 
 def title_in(text: str, *, is_heading: bool = False) -> Title | None:
     """None for a line that opens with no name. `is_heading` where its markup makes it one."""
-    text = re.sub(r"^[^\w(\[\"“'{<]+", "", text)
+    text = re.sub(r"^[^\w(\[\"“'{<%$]+", "", text)
     numbering = _NUMBERING.match(text)
     text = text[numbering.end() :] if numbering else text
     declared = _DECLARED.match(text)

@@ -34,6 +34,22 @@ class Transcript(NamedTuple):
     def speakers(self) -> list[str]:
         return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker))
 
+    @property
+    def is_unclear(self) -> bool:
+        """Whether the candidate is a guess that the talk does not bear out. In an interview, they
+        speak mostly in reply to questions, or at least say more than the only other speaker.
+        """
+        if not self.is_guess:
+            return False
+        said = len(self.candidates_words)
+        replied = sum(
+            len(reply.text)
+            for turn, reply in pairwise(self.turns)
+            if asks(turn.text) and self.is_candidate(reply.speaker)
+        )
+        says_most = len(self.speakers) == 2 and 2 * said > sum(len(t.text) for t in self.turns)
+        return not (says_most or 2 * replied > said)
+
     def is_candidate(self, speaker: str) -> bool:
         return not speaker or _person(speaker) == _person(self.candidate)
 

@@ -37,6 +37,7 @@ _ASKS = re.compile(
     r"|i['’]d like (?:you )?to (?:hear|know|tell))\b",
     re.I,
 )
+_ADDRESSES = re.compile(r"(?i)\b(?:you|your|yourself|tell (?:me|us)|a time)\b")
 
 
 class Turn(NamedTuple):
@@ -49,6 +50,11 @@ class Turn(NamedTuple):
 
 def asks(text: str) -> bool:
     return bool(_ASKS.search(text))
+
+
+def asks_of_a_person(text: str) -> bool:
+    """As an interviewer does, and a quiz or a rhetorical question does not."""
+    return asks(text) and bool(_ADDRESSES.search(text))
 
 
 def turns_in(text: str, speakers: Sequence[str] = ()) -> list[Turn]:

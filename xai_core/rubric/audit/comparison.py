@@ -17,6 +17,11 @@ class Doubt(NamedTuple):
 
     reason: str
     lines: tuple[int, ...] = ()
+    # The reading is well formed, and the user can tell at a glance whether it is all they meant.
+    can_be_waived: bool = False
+
+    def waivable(self) -> "Doubt":
+        return self._replace(can_be_waived=True)
 
 
 class AuditedText:

@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from xai_core.rubric.audit.comparison import OF_A_TOTAL, AuditedText, Doubt
-from xai_core.rubric.blocks import without_markup
+from xai_core.rubric.audit.named_lines import named_lines
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.grades import direction_of, rank_of
 from xai_core.rubric.letters import letters_of
 from xai_core.rubric.marks import POINTS, read_scale
-from xai_core.rubric.titles import DIMENSION_WORDS, Title, title_in
+from xai_core.rubric.titles import DIMENSION_WORDS
 
 _COUNTS = "three four five six seven eight nine ten eleven twelve".split()
 _STATED_COUNT = re.compile(
@@ -30,14 +30,16 @@ _SCORED_APART = re.compile(
 _POINTS_EACH = re.compile(rf"\d {POINTS} each\b", re.I)
 _WEIGHT = re.compile(r"(?<![\d.])(\d\d?) ?%")
 _WORTH = re.compile(rf"[^\W\d][^\w–-]+(\d\d?) ?{POINTS}\b", re.I)
-_OWN_POINTS = re.compile(rf"[(\[]\d\d? ?{POINTS}[)\]]|\[\d\d?\]\W*$", re.I)
-_OPENING_MARKS = re.compile(r"[\W_]*(?:[A-Z]?\d+[.)][\W_]*)?")
-_A_FACT = re.compile(r"\W*[^|\t]+:\W*[|\t]")
-_NOT_SCORED = ("aside", "total")
 
 
 def _some_without_levels(text: AuditedText) -> Iterator[Doubt]:
-    bare = [draft.name for draft in text.drafts if not draft.levels]
+    """One that states the scale of those with levels has shown that it is scored as they are."""
+    spans = {draft.span() for draft in text.drafts if draft.levels}
+    bare = [
+        draft.name
+        for draft in text.drafts
+        if not draft.levels and (draft.scale not in spans or draft.is_empty)
+    ]
     if bare and text.levels:
         reason = f"“{bare[0]}” has no levels, while other dimensions have."
         yield Doubt(reason, text.lines_with(*bare))
@@ -105,65 +107,12 @@ def _names_written_unalike(text: AuditedText) -> Iterator[Doubt]:
         yield Doubt(reason, text.lines_with(*odd))
 
 
-def _names_passed_over(text: AuditedText) -> Iterator[Doubt]:
-    names_by_look = _names_by_look(text)
-    if len(text.drafts) < 2 or not text.has_shared_levels or not names_by_look:
-        return
-    look = max(names_by_look, key=lambda look: len(names_by_look[look]))
-    lines = tuple(
-        number
-        for number, title in _titles_in(text).items()
-        if _stands_out(look) and _look_of(text.lines[number]) == look and title.kind == "name"
-        if not (text.accounts_for(title.name) or _is_a_header(number, text))
-    )
-    if len(lines) > 1:
-        yield Doubt("These are written like the dimensions, and may be scored too.", lines)
-
-
 def _names_by_look(text: AuditedText) -> dict[str, set[str]]:
-    names = {letters_of(draft.name) for draft in text.drafts}
     names_by_look: dict[str, set[str]] = {}
-    for number, title in _titles_in(text).items():
-        if (name := letters_of(title.name)) in names:
-            names_by_look.setdefault(_look_of(text.lines[number]), set()).add(name)
+    for line in named_lines(text):
+        if line.is_a_dimension:
+            names_by_look.setdefault(line.look, set()).add(letters_of(line.title.name))
     return names_by_look
-
-
-def _titles_in(text: AuditedText) -> dict[int, Title]:
-    """The name that each line or row opens with, but for sections that say they are not scored."""
-    titles = {}
-    unscored_depth = 0
-    names = {letters_of(draft.name) for draft in text.drafts}
-    for number, line in text.lines.items():
-        depth = len(line) - len(line.lstrip("#"))
-        cells = (cell for cell in re.split(r"[|\t]", line) if letters_of(cell))
-        title = title_in(without_markup(next(cells, "").strip("#-* ")), is_heading=bool(depth))
-        is_a_dimension = title is not None and letters_of(title.name) in names
-        if 0 < depth <= unscored_depth or is_a_dimension:
-            unscored_depth = 0
-        if title and depth and title.kind in _NOT_SCORED and not is_a_dimension:
-            unscored_depth = unscored_depth or depth
-        if title and not unscored_depth:
-            titles[number] = title
-    return titles
-
-
-def _look_of(line: str) -> str:
-    """The same for lines that are written alike."""
-    if cell_count := len(re.findall(r"[|\t]", line.strip().strip("|"))):
-        return f"row of {cell_count + 1}"
-    marks = _OPENING_MARKS.match(line)
-    return re.sub(r"[A-Z]?\d+", "1", re.sub(r"[^\x00-\x7f]+ ?", "", marks[0] if marks else ""))
-
-
-def _stands_out(look: str) -> bool:
-    """Plain lines and bullets are written alike whatever they say."""
-    return look.startswith(("row", "#")) or "**" in look
-
-
-def _is_a_header(number: int, text: AuditedText) -> bool:
-    is_a_row = _look_of(text.lines[number]).startswith("row")
-    return is_a_row and not _look_of(text.lines.get(number - 1, "")).startswith("row")
 
 
 def _stated_count(text: AuditedText) -> Iterator[Doubt]:
@@ -193,7 +142,6 @@ def _several_read_as_one(text: AuditedText) -> Iterator[Doubt]:
     lines += _shares_of(100, _WEIGHT, text)
     if text.levels:
         lines += _shares_of(text.drafts[0].span()[1], _WORTH, text)
-        lines += _named_rows(text)
     if lines:
         reason = "The text seems to score several things, and only one was found."
         yield Doubt(reason, tuple(sorted(set(lines))))
@@ -212,19 +160,6 @@ def _shares_of(whole: float, share: re.Pattern[str], text: AuditedText) -> list[
     return list(shares) if sum(shares.values()) == whole and not are_the_levels else []
 
 
-def _named_rows(text: AuditedText) -> list[int]:
-    """Of tables that hold no levels."""
-    rows = [
-        number
-        for number, title in _titles_in(text).items()
-        if _look_of(text.lines[number]).startswith("row") and not _is_a_header(number, text)
-        if title.kind == "name" and rank_of(title.name) is None and not title.rest
-        if not _A_FACT.match(text.lines[number])
-        if not any(map(text.opens_a_level, re.split(r"[|\t]", text.lines[number])))
-    ]
-    return rows if len(rows) > 2 else []
-
-
 def _total_read_as_a_dimension(text: AuditedText) -> Iterator[Doubt]:
     """One on a far larger scale than the others must have its points beside its name."""
     tops = [draft.span()[1] for draft in text.drafts]
@@ -238,19 +173,6 @@ def _total_read_as_a_dimension(text: AuditedText) -> Iterator[Doubt]:
         if not any(f"{top:g}" in line and not OF_A_TOTAL.search(line) for line in headings):
             reason = f"“{draft.name}” goes up to {top:g}, far above the others. Is it a total?"
             yield Doubt(reason, text.lines_of_levels(draft))
-
-
-def _points_left_over(text: AuditedText) -> Iterator[Doubt]:
-    """A heading with points may gather several dimensions. Any other line with points is one."""
-    lines = tuple(
-        number
-        for number, line in text.lines.items()
-        if _OWN_POINTS.search(line) and not (line.startswith("#") or OF_A_TOTAL.search(line))
-        if not (text.accounts_for(line) or text.accounts_for(_OWN_POINTS.split(line)[0]))
-        if "|" not in line and "\t" not in line
-    )
-    if len(lines) > 1 and not text.levels:
-        yield Doubt("These lines have points of their own, and were not used.", lines)
 
 
 def _rival_scales(text: AuditedText) -> Iterator[Doubt]:
@@ -269,15 +191,12 @@ def _rival_scales(text: AuditedText) -> Iterator[Doubt]:
         yield Doubt("The text gives more than one scale. This one was not used.", lines)
 
 
-RULES = (
+FAULTS = (_some_without_numbers, _unfit_names)
+QUESTIONS = (
     _some_without_levels,
-    _some_without_numbers,
-    _unfit_names,
     _names_written_unalike,
-    _names_passed_over,
     _stated_count,
     _several_read_as_one,
     _total_read_as_a_dimension,
-    _points_left_over,
     _rival_scales,
 )

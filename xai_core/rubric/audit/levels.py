@@ -34,7 +34,6 @@ _SPEAKS_OF_SCORES = re.compile(
 _SCORE_COLUMN = re.compile(r"(?i)(?:^|[,;|\t]) ?(?:\w+ )?(?:score|points|level) ?[,;|\t]")
 # Lines further apart than this are not one run.
 _FURTHEST_APART = 12
-_LONGEST_PLAIN_RUBRIC_WORDS = 400
 
 
 @dataclass(frozen=True)
@@ -118,13 +117,8 @@ def _assumed_scale(text: AuditedText) -> Iterator[Doubt]:
         if _SPEAKS_OF_SCORES.search(line) or (_SCORE_COLUMN.search(line) and not text.levels)
         if not (text.ends_in_a_level(number) or (text.levels and OF_A_TOTAL.search(line)))
     )
-    total_words = sum(word_count(line) for line in text.lines.values())
     if lines:
         yield Doubt("No scale was found, although the text has numbers for scores.", lines)
-    elif not text.levels and total_words > _LONGEST_PLAIN_RUBRIC_WORDS:
-        yield Doubt("The text is long, and neither levels nor a scale were found in it.")
-    elif not text.levels and (repeated := _repeated_labels(text.lines)):
-        yield Doubt("These labels come again and again, but could not be read as levels.", repeated)
 
 
 def _gaps(text: AuditedText) -> Iterator[Doubt]:
@@ -134,7 +128,9 @@ def _gaps(text: AuditedText) -> Iterator[Doubt]:
         # Levels 1, 3 and 5 leave room on purpose, and so do 0, 5, 8 and 10.
         is_worst = bool(levels) and rank_of(levels[0].label) in (0, 1, 2)
         is_dense = steps.count(1) > 1 and steps.count(1) >= len(steps) - 1
-        if is_dense and 2 in steps:
+        if draft.span()[0] % 1:
+            reason = f"The lowest score would be {draft.span()[0]:g}. These may be no scores."
+        elif is_dense and 2 in steps:
             missing = levels[steps.index(2)].ends[-1] + 1
             reason = f"There is a gap in the levels: {missing:g} is missing."
         elif len(draft.levels) == 1 < len(text.drafts) and text.has_shared_levels:
@@ -193,13 +189,6 @@ def _only_counts(run: list[_ScoredLine]) -> bool:
         return False
     is_plain = bool(word) or after in (".", ")", "|", "")
     return is_plain and all(later > earlier or later == 1 for earlier, later in pairwise(numbers))
-
-
-def _repeated_labels(lines: dict[int, str]) -> tuple[int, ...]:
-    matches = {n: match for n, line in lines.items() if (match := _LABELLED_LINE.fullmatch(line))}
-    labels = {n: match["label"] for n, match in matches.items() if word_count(match["rest"]) > 2}
-    repeated = {label for label, count in Counter(labels.values()).items() if count > 1}
-    return tuple(n for n, label in labels.items() if label in repeated) if len(repeated) > 2 else ()
 
 
 RULES = (_runs_that_are_no_levels, _unknown_labels, _scores_within_lines, _assumed_scale, _gaps)

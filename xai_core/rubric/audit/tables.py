@@ -27,7 +27,6 @@ def _unused_parts(text: AuditedText) -> Iterator[Doubt]:
             is_grid = sum(lost.values()) >= 2 * len(body) > 2
             is_suspect = is_grid and any(map(_has_scores, rows.values()))
             yield from _flattened(rows, text)
-            yield from _lost_names(body, text)
         if is_suspect:
             lines = tuple(number for number, count in lost.items() if count)
             yield Doubt("Some cells in these rows of a table were not used.", lines)
@@ -64,23 +63,6 @@ def _flattened(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
     is_grid = min(described[number] for number in lines[1:]) > 2
     if is_grid or len(named) < 2 < len(lines):
         yield Doubt("These rows of a table may be levels, but could not be read as levels.", lines)
-
-
-def _lost_names(rows: Rows, text: AuditedText) -> Iterator[Doubt]:
-    """Where most rows of a table name a dimension, so should the others."""
-    names = {letters_of(draft.name) for draft in text.drafts} - {""}
-    named = [number for number, cells in rows.items() if names & set(map(letters_of, cells))]
-    others = tuple(
-        number
-        for number, cells in rows.items()
-        if not (
-            number in named
-            or OF_A_TOTAL.search(" ".join(cells[:2]))
-            or any(map(text.accounts_for, cells[:2]))
-        )
-    )
-    if others and len(named) > max(1, len(others)):
-        yield Doubt("These rows list dimensions whose levels were not found.", others)
 
 
 def _tables_of(lines: dict[int, str]) -> list[Rows]:
