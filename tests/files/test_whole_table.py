@@ -228,3 +228,9 @@ def test_small_talk_among_several_speakers_has_no_candidate(tmp_path):
         subtitles(tmp_path, lines)
     named = subtitles(tmp_path, lines, interviewers=["Ann Lee", "Cy Diaz"], split=False)
     assert [who for who, *_ in named.answers] == ["Bo Park"]
+
+
+def test_long_criteria_in_a_table_of_items_are_one_dimension(read):
+    criteria = "A good answer says who was told of the delay, and what they were told. " * 9
+    (rubric,) = read(f'item,question,criteria\nQ1,Why?,"{criteria}"\n', []).intake.rubrics.values()
+    assert rubric.dimension().description == criteria.strip()

@@ -12,6 +12,7 @@ from xai_core.files.key_columns import COLUMN_NAMES
 from xai_core.files.roles import FACTS, Chosen, Layout, Role, RoleKind, columns_of
 from xai_core.files.table import FileTable
 from xai_core.rubric import Rubric
+from xai_core.rubric.reading import tidied
 from xai_core.rubric.unclear import UnclearRubric
 from xai_core.scorers.labels import Scale
 
@@ -136,9 +137,20 @@ def rubric_of(item: str, text: ItemText, rated: Mapping[str, Scale]) -> Rubric:
     )
 
 
+def _in_a_cell(criteria: str, question: str) -> Rubric:
+    """Its column says that all of it is criteria, so its length alone is no reason for doubt."""
+    try:
+        return Rubric.from_text(criteria, question=question)
+    except UnclearRubric as unclear:
+        if unclear.offered and not any(doubt.lines for doubt in unclear.doubts):
+            return Rubric.from_text(criteria, question=question, accept=True)
+        # An import has no way to accept a reading, so none is offered.
+        raise UnclearRubric(tidied(criteria), unclear.doubts, unclear.choices, ()) from None
+
+
 def _on_scale(criteria: str, question: str, rated: Scale | None) -> Rubric:
     """Criteria that state no scale get that of the ratings, where the assumed one does not fit."""
-    rubric = Rubric.from_text(criteria, question=question)
+    rubric = _in_a_cell(criteria, question)
     if rated is None or any(dimension.levels for dimension in rubric.dimensions):
         return rubric
     low, high = rated
@@ -146,9 +158,7 @@ def _on_scale(criteria: str, question: str, rated: Scale | None) -> Rubric:
         return rubric
     # A line with another scale is passed over, or questioned, where the text has its own.
     try:
-        with_scale = Rubric.from_text(
-            f"{criteria}\n\nScale: {low:g} to {high:g}", question=question
-        )
+        with_scale = _in_a_cell(f"{criteria}\n\nScale: {low:g} to {high:g}", question)
     except UnclearRubric:
         return rubric
     if any((d.low, d.high) != rated for d in with_scale.dimensions):
