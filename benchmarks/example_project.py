@@ -24,7 +24,7 @@ JUDGE = "Interview judge"
 PASS_MARK = 3
 APPEALS_BELOW = 3.5
 # Of the first review and of the second.
-BUDGETS = (650, 200)
+BUDGETS = (1_200, 250)
 EXAMPLE = first_example()
 FLAWED_RUBRIC = EXAMPLE.rubric.replace(
     "Avoids the dispute or makes it worse", "Puts home life before the team"

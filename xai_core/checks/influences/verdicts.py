@@ -259,6 +259,9 @@ def _touches(reach: Reach | None, size: Size) -> str:
     if reach.decisions_changed is None:
         return touched
     if not reach.decisions_changed:
-        return f"{touched}, and on average it is too small to change who passes"
+        return (
+            f"{touched}, and a change of that size would not alter who passes, but it can be "
+            "larger for one person"
+        )
     otherwise = "passed" if size.figure.value < 0 else "failed"
     return f"{touched}, and about {reach.decisions_changed:,} would otherwise have {otherwise}"
