@@ -63,7 +63,7 @@ def test_the_example_tells_its_story_across_a_change_of_rubric():
     answer = reopen_explanation(story.explained[0].id).answer
     deck = deck_for(Talk(story, answer))
     slides = {title: words_of(blocks) for title, blocks in deck.ready.items()}
-    assert "caring for a relative lowers scores" in slides["Does it weigh what it should not?"]
+    assert "childcare duties lowers scores" in slides["Does it weigh what it should not?"]
     assert "Without it, they would pass" in slides["What did that mean for one person?"]
     assert not deck.lacking
     score = f"{answer.explanation.score:.2f}"

@@ -75,9 +75,9 @@ def test_the_example_fills_every_page_with_no_model(monkeypatch):
         assert visit(app, name).get("plotly_chart"), name
         assert "stored" in captions(app) and not app.error, name
     assert "stored" in captions(visit(app, "review"))
-    assert any("caring for a relative lowers" in label for label in labels(app))
+    assert any("childcare duties lowers" in label for label in labels(app))
     next(group for group in app.button_group if group.label == "Rubric").set_value(0).run()
-    assert not any("caring for a relative lowers" in label for label in labels(app))
+    assert not any("childcare duties lowers" in label for label in labels(app))
     evidence = evidence_of(Project.all()[0].scorers.all()[-1])
     for check in ("groups", "influences"):
         worst = next(f for f in all_findings(evidence) if f.check == check and f.effect.n)
