@@ -160,3 +160,26 @@ def test_several_interviews_in_one_file_are_not_one_persons(tmp_path):
     (tmp_path / "all.txt").write_text(each("{0}: {1}")(interview(0) + interview(0)))
     with pytest.raises(XaiError, match="several interviews"):
         read_responses(tmp_path / "all.txt")
+
+
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "- Interviewer: And you?\n- Ann: I rang.\nResult: it came.",
+        "- Interviewer: And you? - Ann: I rang. - Result: it came.",
+        "Interviewer: And you?\nAnn: I rang.\nResult: it came.",
+        "<v Interviewer>And you?</v>\n<v Ann>I rang.\nResult: it came.</v>",
+    ],
+)
+def test_one_cue_may_hold_several_speakers(cue):
+    said = ["INTERVIEWER: What went wrong?", "ANN: The van was late.", cue]
+    text = "WEBVTT\n\n" + "\n\n".join(
+        f"00:00:0{n}.000 --> 00:00:0{n}.900\n{words}" for n, words in enumerate(said)
+    )
+    turns = [(turn.context, turn.text.replace("- ", "")) for turn in as_turns(text)]
+    assert turns == [
+        (True, "What went wrong?"),
+        (False, "The van was late."),
+        (True, "And you?"),
+        (False, "I rang. Result: it came."),
+    ]

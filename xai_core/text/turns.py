@@ -4,7 +4,7 @@ import html
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -16,9 +16,11 @@ from xai_core.text.labels import ANSWERER, ASKER, NAME, Label, Role, label_at, p
 _CLOCK = r"\d{1,2}:\d\d?(?::\d\d?)?(?:[.,]\d+)?"
 _TIME = rf"(?:[\[(]?{_CLOCK}(?: ?(?:-->|-|–) ?{_CLOCK})?[\])]?)"
 _CUE_TIMES = re.compile(rf"(?m)^ *{_CLOCK} *--> *{_CLOCK}.*$")
+_DASH = r"(?:[-–—]|>>) *"
 _SPEAKS = re.compile(
-    rf"\[?(?P<name>{NAME}|{ASKER}|{ANSWERER})(?:\]:?|:) +(?P<text>.*)", re.S | re.I
+    rf"(?:{_DASH})?\[?(?P<name>{NAME}|{ASKER}|{ANSWERER})(?:\]:?|:) +(?P<text>.*)", re.S | re.I
 )
+_MAY_CHANGE_SPEAKER = re.compile(rf"\n *(?:{_DASH})?| {_DASH}")
 _TIMED = re.compile(
     rf"(?mi)^[ \t]*(?:(?P<before>{NAME}|{ASKER}|{ANSWERER})[ \t]+(?:- )?{_TIME}"
     rf"|{_TIME}[ \t]*(?:- |\n)?(?P<after>{NAME}|{ASKER}|{ANSWERER})(?<![.,]))[ \t]*:?[ \t]*$"
@@ -101,14 +103,39 @@ def _subtitles(text: str) -> list[Turn]:
         raise XaiError(f"The subtitles cannot be read ({error}). Export them again.") from None
     if len(cues) < len(_CUE_TIMES.findall(text)) or not cues:
         raise XaiError("Some subtitles cannot be read. Put an empty line after each.")
-    said = [Turn(cue.voice or "", " ".join(html.unescape(cue.text).split())) for cue in cues]
-    named = [None if cue.speaker else _SPEAKS.fullmatch(cue.text) for cue in said]
-    # A cue may open with "Remember: …" by chance. Speakers are named from the first one on.
-    if named[0]:
+    openings = (_SPEAKS.match(cue.text) for cue in cues)
+    speakers = {opening["name"].casefold() for opening in openings if opening}
+    said = [piece for cue in cues for piece in _pieces_of(cue, speakers)]
+    named = [None if piece.speaker else _SPEAKS.fullmatch(piece.text) for piece in said]
+    roles = {n["name"].casefold() for n in named if n and role_of(n["name"]) in _SPEAKING_ROLES}
+    # A cue may open with "Remember: …" by chance. Speakers are named from the first one on, or
+    # by their roles.
+    if named[0] or len(roles) > 1:
         said = [
-            Turn(n["name"], n["text"]) if n else cue for n, cue in zip(named, said, strict=True)
+            Turn(n["name"], n["text"]) if n else piece for n, piece in zip(named, said, strict=True)
         ]
     return _joined(said)
+
+
+def _pieces_of(cue: webvtt.Caption, speakers: set[str]) -> Iterator[Turn]:
+    """A cue may hold several turns, each after a voice's tag or a speaker's label."""
+    for voiced in re.split(r"(?!\A)(?=<v[ .])", cue.raw_text):
+        part = webvtt.Caption(text=voiced)
+        text = html.unescape(part.text)
+        starts = [0]
+        for mark in _MAY_CHANGE_SPEAKER.finditer(text):
+            label = _SPEAKS.match(text, mark.end())
+            if label and _changes_speaker(mark[0], label["name"], speakers):
+                starts.append(mark.start())
+        for start, end in pairwise([*starts, len(text)]):
+            yield Turn(part.voice or "", " ".join(text[start:end].split()))
+
+
+def _changes_speaker(mark: str, name: str, speakers: set[str]) -> bool:
+    role = role_of(name)
+    opens_with_a_dash = mark.startswith("\n") and bool(mark.strip())
+    is_known = name.casefold() in speakers or (role in _SPEAKING_ROLES and len(name) > 1)
+    return role != Role.PART_OF_AN_ANSWER and (is_known or opens_with_a_dash)
 
 
 def _joined(said: list[Turn]) -> list[Turn]:
