@@ -234,3 +234,10 @@ def test_long_criteria_in_a_table_of_items_are_one_dimension(read):
     criteria = "A good answer says who was told of the delay, and what they were told. " * 9
     (rubric,) = read(f'item,question,criteria\nQ1,Why?,"{criteria}"\n', []).intake.rubrics.values()
     assert rubric.dimension().description == criteria.strip()
+
+
+@pytest.mark.parametrize(("name", "cell"), [("label", "correct"), ("human_label", "keep")])
+def test_likely_ratings_stop_the_import_even_if_all_are_the_same(read, name, cell):
+    text = f"id,answer,{name}\n" + "".join(f"c{n},{RANG} {n},{cell}\n" for n in range(6))
+    with pytest.raises(XaiError, match=name):
+        used(read(text))

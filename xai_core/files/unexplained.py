@@ -23,7 +23,7 @@ from xai_core.files.key_columns import (
 )
 from xai_core.files.one_person import FILE_NAME
 from xai_core.files.roles import SCORES, Chosen, Layout, RoleKind, columns_of
-from xai_core.files.score_columns import NO_SCORES, SUMMARIES
+from xai_core.files.score_columns import NO_SCORES, SUMMARIES, names_a_rater
 from xai_core.files.table import FileTable
 from xai_core.files.worded_ratings import RubricLabels, label_key, score_in
 from xai_core.rubric.grades import rank_of
@@ -36,6 +36,7 @@ _HIGHEST_PERCENTAGE = 100
 _FEW_ROWS = 5
 _FEW_LOST = 2
 _GRADES = frozenset("excellent good fair poor strong weak proficient correct incorrect".split())
+_JUDGEMENTS = frozenset("label labels annotation eval evaluation assessment".split())
 _SAID = ANSWER_WORDS | {"input", "reply", "message", "submission", "explanation"}
 _WORDS_OF_A_TEXT = 3
 _WORDS_OF_AN_ANSWER = 8
@@ -109,7 +110,7 @@ def _unknown_words(
 def _likely_ratings(
     table: FileTable, layout: Layout, left_out: list[str], labels: RubricLabels
 ) -> dict[str, str]:
-    """Small numbers, or the rubric's labels, under a name that says nothing else."""
+    """Small numbers or grades under a name that says nothing else, and any rater's labels."""
     has_scores = bool(columns_of(layout, *SCORES))
     highest = _HIGHEST_USUAL_RATING if has_scores else _HIGHEST_PERCENTAGE
     every_label = dict.fromkeys(labels.anywhere(), 0.0)
@@ -127,7 +128,11 @@ def _likely_ratings(
         # Such long fractions are measured, and not given by anyone.
         if any(re.fullmatch(r"0\.\d{4,}", cell) for cell in counts):
             continue
-        is_graded = len(counts) > 1 and None not in map(rank_of, counts)
+        are_labels = bool(counts) and all(len(cell.split()) <= LONGEST_LABEL for cell in counts)
+        if are_labels and names_a_rater(name) and header.has(_JUDGEMENTS):
+            doubts[name] = "Its name says that someone judged the answers. Does it hold ratings?"
+            varies = True
+        is_graded = None not in map(rank_of, counts)
         if is_graded and not has_scores and _GRADES & set(map(folded, counts)):
             doubts[name] = "It holds words such as “good” or “poor”. Are they ratings?"
             varies = True
