@@ -108,3 +108,51 @@ def test_any_dimension_that_a_reader_loses_from_a_list_is_seen(line):
 )
 def test_what_is_plain_to_a_person_is_not_asked(text, expected):
     assert outline(text) == expected
+
+
+def test_numbered_names_with_lists_under_a_scale_are_asked_about():
+    text = "# Shop floor (score 1-3)\n\n" + "".join(
+        f"{n}) {name}\n- Shows it all day.\n\n" for n, name in enumerate(NAMES, 1)
+    )
+    question = "Are “Care” and “Pace” scored separately?"
+    with pytest.raises(UnclearRubric, match=question):
+        Rubric.from_text(text)
+    reading = best_reading(text, {question: True})
+    assert reading.is_sound
+    assert [(draft.name, draft.scale) for draft in reading.drafts] == [(n, (1, 3)) for n in NAMES]
+
+
+def test_bare_numbered_names_under_a_scale_are_not_taken_for_one_dimension():
+    text = "# Shop floor (score 1-3)\n" + "".join(f"{n}) {x}\n" for n, x in enumerate(NAMES, 1))
+    with pytest.raises(UnclearRubric, match="each may be a thing to score"):
+        Rubric.from_text(text)
+
+
+def test_a_tables_other_numbers_are_neither_a_header_nor_a_scale():
+    text = "criterion,points,min_words,max_words\nCare,4,30,90\nPace,6,0,0\nTact,5,0,0"
+    assert outline(text) == [("Care", 0, 4, 0), ("Pace", 0, 6, 0), ("Tact", 0, 5, 0)]
+
+
+@pytest.mark.parametrize(
+    ("frame", "record", "joint"),
+    [
+        ("criterion,about,points\n%s", '%s,"Is seen, and often.",5', "\n"),
+        ("criteria:\n%s", "  - name: %s\n    max_score: 5", "\n"),
+        ('{"criteria": [\n%s\n]}', '  {"name": "%s", "max_score": 5}', ",\n"),
+    ],
+)
+def test_any_record_that_a_reader_loses_is_seen(frame, record, joint):
+    text = frame % joint.join(record % name for name in NAMES)
+    reading = best_reading(text, {})
+    assert reading.is_sound
+    assert [draft.name for draft in reading.drafts] == NAMES
+    for lost in reading.drafts:
+        doubts = doubts_about_the_whole(text, [d for d in reading.drafts if d is not lost])
+        lines = [text.split("\n")[number - 1] for doubt in doubts for number in doubt.lines]
+        assert any(lost.name in line for line in lines)
+
+
+def test_a_question_quotes_a_line_that_has_only_a_word_and_its_number():
+    text = "Judge the plan.\n\nCaveat 1\nIt is a guide.\n\nCaveat 2\nRoles differ."
+    with pytest.raises(UnclearRubric, match="lines from “Caveat 1”"):
+        Rubric.from_text(text)

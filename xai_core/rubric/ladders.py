@@ -204,7 +204,9 @@ def _list_is_chosen(run: _Run, parts: list[Part], choices: Choices) -> bool:
     fits_the_scale = not scales or (1, len(run.levels)) in scales
     if is_announced or is_declared or not (fits_the_scale and _starts_at_one(run.levels)):
         return False
-    opening = shorten(run.levels[0].text or run.levels[0].label, 45, placeholder="…")
+    # A line such as "Remark 1" has no words beside its number.
+    whole_line = first.text if isinstance(first, Entry) else ""
+    opening = shorten(run.levels[0].text or run.levels[0].label or whole_line, 45, placeholder="…")
     question = f"Are the numbered lines from “{opening}” levels of the scale?"
     return choices.choose(question, ("levels", "things to look for"), likely=None)
 

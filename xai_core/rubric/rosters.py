@@ -127,8 +127,16 @@ def _roster_of(run: Roster, parts: list[Part]) -> Roster:
     elif not all(_may_name(entry) for entry in run.entries):
         members = []
     elif not is_announced:
-        members = [(e, p) for e, p in members if e.kind == "name" and e.title and e.title.rest]
+        members = [(e, p) for e, p in members if e.kind == "name" and _is_described(p, parts)]
     return _with_those_between(members, run, parts, is_announced=is_announced)
+
+
+def _is_described(place: int, parts: list[Part]) -> bool:
+    """On the name's own line, or in a list under it."""
+    section = parts[place : section_end(parts, place, place)]
+    name, *under = (part for part in section if isinstance(part, Entry))
+    heads_a_list = bool(under) and under[0].is_listed and under[0].style > name.style
+    return heads_a_list or bool(name.title and name.title.rest)
 
 
 def _with_those_between(
@@ -203,7 +211,9 @@ def _likeliest(rosters: list[Roster], parts: list[Part], choices: Choices) -> Ro
         # Levels that speak of none of them may as well be a scale for each.
         levels = " ".join(text for ladder in ladders for text in ladder.texts).casefold()
         are_spoken_of = any(entry.name.casefold() in levels for entry in roster.entries)
-        likely = None if ladders and not are_spoken_of and len(roster.entries) > 2 else False
+        have_lists = all(draft.indicators for draft in drafts)
+        could_be_scored = not are_spoken_of if ladders else have_lists
+        likely = None if could_be_scored and len(roster.entries) > 2 else False
     else:
         are_alike = len({(bool(draft.indicators), bool(draft.prose)) for draft in drafts}) == 1
         # Headings that only organise the document are alike too, so they must be all there is.

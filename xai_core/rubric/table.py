@@ -25,6 +25,10 @@ _BESIDE_THE_LEVELS = re.compile(
 )
 _LABEL_COLUMN = re.compile(r"(?:\w+[ _])?(?:label|rating|level|name|band|grade|title)", re.I)
 _POINTS_COLUMN = re.compile(rf"(?:\w+[ _.]+)?(?:{POINTS}|score|value)(?:[ .]?\d+| possible)?", re.I)
+# "Max" and "Max rating" give the top score. "Max words" does not.
+_TOP_COLUMN = re.compile(
+    rf"(?:max(?:imum)?|range)[\W\d_]*(?:$|{POINTS}|score|rating|grade|value|possible|weight)", re.I
+)
 _NAME_COLUMN = re.compile(
     rf"(?:\w+ )?(?:{DIMENSION_WORDS}|criteria|competencies|categories|component)s?(?:[ _]name)?",
     re.I,
@@ -49,12 +53,19 @@ def read_table(grid: list[Row]) -> list[Part]:
     facts = [row for row in grid if row[0].endswith(":") and not _bare_level(row[0])]
     if 2 * len(facts) > len(grid):
         tops = []
+    # Names for groups of levels may stand above their scores, and fill as many cells. A row with
+    # its numbers where the next has them is no such header.
+    has_two_headers = tops and len(grid) > 2 and not _have_like_numbers(grid[1], grid[2])
     for read in (_in_column_groups, _across, _down, _in_each_row, _as_names):
-        # Names for groups of levels may stand above their scores, and fill as many cells.
-        for top in sorted({*tops, 1}) if read is _across and tops and len(grid) > 2 else tops:
+        for top in sorted({*tops, 1}) if read is _across and has_two_headers else tops:
             if parts := read(grid[top:]):
                 return [*map(_as_line, grid[:top]), *parts]
     return [_as_line(row) for row in grid]
+
+
+def _have_like_numbers(row: Row, below: Row) -> bool:
+    under_numbers = [under for cell, under in zip(row, below, strict=True) if cell.isdigit()]
+    return bool(under_numbers) and all(map(str.isdigit, under_numbers))
 
 
 def _as_line(row: Row) -> Entry:
@@ -383,9 +394,7 @@ def _names(header: Row, rows: list[Row], named: int, scale: Scale | None) -> lis
         title = title._replace(kind="name", scale=title.scale or scale, is_declared=True)
         said = [title.rest]
         for place, cell in enumerate(row):
-            is_points = _POINTS_COLUMN.fullmatch(header[place]) or re.match(
-                "(?i)max|range", header[place]
-            )
+            is_points = _POINTS_COLUMN.fullmatch(header[place]) or _TOP_COLUMN.match(header[place])
             level = _bare_level(cell.strip("/_ ")) if is_points else None
             if level and len(level.ends) == 2:
                 title = title._replace(scale=(level.ends[0], level.ends[1]))

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from xai_core.rubric.audit.comparison import OF_A_TOTAL, AuditedText, Doubt
+from xai_core.rubric.audit.fields import values_by_field
 from xai_core.rubric.audit.named_lines import NamedLine, named_lines, usual_look
 from xai_core.rubric.draft import Draft
 from xai_core.rubric.length import word_count
-from xai_core.rubric.letters import words_of
+from xai_core.rubric.letters import letters_of, words_of
 from xai_core.rubric.statements import count_in
 
 # Whoever typed so few words sees at a glance whether they were understood.
@@ -68,7 +69,9 @@ def _runs_of_names(text: AuditedText) -> Iterator[Doubt]:
     is_short = _words_in(*text.lines.values()) <= _SHORT_RUBRIC_WORDS
     runs: dict[str, list[NamedLine]] = defaultdict(list)
     for line in named_lines(text):
-        is_telling = (line.is_a_row and text.levels) or (line.look and not is_short)
+        # With a scale and no levels, numbered names are more than a list of things to look for.
+        is_counted = "1" in line.look and text.drafts[0].scale and not text.levels
+        is_telling = (line.is_a_row and text.levels) or (line.look and not is_short) or is_counted
         if line.is_spare and is_telling and not line.is_in_an_aside:
             runs[line.look].append(line)
     for run in runs.values():
@@ -90,4 +93,25 @@ def _names_with_scores(text: AuditedText) -> Iterator[Doubt]:
         yield Doubt("These lines have scores of their own, and are not scored.", numbers)
 
 
-RULES = (_most_words_describe_nothing, _peers_of_the_dimensions, _runs_of_names, _names_with_scores)
+def _lost_records(text: AuditedText) -> Iterator[Doubt]:
+    """Where a column or a key mostly holds the dimensions' names, all that it holds are such."""
+    names = {letters_of(draft.name) for draft in text.drafts} - {""}
+    for values in values_by_field(text.lines):
+        others = {n: value for n, value in values.items() if letters_of(value) not in names}
+        lost = [
+            number
+            for number, value in others.items()
+            if letters_of(value) and not OF_A_TOTAL.search(value)
+            if not any(name in letters_of(value) for name in names)
+        ]
+        if lost and 2 * len(others) < len(values):
+            yield Doubt("These stand among the dimensions, and were not read as such.", tuple(lost))
+
+
+RULES = (
+    _most_words_describe_nothing,
+    _peers_of_the_dimensions,
+    _runs_of_names,
+    _names_with_scores,
+    _lost_records,
+)
