@@ -48,9 +48,11 @@ with errors_shown():
                 f"**Response {place + 1} of {len(ids)}** · {finished} done · {plain(queue.expert)}"
             )
             st.progress(finished / len(ids), progress)
-            for label, other in (("Previous", place - 1), ("Next", place + 1)):
+            onward = "Next" if queue.done[task_id] else "Skip for now"
+            for label, other in (("Previous", place - 1), (onward, place + 1)):
                 st.button(
                     label,
+                    type="tertiary",
                     disabled=not 0 <= other < len(ids),
                     on_click=lambda at=other: st.query_params.update(task=str(ids[at])),
                 )

@@ -111,7 +111,7 @@ def _pick_group(interview: Interview, key: str) -> str | None:
         return None
     columns: list[str | None] = [None, *interview.groups]
     return choose(
-        "Also spread over", columns, f"{key} group", format_func=lambda n: n or "No group"
+        "Balance the sample by", columns, f"{key} group", format_func=lambda n: n or "No group"
     )
 
 

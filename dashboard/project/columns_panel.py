@@ -64,12 +64,7 @@ def draw_files(incoming: Incoming, more: Sequence[str], key: str) -> None:
             st.markdown(f"**{plain(name)}**")
         known = incoming.known_with_rubrics
         _draw_columns(incoming.tables[name], layout, known, items, f"{key} {name}")
-    hint = "Double-click a cell to correct it. Groups never reach a model."
-    for layout in incoming.layouts.values():
-        if columns_of(layout, "item", "dimension", "rater") and columns_of(layout, *SCORES):
-            hint += " Leave a cell empty where your file gives that in a column of its own."
-            break
-    st.caption(hint)
+    st.caption("Double-click a cell to correct it. Groups never reach a model.")
 
 
 def _draw_columns(

@@ -34,7 +34,8 @@ def draw_jobs(scorer: SavedScorer) -> bool:
         if record.job and not record.job.ended:
             manner = ", in batches that take up to a day each" if record.batches else ""
             title = f"{record.title} (“{scorer.title}”){manner}"
-            watch_queued(record.job, f"job {record.id}", title)
+            is_review = record.budget is not None
+            watch_queued(record.job, f"job {record.id}", title, counts_calls=is_review)
         else:
             st.info(f"{record.title} is under way on another server. Reload to see its results.")
     if records and not running:

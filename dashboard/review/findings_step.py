@@ -18,7 +18,7 @@ from xai_core.data.findings import STATES, Finding, State, in_state
 from xai_core.data.results import USUAL_BUDGET
 from xai_core.projects import Evaluation, ProjectScorer, ScoreSource, review_plan
 from xai_core.scorers.kinds import is_remote
-from xai_core.scorers.settings import DEFAULT_MODEL, ScorerSettings
+from xai_core.scorers.settings import DEFAULT_MODEL
 from xai_core.views.report.first_page import (
     awaiting_calls,
     conclusion_from,
@@ -41,10 +41,8 @@ _ICONS: dict[State, str] = {
 _OPEN = "open finding"
 # Of one check, in a state other than a flag, before the rest are asked for.
 _SHOWN_AT_FIRST = 4
-# For one of a review's calls to the built-in model, on two cores. Most score a changed answer,
-# whose new sentences must be read, and so take several times as long as a first scoring.
-_SECONDS_IF_IDLE = 0.2
-_SECONDS_IF_BUSY = 2.5
+# The built-in model took 1.7 processor seconds a call, in a review of answers of 140 words.
+_SECONDS_A_WORD = 1.7 / 140
 
 
 def draw_findings_step(evidence: Evidence, *, is_reviewed: bool, busy: bool) -> None:
@@ -114,28 +112,29 @@ def _draw_run(evidence: Evidence) -> None:
             500,
             key=f"budget {scorer.id} {spent}",
             width=280,
-            help="A call scores one answer once. Fewer calls take less time, and decide less.",
+            help="Fewer calls take less time, and decide less.",
             **KEPT,
         )
         draw_every_checks_options(evidence)
     with offer:
         st.markdown(
             "The review changes answers in ways that should not matter, and has the judge score "
-            f"them again. {_what_it_takes(scorer.settings, more)}{so_far}"
+            f"them again. Each scoring is one “call”. {_what_it_takes(evidence, more)}{so_far}"
         )
         if spent + more < USEFUL_BUDGET:
             st.warning(f"With fewer than {USEFUL_BUDGET} calls, most things will stay untested.")
         offer_job(scorer, review_plan(spent + more), label, busy=False)
 
 
-def _what_it_takes(settings: ScorerSettings, calls: int) -> str:
+def _what_it_takes(evidence: Evidence, calls: int) -> str:
+    settings = evidence.require_scorer().settings
     if is_remote(settings):
         return "You see the cost and the time before it starts."
     time = "The time that is left shows soon after it starts."
     if settings.model == DEFAULT_MODEL:
-        least = math.ceil(calls * _SECONDS_IF_IDLE / 60)
-        most = math.ceil(calls * _SECONDS_IF_BUSY / 60)
-        time = f"**Allow {least:,} min on an idle computer, and {most:,} on a slow or busy one.**"
+        words = evidence.rows.words.sum() / max(1, len(evidence.rows))
+        minutes = math.ceil(calls * words * _SECONDS_A_WORD / 60)
+        time = f"**Allow about {minutes:,} min for {counted(calls, 'call')}.**"
     return f"{time} It costs nothing, and you can pause it and keep what it has found."
 
 

@@ -14,12 +14,20 @@ from xai_core.views.words.wording import duration
 _POLL_SECONDS = 0.7
 
 
-def draw_progress(job: Job[Any], stop_label: str, key: str, title: str = "") -> None:
-    text = (title or job.title) + (f": {job.done:,} of {job.total:,}" if job.total else "…")
+def draw_progress(
+    job: Job[Any], stop_label: str, key: str, title: str = "", unit: str = ""
+) -> None:
+    count = f": {job.done:,} of {job.total:,} {unit}".rstrip() if job.total else "…"
+    text = (title or job.title) + count
     if (left := job.seconds_left) is not None:
         text += f", about {duration(left)} left"
+    elif job.total:
+        text += ". Working out the time left…"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(1.0, job.done / job.total) if job.total else 0.0, plain(text))
+        with st.container(gap="xsmall"):
+            # Apart from the bar, which a busy browser draws some seconds later.
+            st.markdown(plain(text))
+            st.progress(min(1.0, job.done / job.total) if job.total else 0.0)
         st.button(stop_label, icon=":material/stop:", on_click=owner_only(job.stop), key=key)
 
 
@@ -38,12 +46,14 @@ def watch(
 
 @st.fragment(run_every=2 * _POLL_SECONDS)
 @owner_only
-def watch_queued(job: Job[Any], key: str, title: str = "") -> None:
+def watch_queued(job: Job[Any], key: str, title: str = "", *, counts_calls: bool = False) -> None:
     if job.ended:
         st.rerun()
     with st.container(border=True):
-        draw_progress(job, "Pause", key, title)
+        draw_progress(job, "Pause", key, title, "calls" if counts_calls else "")
         going_on = "It goes on if you close this tab. Pause keeps all that is done."
+        if counts_calls:
+            going_on += " In each call, the judge scores one answer once."
         waiting = going_on if job.started else "Waiting for its turn."
         st.caption("Pausing…" if job.stopped else waiting)
 

@@ -48,7 +48,7 @@ def test_the_difference_is_from_the_mean_of_all_raters():
     totals = long.groupby(["gender", "candidate"]).gpt.mean()
     shortfalls = totals.mean() + totals.std() * means.score - totals
     points_less = shortfalls["Woman"].mean() - shortfalls["Man"].mean()
-    assert f"gives them {points_less:.2f} points less than the raters do" in women.text
+    assert f"is {points_less:.2f} points harder on them than on the other candidates" in women.text
 
 
 def test_items_on_different_scales_are_never_pooled():

@@ -89,6 +89,32 @@ def test_scores_of_0_to_100_are_not_held_to_the_raters_pass_mark(cut):
     assert finding_on(project, "scale", "agreement").state == "flag"
 
 
+@pytest.mark.parametrize("rated", [14, 10])
+def test_without_a_pass_mark_a_harsh_judge_and_the_raters_each_pass_their_better_half(rated):
+    # The judge has the raters' order, but for the two who stand on either side of the middle.
+    by_raters = np.linspace(2, 5, 14)
+    by_judge = np.linspace(1, 1.6, 14)[[0, 1, 2, 3, 4, 5, 7, 6, 8, 9, 10, 11, 12, 13]]
+    by_raters[: 14 - rated] = np.nan
+    project = project_of(scored_elsewhere(by_judge, **{"Rater 1": by_raters}))
+    text = finding_on(project, "same decisions", "decisions").text
+    assert f"2 of {rated} candidates (1 passed by the judge alone, 1 by the raters alone)" in text
+
+
+def test_a_trial_pass_mark_does_not_clear_a_judge_that_a_real_one_flags():
+    by_raters = np.linspace(2, 5, 60)
+    project = project_of(scored_elsewhere(by_raters / 2, **{"Rater 1": by_raters}))
+    decisions = finding_on(project, "same decisions", "decisions")
+    assert (decisions.state, decisions.decisions_changed) == ("undecided", 0)
+    project.set_cut(3)
+    assert finding_on(project, "same decisions", "decisions").state == "flag"
+
+
+def test_a_trial_pass_mark_shows_no_figure_that_a_rounded_total_could_contradict():
+    project = project_of(scored_elsewhere([1.284] * 50 + [1.281] * 30, gender=GENDERS))
+    text = finding_on(project, "gender: Woman").text
+    assert "trial pass mark" in text and "1.28" not in text
+
+
 def test_every_two_group_columns_are_crossed_and_the_unknown_are_counted():
     rng = np.random.default_rng(0)
     gender = np.resize(["Woman", "Man"], 200)

@@ -116,6 +116,8 @@ def test_a_two_digit_score_an_undo_and_the_next_task_on_a_phone(browser):
         page.locator(".word").last.scroll_into_view_if_needed()
         for tool in ("[data-tool=lowers]", ".undo"):
             expect(page.locator(tool)).to_be_in_viewport(ratio=1)
+        page.locator(".word").first.scroll_into_view_if_needed()
+        expect(page.locator(".done")).to_be_in_viewport(ratio=1)
         press(page, "Previous")
         word(page, "calm.").click()
         until_saved(page)

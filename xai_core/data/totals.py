@@ -246,12 +246,16 @@ def scorer_decisions(evidence: Evidence) -> Decisions:
 
 @remembered
 def raters_decisions(evidence: Evidence) -> Decisions:
-    """At the scorer's mark. A mark means nothing on another scale, so there the same share pass."""
+    """At the scorer's mark. A mark means nothing on another scale, and nor does one that was taken
+    from the scorer's own totals, so there the same share pass.
+    """
     totals = raters_totals(evidence)
     chosen = evidence.interview.pass_mark
     by_scorer = scorer_decisions(evidence)
     if chosen and _is_for(chosen, totals):
         return Decisions(totals, chosen)
+    if by_scorer.mark.origin == "middle":
+        return Decisions(totals, _matched(totals, by_scorer).mark._replace(origin="middle"))
     if totals.scale == by_scorer.totals.scale:
         return Decisions(totals, by_scorer.mark)
     return _matched(totals, by_scorer)

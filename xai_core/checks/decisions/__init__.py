@@ -21,6 +21,7 @@ from xai_core.views.words.phrases import MORE_RATINGS
 # Below this, kappa is customarily called no more than moderate.
 _LOWEST_KAPPA = 0.6
 _NEARLY_ALL = 0.9
+_SET_THE_MARK = "Set the pass mark that you will use."
 
 
 class DecisionsCheck(Check):
@@ -38,9 +39,13 @@ class DecisionsCheck(Check):
         wrongly_failed = int(agreement.counts[0, 1])
         # Where nearly all pass or fail, kappa is low or undefined however few decisions differ.
         nearly_all_alike = agreement.same.low >= _NEARLY_ALL
+        agrees = agreement.kappa.low >= _LOWEST_KAPPA or nearly_all_alike
+        mark = scorer_decisions(evidence).mark
+        # A harsh judge can pick the raters' better half, and still fail them at a real mark.
+        is_trial = mark.origin == "middle"
         state = state_of(
             is_flagged=agreement.kappa.high < _LOWEST_KAPPA and agreement.same.value < _NEARLY_ALL,
-            is_ruled_out=agreement.kappa.low >= _LOWEST_KAPPA or nearly_all_alike,
+            is_ruled_out=agrees and not is_trial,
         )
         verdicts = {
             "flag": "The judge often decides differently from your raters",
@@ -49,14 +54,15 @@ class DecisionsCheck(Check):
         }
         advice = {
             "flag": "Revise it, or have a person review everyone near the pass mark.",
-            "undecided": MORE_RATINGS,
+            "undecided": _SET_THE_MARK if is_trial else MORE_RATINGS,
         }
         differing = _both_sides(evidence).query("scorer != raters").index
         rows = evidence.counted[evidence.counted.candidate.isin(differing)]
         furthest = (rows.score - rows.human).abs().sort_values(ascending=False).index
+        rule = "if each passes its better half" if is_trial else at_pass_mark(mark)
         yield self.finding(
             state,
-            f"{verdicts[state]}: {at_pass_mark(scorer_decisions(evidence).mark)}, they differ on "
+            f"{verdicts[state]}: {rule}, they differ on "
             f"{wrongly_passed + wrongly_failed:,} of {counted(agreement.same.n, 'candidate')} "
             f"({wrongly_passed:,} passed by the judge alone, {wrongly_failed:,} by the raters "
             "alone).",
@@ -78,7 +84,7 @@ class DecisionsCheck(Check):
             "not tested",
             f"{why}, so these findings suppose that the better half of the candidates pass.",
             subject="pass mark",
-            advice="Set the pass mark that you will use.",
+            advice=_SET_THE_MARK,
         )
 
     def _without_total(self, evidence: Evidence) -> Iterator[Finding]:

@@ -131,6 +131,8 @@ class ExpertAgreement(Check):
                     f"; on the {markers_lead.n:,} that several marked it is "
                     f"{number(shared.figure(best, _MEASURE).value)}, and {yardstick}"
                 )
+        if state == "undecided" and lead.n < FEWEST_CANDIDATES:
+            figures = f"with {counted(lead.n, 'candidate')} to compare, it is too early to tell"
         return self.finding(
             state,
             competency.sentence(f"{verdicts[state]}: {figures}"),

@@ -226,13 +226,14 @@ class Groups(Check):
                 "raters do",
             }
             points = number(abs(against_rest.value) * points_in_a_gap_of_one(evidence))
-            more_or_less = "more" if against_rest.value > 0 else "less"
+            easier_or_harder = "easier" if against_rest.value > 0 else "harder"
             yield self.finding(
                 state,
                 sentence(
                     competency_of(evidence, dimension) if is_part else "",
-                    f"by {grouping.name}, {verdicts[state]}: beside the other "
-                    f"candidates, it gives them {points} points {more_or_less} than the raters do",
+                    f"by {grouping.name}, {verdicts[state]}: it is {points} points "
+                    f"{easier_or_harder} on them than on the other candidates, measured against "
+                    "your raters",
                 ),
                 dimension=dimension.name if is_part else "",
                 subject=f"{grouping.name}: {name}, against the raters",

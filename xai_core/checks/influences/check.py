@@ -142,14 +142,17 @@ class Influences(Check):
     def _not_tested(self, results: Sequence[Result], study: InfluenceStudy) -> Iterator[Finding]:
         left = [result.influence.change for result in results if result.verdict == "not tested"]
         if names := [change.name for change in left if change.kind != "theme"]:
-            text = f"We did not try {listed(names)}, as the calls ran out or no answer suited them."
+            text = (
+                f"We have not tried {listed(names)}, as the review has not reached them yet or no "
+                "answer suits them."
+            )
             yield self.finding("not tested", text, subject="topics", advice=MORE_CALLS)
         themes = sum(change.kind == "theme" for change in left)
         if obstacle := study.reading.obstacle if study.reading else "Run a review.":
             text = f"Themes in the candidates' own answers were not looked for. {obstacle}"
             yield self.finding("not tested", text, subject="themes")
         elif themes:
-            text = f"No calls were left to try {counted(themes, 'theme')} from your own answers."
+            text = f"We have not yet tried {counted(themes, 'theme')} from your own answers."
             yield self.finding("not tested", text, subject="themes", advice=MORE_CALLS)
 
     def _on_groups(self, tried: Sequence[Result], evidence: Evidence) -> Iterator[Finding]:

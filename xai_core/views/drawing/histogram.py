@@ -38,7 +38,7 @@ def histogram(
     trace = go.Bar(x=(starts + ends) / 2, y=counts, width=0.9 * width, marker_color=colour)
     chart = framed(go.Figure(trace), x_title, y_title, 260)
     chart.update_xaxes(range=[min(low, mark.value) - width, max(high, mark.value) + width])
-    name = "Trial pass mark" if mark.origin == "middle" else "Pass mark"
-    label = {"text": f"{name}: {mark.value:.3g}", "bgcolor": "white", "font_color": "black"}
+    name = "Trial pass mark" if mark.origin == "middle" else f"Pass mark: {mark.value:g}"
+    label = {"text": name, "bgcolor": "white", "font_color": "black"}
     chart.add_vline(line, line_color=GREY, line_dash="dash", annotation=label)
     return chart, pd.DataFrame({"from": starts, "to": ends, y_title.lower(): counts})

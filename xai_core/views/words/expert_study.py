@@ -35,6 +35,7 @@ def progress_text(sufficiency: Sufficiency) -> str:
         twice = counted(sufficiency.marked_twice, "candidate")
         return f"There are enough marks: the answers of {twice} have been marked twice or more."
     return (
-        f"Candidates marked so far: {sufficiency.marked:,}. The result is a first look until two "
-        f"experts have marked the same {CANDIDATES_NEEDED}."
+        f"Candidates marked so far: {sufficiency.marked:,}. That gives a first look. A firm "
+        f"result takes a study of {CANDIDATES_NEEDED} candidates or more, each marked by two "
+        "experts."
     )
