@@ -128,7 +128,8 @@ def _gaps(text: AuditedText) -> Iterator[Doubt]:
         # Levels 1, 3 and 5 leave room on purpose, and so do 0, 5, 8 and 10.
         is_worst = bool(levels) and rank_of(levels[0].label) in (0, 1, 2)
         is_dense = steps.count(1) > 1 and steps.count(1) >= len(steps) - 1
-        if draft.span()[0] % 1:
+        # A scale may rise by halves, but the numbers of sections, such as 2.1, are no scale.
+        if draft.span()[0] % 0.5:
             reason = f"The lowest score would be {draft.span()[0]:g}. These may be no scores."
         elif is_dense and 2 in steps:
             missing = levels[steps.index(2)].ends[-1] + 1
