@@ -131,6 +131,16 @@ def test_a_flaw_is_named_with_its_size_its_candidates_and_the_gap_that_it_explai
     assert "caring for a relative" in anonymous and "wrong depot" not in anonymous
 
 
+def test_where_the_average_changes_no_decision_those_who_failed_are_counted():
+    project = project_with(Judge())
+    project.review("judge", budget=500)
+    endings = {4: "of whom 9 failed; an appeal shows if this is why.", 2: "none of whom failed."}
+    for cut, ending in endings.items():
+        project.set_cut(cut)
+        caring = influences(project.findings("judge")).loc["Caring for a relative"]
+        assert caring.decisions_changed == 0 and caring.text.endswith(ending)
+
+
 @pytest.mark.parametrize(("noise", "whole"), [(0, False), (0.4, True)])
 def test_a_judge_that_reacts_to_one_word_is_flagged_for_that_word(noise, whole):
     table = cohort()

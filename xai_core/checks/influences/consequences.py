@@ -26,6 +26,8 @@ class Reach(NamedTuple):
     # How many of their candidates would be expected on the other side of the pass mark without
     # it. None where no pass mark is set.
     decisions_changed: int | None
+    # How many of them ended on the side of the pass mark that it pushes towards.
+    at_stake: int
 
     @property
     def candidates(self) -> int:
@@ -59,7 +61,17 @@ def reach_of(influence: Influence, study: InfluenceStudy, evidence: Evidence) ->
     rows = rows[rows.response_id.isin(holding | set(change.occurrences))]
     rows = rows.assign(effect=rows.dimension_id.map(_points_by_dimension(influence, study)))
     rows = rows.dropna(subset="effect")
-    return Reach(rows, _decisions_changed(rows, evidence))
+    if evidence.interview.pass_mark is None:
+        return Reach(rows, decisions_changed=None, at_stake=0)
+    return Reach(rows, _decisions_changed(rows, evidence), _at_stake(rows, influence, evidence))
+
+
+def _at_stake(rows: pd.DataFrame, influence: Influence, evidence: Evidence) -> int:
+    assert influence.confirmed is not None
+    decisions = scorer_decisions(evidence)
+    totals = decisions.totals.total
+    passes = decisions.mark.is_met_by(totals[totals.index.isin(rows.candidate)].to_numpy())
+    return int(np.sum(passes == (influence.confirmed.value > 0)))
 
 
 def _points_by_dimension(influence: Influence, study: InfluenceStudy) -> dict[int, float]:
@@ -91,10 +103,8 @@ def _parts_touched(rows: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
     return parts.assign(worth=parts.share * parts.dimension_id.map(stretch).fillna(1.0))
 
 
-def _decisions_changed(rows: pd.DataFrame, evidence: Evidence) -> int | None:
+def _decisions_changed(rows: pd.DataFrame, evidence: Evidence) -> int:
     """Where scores move in steps, an effect of 0.6 steps is a whole step for 6 answers in 10."""
-    if evidence.interview.pass_mark is None:
-        return None
     decisions = scorer_decisions(evidence)
     parts = _parts_touched(rows, evidence)
     if parts.empty:

@@ -258,10 +258,10 @@ def _touches(reach: Reach | None, size: Size) -> str:
     touched = f"; we found it in the answers of {counted(reach.candidates, 'candidate')}"
     if reach.decisions_changed is None:
         return touched
-    if not reach.decisions_changed:
-        return (
-            f"{touched}, and a change of that size would not alter who passes, but it can be "
-            "larger for one person"
-        )
-    otherwise = "passed" if size.figure.value < 0 else "failed"
-    return f"{touched}, and about {reach.decisions_changed:,} would otherwise have {otherwise}"
+    outcome, otherwise = ("failed", "passed") if size.figure.value < 0 else ("passed", "failed")
+    if reach.decisions_changed:
+        return f"{touched}, and about {reach.decisions_changed:,} would otherwise have {otherwise}"
+    # The average would change no decision, but it can be far larger for one person.
+    if reach.at_stake:
+        return f"{touched}, of whom {reach.at_stake:,} {outcome}; an appeal shows if this is why"
+    return f"{touched}, none of whom {outcome}"
