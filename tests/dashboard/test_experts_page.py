@@ -54,3 +54,13 @@ def test_a_second_file_under_one_name_is_told_of_and_its_difference_is_settled()
     (mark,) = Project.open("Service").marks.assignments()[-1].annotation.marks
     assert mark.span.text_in(rows[0].text) == "listened"
     assert not open_app("experts", query={"view": "manage"}).error
+
+
+def test_marks_can_be_seen_before_there_is_a_judge():
+    scorer, rows = project_of(answers("I listened and fixed it."))
+    mark_words(scorer, rows, "Model", ["listened"])
+    project = Project.open("Service")
+    project.scorers.delete(scorer)
+    app = open_app("experts", query={"view": "findings"})
+    assert len(widget(app.selectbox, "What they marked").options) == 1
+    assert "This page needs a judge" in said(app) and not app.exception
