@@ -10,10 +10,11 @@ from pathlib import Path
 from dashboard.session.example import CREDIT, FILE, example_project
 from dashboard.session.workspace import first_example
 from xai_core import Project, Rubric
+from xai_core.checks.influences.results import results_of
 from xai_core.data.annotation import Annotation, Mark
 from xai_core.data.intake import IncomingAnswer, Intake, Rating, Source
 from xai_core.data.results import BY_CRITERION, SCORING, USUAL
-from xai_core.projects import ProjectScorer, plan_over
+from xai_core.projects import ProjectScorer, ScoreSource, plan_over
 from xai_core.scorers.pool import ScorerPool
 from xai_core.store.tables import ProjectRow
 from xai_core.text.response import as_response
@@ -89,6 +90,17 @@ def review(project: Project, budget: int) -> None:
     print(*(f"{row.state}: {row.text}" for row in findings.itertuples()), sep="\n", flush=True)
 
 
+def explain_flags(project: Project) -> None:
+    """Both heatmaps of each flag's example, which cannot be made once the rubric is revised."""
+    interview = project.interview.read()
+    source = ScoreSource.all_in(interview)[JUDGE]
+    for result in results_of(source.evidence(interview)):
+        if result.verdict == "flag" and (pair := result.example):
+            steps = [pair.before.heatmap, pair.after.heatmap]
+            plan = plan_over([pair.dimension], steps, [pair.response_id])
+            ProjectScorer(project.scorers.all()[0]).run(plan, ScorerPool())
+
+
 def appeal(project: Project) -> None:
     """Each carer below or near the pass mark disputes their sentence about caring."""
     for row in project.scores(JUDGE).itertuples():
@@ -101,6 +113,7 @@ def main() -> None:
     project = example_project() or new_project()
     if len(project.interview.read().items[0].rubrics) == 1:
         review(project, BUDGETS[0])
+        explain_flags(project)
         appeal(project)
         project.set_rubric(Rubric.from_text(EXAMPLE.rubric, question=EXAMPLE.question), item=ITEM)
     review(project, BUDGETS[1])
