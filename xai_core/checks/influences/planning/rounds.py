@@ -62,6 +62,7 @@ def _most_pressing(start: RoundStart, retests: Sequence[Lead]) -> Texts:
     confirm = requests.texts_to_confirm
     return (
         confirm(start, requests.for_retests(start, retests))
+        or confirm(start, requests.for_examples(start))
         or texts_to_screen(start, FIRST_SCREEN)
         or confirm(start, _likeliest_findings(start))
         or texts_to_screen(start, _SECOND_SCREEN)
@@ -80,5 +81,4 @@ def _likeliest_findings(start: RoundStart) -> list[Request]:
         *for_suspects(start, _LIKELY),
         *requests.for_words(start),
         *requests.for_padding(start),
-        *requests.for_examples(start),
     ]
