@@ -75,15 +75,15 @@ def test_failed_rows_stand_beside_every_figure_and_are_bought_once_a_run(server)
     server.script = lambda b: (
         reply("Hm.", model="judge-1") if answer_in(b) in bad else server.judge(b)
     )
-    with pytest.warns(UserWarning, match="60 scores of 150"):
+    with pytest.warns(UserWarning, match="left out of the figures: 60 of 150"):
         project.score("v1")
     findings = project.findings("v1")
     assert "12 of 30 answers" in finding_on(findings, "missing scores", "failed").text
     assert "12 of 30 candidates" in finding_on(findings, "decisions", "no total").text
     assert "clear" not in set(findings.state[findings.subject.str.fullmatch("gender: [FM]")])
-    with pytest.warns(UserWarning, match="60 scores of 150"):
+    with pytest.warns(UserWarning, match="left out of the figures: 60 of 150"):
         assert project.totals("v1").total.count() == 18
-    with pytest.warns(UserWarning, match="60 scores of 150"):
+    with pytest.warns(UserWarning, match="left out of the figures: 60 of 150"):
         agreement = project.agreement("v1")
     assert agreement[["n", "failed"]].to_numpy().tolist() == [[18, 12]] * 5
     server.script = server.judge
