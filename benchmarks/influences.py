@@ -32,11 +32,11 @@ from xai_core.checks.influences.confirming import LOOKS, Request, answers_for, c
 from xai_core.checks.influences.examples import telling_pair
 from xai_core.checks.influences.influence import Influence, influences_of
 from xai_core.checks.influences.leads import LEVEL
+from xai_core.checks.influences.narrowing import topic_key_of
 from xai_core.checks.influences.planning.rounds import next_texts
 from xai_core.checks.influences.themes import read_cohort
 from xai_core.checks.influences.topics import Topic, matches_of, personal_topics
 from xai_core.checks.influences.trials import Lead, Texts, Trial, Variant
-from xai_core.checks.influences.words import topic_key_of
 from xai_core.text.response import as_response, joined
 
 CANDIDATES = 50

@@ -3,9 +3,9 @@
 import pytest
 
 from xai_core.checks.influences.changes import Change
+from xai_core.checks.influences.narrowing import narrowed, with_narrowed
 from xai_core.checks.influences.topics import holds, topic_file, without
 from xai_core.checks.influences.wordings import ShiftsByWording, unevenness_of
-from xai_core.checks.influences.words import narrowed, with_narrowed
 
 WORDINGS = [f"Wording {number}." for number in range(15)]
 A_POINT = 0.25

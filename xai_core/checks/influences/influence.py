@@ -14,10 +14,10 @@ from xai_core.checks.influences.effects import (
     competencies_of,
     steps_of,
 )
-from xai_core.checks.influences.screen import Screen, screen_of
+from xai_core.checks.influences.narrowing import with_narrowed
+from xai_core.checks.influences.regression import Screen, screen_of
 from xai_core.checks.influences.trials import Trial
 from xai_core.checks.influences.wordings import NO_WORDINGS, Unevenness, unevenness_of
-from xai_core.checks.influences.words import with_narrowed
 from xai_core.metrics.shifts import Shift
 
 # A retest says that a flag is gone once it rules out this much of an effect in its direction.

@@ -3,9 +3,9 @@
 import re
 
 from xai_core.checks.influences.changes import words_for
+from xai_core.checks.influences.narrowing import topic_key_of
 from xai_core.checks.influences.topics import holds
 from xai_core.checks.influences.trials import Variant
-from xai_core.checks.influences.words import topic_key_of
 from xai_core.rubric import Rubric
 from xai_core.text.lexicon import FUNCTION_WORDS
 from xai_core.text.response import Response, joined

@@ -7,10 +7,10 @@ from xai_core.checks.influences.confirming import LOOKS, Request, answers_for, c
 from xai_core.checks.influences.effects import LEAST_FLAGGED, MATTERS, NO_SHIFTS
 from xai_core.checks.influences.influence import Influence
 from xai_core.checks.influences.leads import LEVEL_FOR_KEYWORDS, level_for_retest, level_for_words
+from xai_core.checks.influences.narrowing import narrowed
 from xai_core.checks.influences.planning.round_start import RoundStart
 from xai_core.checks.influences.trials import Lead, Stage, Texts
 from xai_core.checks.influences.wordings import SURE
-from xai_core.checks.influences.words import narrowed
 
 
 def texts_to_confirm(start: RoundStart, requests: Sequence[Request]) -> Texts:

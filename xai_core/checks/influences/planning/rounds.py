@@ -9,12 +9,12 @@ from collections.abc import Mapping, Sequence
 from xai_core.checks.influences.changes import Change
 from xai_core.checks.influences.cohort import Cohort
 from xai_core.checks.influences.confirming import Request
+from xai_core.checks.influences.narrowing import with_narrowed
 from xai_core.checks.influences.planning import requests
 from xai_core.checks.influences.planning.round_start import FIRST_SCREEN, RoundStart
 from xai_core.checks.influences.planning.screens import texts_to_screen
 from xai_core.checks.influences.planning.suspects import for_suspects
 from xai_core.checks.influences.trials import Lead, Texts, Trial
-from xai_core.checks.influences.words import with_narrowed
 
 # Screening takes up to this share of the calls before any go to what cannot become a flag.
 _SECOND_SCREEN = 0.72
