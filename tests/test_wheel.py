@@ -39,5 +39,5 @@ def test_the_wheel_serves_every_page_of_the_example_with_no_model_or_network(tmp
             if name.startswith("Slide"):
                 until_slide_fits(page)
         page.reload()
-        expect(page.get_by_role("heading", name="Did the revision help?")).to_be_visible()
+        expect(page.get_by_role("heading", name="So, can this judge be trusted?")).to_be_visible()
         assert not [url for url in requested if url.startswith("http") and "127.0.0.1" not in url]
