@@ -1,6 +1,5 @@
 """What some calls would take in money and time, said before they are made."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -13,8 +12,6 @@ from xai_core.scorers.base import Scorer
 from xai_core.scorers.protocols import BilledScorer
 from xai_core.text.response import Response
 
-_TIMED = 4
-
 
 class PlannedCalls(NamedTuple):
     """Calls to one scorer, about texts like those of the sample."""
@@ -24,8 +21,6 @@ class PlannedCalls(NamedTuple):
     rubric: Rubric | None
     sample: Sequence[Response]
     number: int
-    # How long each takes, against scoring one text.
-    slowness: float = 1.0
 
     @property
     def judge(self) -> Judge | None:
@@ -67,24 +62,11 @@ class CostEstimate(NamedTuple):
         rest = calls - sum(part.number for part in planned)
         return CostEstimate([planned[0]._replace(number=planned[0].number + rest), *planned[1:]])
 
-    def measure_seconds(self) -> float | None:
-        """By scoring a few texts on this computer. An API's time comes with its forecast."""
-        if self.paid or not (self.planned and self.planned[0].sample):
-            return None
-        first = self.planned[0]
-        assert not isinstance(first.scorer, Judge)
-        # A repeat's number that no run uses, so that the cache cannot answer.
-        draws = [(response, -time.time_ns()) for response in first.sample[:_TIMED]]
-        began = time.perf_counter()
-        first.scorer.outcomes(draws)
-        each = (time.perf_counter() - began) / len(draws)
-        return each * sum(part.number * part.slowness for part in self.planned)
-
 
 def estimate(planned: Iterable[PlannedCalls]) -> CostEstimate:
-    merged: dict[tuple[int, float], PlannedCalls] = {}
+    merged: dict[int, PlannedCalls] = {}
     for part in planned:
-        key = (id(part.scorer), part.slowness)
+        key = id(part.scorer)
         earlier = merged.get(key)
         merged[key] = earlier._replace(number=earlier.number + part.number) if earlier else part
     return CostEstimate(list(merged.values()))

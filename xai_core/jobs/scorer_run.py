@@ -92,9 +92,7 @@ class ScorerRun:
                 sample = samples[spec]
                 calls = sum(_calls_unless_refused(task, spec, text, model) for text in sample)
                 each = -(-calls // max(1, len(sample)))
-                usual[spec, sharing] = PlannedCalls(
-                    model, dimension.rubric, sample, each, task.slowness(spec)
-                )
+                usual[spec, sharing] = PlannedCalls(model, dimension.rubric, sample, each)
             yield usual[spec, sharing]
 
     def _samples(self, work: Sequence[Work]) -> dict[ResultSpec, list[Response]]:

@@ -18,12 +18,9 @@ from xai_core.data.records import Records, current_value
 from xai_core.data.results import EXPERTS, Done, ResultSpec, ScoreDetails, done_with
 from xai_core.jobs.appeal.task import ScoringVersions
 from xai_core.jobs.task import Batch, Case, OneAtATime, Task, Work
-from xai_core.scorers.base import Capability, Scorer, ScorerInfo, Verdict
+from xai_core.scorers.base import Scorer, ScorerInfo, Verdict
 from xai_core.text.response import Response
 from xai_core.text.units import split
-
-# A backward pass in full precision, against scoring one text.
-_GRADIENT_COST = 5
 
 
 class Scoring(Task):
@@ -74,9 +71,6 @@ class ExplanationTask(OneAtATime):
             scorer.advised_repeats,
         )
         return allowance.calls
-
-    def slowness(self, spec: ResultSpec) -> float:
-        return _GRADIENT_COST if method_named(spec.method).needs == Capability.GRADIENTS else 1
 
     def perform(self, batch: Batch, scorer: Scorer) -> list[Done]:
         for case in batch.cases:

@@ -85,10 +85,6 @@ class Task(ABC):
     def perform(self, batch: Batch, scorer: Scorer) -> list[Done]:
         """A response's own failure is recorded. One that would befall every response is raised."""
 
-    def slowness(self, spec: ResultSpec) -> float:
-        """How long one of its calls takes, against scoring one text."""
-        return 1.0
-
     def cases(
         self, work: Sequence[Work], responses: dict[int, SavedResponse], records: Records
     ) -> list[Case]:
