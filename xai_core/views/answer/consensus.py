@@ -95,13 +95,12 @@ def side_by_side(marked: MarkedResponse, e: Explanation | None, unit: str) -> li
 
 
 def each_experts(marked: MarkedResponse) -> Markup:
-    """Beside the words on which they differ."""
+    """Beside the words on which they differ, where there are several experts."""
     ways = np.sign(marked.weights("word", signed=marked.is_signed))
     differing = Shade("missed", palette.rgba(palette.MISSED, 0.35), "They differ")
     marks = [differing if np.ptp(column) else _PLAIN for column in ways.T]
-    panels = [
-        ("Where they differ", prose_html(marked.response.text, marked.units("word"), marks), "")
-    ]
+    differences = prose_html(marked.response.text, marked.units("word"), marks)
+    panels = [("Where they differ", differences, "")] if len(marked.by_expert) > 1 else []
     for name, annotation in marked.by_expert.items():
         panels.append(
             (
